@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.starfeed</groupId>
+    <artifactId>starfeed</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>it-tests</artifactId>
+  <description>Scenarios, contracts, simulation and benchmarks against real servers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.starfeed</groupId>
+      <artifactId>loader</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,70 @@
+package dev.starfeed.staging.change;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.source.Position;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of changes, ready for COPY. It may begin or end inside a transaction.
+ *
+ * @param commits rows of (transaction number, commit time) in COPY's text format, for transactions
+ *     that end here and changed a table whose every version is needed
+ * @param lastCommit the last transaction that ends here, if any does, empty ones included
+ * @param whole whether no transaction is left open, so that a batch may end here
+ * @param last whether the stream has reached its end. Its last commit then has the position that
+ *     was asked for, and staged rows of a later transaction must be dropped
+ * @param stale tables that these changes show to need a new copy
+ */
+public record Chunk(
+    List<Rows> tables,
+    byte[] commits,
+    @Nullable Commit lastCommit,
+    boolean whole,
+    boolean last,
+    Set<TableName> stale) {
+
+  /**
+   * The end of a transaction.
+   *
+   * @param transaction the number of the latest transaction, up to here, that changed a captured
+   *     table; numbers rise by one
+   * @param time when the source committed
+   * @param changedAt when the numbered transaction committed, if it is in this chunk
+   */
+  public record Commit(
+      Position position, long transaction, Instant time, @Nullable Instant changedAt) {}
+
+  /**
+   * One table's changes in log order, in COPY's text format. Each row has:
+   *
+   * <ol>
+   *   <li>the transaction's number;
+   *   <li>a sequence number that rises by one for each row of the stream;
+   *   <li>the operation: {@code I}nsert, {@code U}pdate, {@code D}elete, {@code T}runcate, or
+   *       {@code M} for a row that moved to a new identity, straight after the {@code D} of its old
+   *       one. An update of a bag is a {@code D} of the whole old row and an {@code I};
+   *   <li>NULL, or an array such as <code>{0,3}</code> of the sent columns whose values are
+   *       unchanged and were left out. An {@code M} and its {@code D} have the same array;
+   *   <li>the capture's sent columns. A {@code D} needs only the identity, and a {@code T} none;
+   *   <li>the part's id, if the table is in parts.
+   * </ol>
+   *
+   * @param rows how many rows the data holds
+   * @param unsent whether any row leaves a value out
+   * @param rewrites how many transactions updated or deleted rows
+   */
+  public record Rows(
+      Capture capture,
+      byte[] data,
+      long rows,
+      long inserts,
+      long updates,
+      long deletes,
+      long truncates,
+      boolean unsent,
+      long rewrites) {}
+}

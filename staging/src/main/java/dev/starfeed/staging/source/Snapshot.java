@@ -1,0 +1,39 @@
+package dev.starfeed.staging.source;
+
+import dev.starfeed.ddl.source.Capture;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.List;
+
+/** The source's tables as they stood at one position. */
+public interface Snapshot extends AutoCloseable {
+  Position position();
+
+  /** The source's clock at that position. */
+  Instant time();
+
+  /**
+   * Splits tables into slices that can be copied at the same time. It fails as an outage if a table
+   * is no longer as its capture describes it, so that the caller describes it again.
+   */
+  List<Slice> slices(List<Capture> captures);
+
+  /** Some of one table's rows. */
+  interface Slice {
+    Capture capture();
+
+    long estimatedRows();
+
+    /**
+     * Writes the rows in COPY's text format: the captured columns, generated ones too, and then the
+     * part's id if the table is in parts.
+     *
+     * @return how many rows it wrote
+     */
+    long copyTo(OutputStream out) throws IOException;
+  }
+
+  @Override
+  void close();
+}

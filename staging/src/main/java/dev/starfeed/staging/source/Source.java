@@ -1,0 +1,104 @@
+package dev.starfeed.staging.source;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A system that Starfeed reads. What a user can fix, and every outage, is thrown as a {@code
+ * ProblemException}. A source is used from one thread, apart from {@link #barrier}, {@link
+ * #retainedBytes} and {@link #cancel}.
+ */
+public interface Source extends AutoCloseable {
+  /** Every relation that a {@code select} might name, including those that cannot be read. */
+  List<Listed> relations();
+
+  /**
+   * A relation's name.
+   *
+   * @param visible whether its bare name finds it at the source
+   * @param unreadableKind what it is, such as "view", if it is no table that can be captured
+   */
+  record Listed(TableName name, boolean visible, @Nullable String unreadableKind) {}
+
+  /** Describes tables as they are now, all at one moment. One that is gone is left out. */
+  List<SourceTable> describe(Collection<TableName> tables);
+
+  /** Everything that stands in the way of capturing these tables. Changes nothing. */
+  List<Problem> check(List<Capture> captures);
+
+  /** What works but puts the source at risk, such as an uncapped slot. */
+  List<Problem> warnings();
+
+  /**
+   * Has the source log the changes of these tables and no others, for the given subscription.
+   *
+   * @param subscription the name of what the source keeps for this warehouse, such as a slot
+   */
+  void publish(String subscription, List<SourceTable> tables);
+
+  /**
+   * Starts a subscription afresh, in place of any by that name, and returns the snapshot after
+   * which its changes begin.
+   */
+  Snapshot subscribe(String subscription);
+
+  /** A snapshot whose position lies among the changes of the existing subscription. */
+  Snapshot snapshot(String subscription);
+
+  /** A snapshot for a pipeline that reads no changes. Its position means nothing. */
+  Snapshot snapshot();
+
+  /** Why the changes after this position can no longer all be had, if that is so. */
+  Optional<Problem> lost(String subscription, Position position);
+
+  /**
+   * The captured tables whose rows have changed in ways that the log does not carry, or whose
+   * changes were not all logged. They must be copied again.
+   */
+  Set<TableName> stale(String subscription, List<Capture> captures);
+
+  /**
+   * A cheap value that differs whenever {@link #describe} or {@link #stale} might answer
+   * differently for these tables.
+   */
+  String catalogVersion(String subscription, List<Capture> captures);
+
+  /**
+   * Commits an empty transaction that the changes will show, and returns a position before it but
+   * after all that had committed when the call began.
+   */
+  Position barrier();
+
+  /**
+   * Starts to read the transactions after a position, in commit order, on a thread of its own.
+   *
+   * @param through where to end, or null to go on until closed
+   * @param lastTransaction the number after which the transactions are numbered
+   */
+  ChangeStream changes(
+      String subscription,
+      List<Capture> captures,
+      Position after,
+      @Nullable Position through,
+      long lastTransaction);
+
+  /** How much log the source keeps for the subscription. */
+  OptionalLong retainedBytes(String subscription);
+
+  /** Removes all that the source keeps for the subscription. */
+  void unsubscribe(String subscription);
+
+  /** Makes the call that another thread is waiting in fail soon. */
+  void cancel();
+
+  @Override
+  void close();
+}

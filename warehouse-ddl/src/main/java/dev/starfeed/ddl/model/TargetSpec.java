@@ -1,0 +1,49 @@
+package dev.starfeed.ddl.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry under {@code tables}, {@code dimensions} or {@code facts}, as written.
+ *
+ * @param where the file and line, for messages
+ * @param from a source table spelled as in SQL; given instead of {@code select}
+ * @param key empty where the file leaves it out
+ * @param surrogate a dimension's surrogate key, with the default filled in; null for the others
+ * @param at the event time of references that name none of their own
+ * @param every how often a {@code select} that depends on the clock is refreshed: an interval or a
+ *     cron expression
+ */
+public record TargetSpec(
+    String name,
+    Kind kind,
+    String where,
+    @Nullable String select,
+    @Nullable String from,
+    List<String> key,
+    @Nullable Keep keep,
+    List<String> orderBy,
+    boolean historyOfAll,
+    List<String> history,
+    @Nullable String surrogate,
+    @Nullable String at,
+    boolean keepDeleted,
+    List<ReferenceSpec> references,
+    @Nullable String every) {
+
+  public enum Kind {
+    TABLE,
+    DIMENSION,
+    CALENDAR,
+    FACT
+  }
+
+  public enum Keep {
+    FIRST,
+    LAST
+  }
+
+  /** One entry under {@code references}. */
+  public record ReferenceSpec(
+      String column, String dimension, List<String> by, @Nullable String at) {}
+}

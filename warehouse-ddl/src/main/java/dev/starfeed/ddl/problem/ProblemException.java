@@ -1,0 +1,32 @@
+package dev.starfeed.ddl.problem;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Carries one or more problems to the user, who sees them without a stack trace. */
+public final class ProblemException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final transient List<Problem> problems;
+
+  ProblemException(List<Problem> problems, @Nullable Throwable cause) {
+    super(problems.stream().map(Problem::toString).collect(joining("\n")), cause);
+    this.problems = List.copyOf(problems);
+  }
+
+  public static void throwIfAny(List<Problem> problems) {
+    if (!problems.isEmpty()) {
+      throw new ProblemException(problems, null);
+    }
+  }
+
+  public List<Problem> problems() {
+    return problems;
+  }
+
+  public Problem.Kind kind() {
+    return problems.get(0).kind();
+  }
+}

@@ -1,0 +1,31 @@
+package dev.starfeed.ddl.source;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A source table at one moment.
+ *
+ * @param id stays the same through a rename, and differs for a table made anew under the same name
+ * @param columns all of them, in the source's order
+ * @param primaryKey empty if there is none
+ * @param identity the columns by which a change names its row, unique within a part and never NULL;
+ *     empty for a bag of rows, whose changes carry the whole old row
+ * @param inParts whether the rows lie in partitions or child tables; each row then carries the id
+ *     of its part, so that one part can be truncated alone
+ * @param marks whatever else the source needs to remember of this moment; only it reads them
+ */
+public record SourceTable(
+    TableName name,
+    long id,
+    List<SourceColumn> columns,
+    List<String> primaryKey,
+    List<String> identity,
+    boolean inParts,
+    Map<String, String> marks) {
+
+  public Optional<SourceColumn> column(int number) {
+    return columns.stream().filter(column -> column.number() == number).findFirst();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.starfeed.ddl.source;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+
+/** A source column's type. A domain is given as its base type. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = SourceType.Builtin.class, name = "builtin"),
+  @JsonSubTypes.Type(value = SourceType.Collated.class, name = "collated"),
+  @JsonSubTypes.Type(value = SourceType.ArrayOf.class, name = "array"),
+  @JsonSubTypes.Type(value = SourceType.Enumeration.class, name = "enum"),
+  @JsonSubTypes.Type(value = SourceType.Composite.class, name = "composite"),
+  @JsonSubTypes.Type(value = SourceType.Range.class, name = "range"),
+  @JsonSubTypes.Type(value = SourceType.Extension.class, name = "extension")
+})
+public sealed interface SourceType {
+  /** A type that every PostgreSQL has, as {@code format_type} spells it. */
+  record Builtin(String sql) implements SourceType {}
+
+  /**
+   * A type with its collation. The database's default is spelled out as well.
+   *
+   * @param provider {@code libc}, {@code icu} or {@code builtin}
+   */
+  record Collated(SourceType type, String provider, String locale, boolean deterministic)
+      implements SourceType {}
+
+  record ArrayOf(SourceType element) implements SourceType {}
+
+  record Enumeration(String schema, String name, List<Label> labels) implements SourceType {}
+
+  /** An enum's label. Its id stays the same through a rename. */
+  record Label(long id, String text) {}
+
+  record Composite(String schema, String name, List<Field> fields) implements SourceType {}
+
+  record Field(String name, SourceType type) {}
+
+  /** A range type that a user made, or its multirange. */
+  record Range(String schema, String name, SourceType element, boolean multirange)
+      implements SourceType {}
+
+  /**
+   * A type from an extension, which the warehouse may lack.
+   *
+   * @param modifier such as {@code (3)}, or empty
+   */
+  record Extension(String extension, String name, String modifier) implements SourceType {}
+}
