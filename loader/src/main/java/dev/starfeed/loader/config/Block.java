@@ -1,0 +1,207 @@
+package dev.starfeed.loader.config;
+
+import static dev.starfeed.loader.config.Document.quoted;
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.loader.config.Shape.Section;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/**
+ * A mapping of the file, read as a section. A wrong value is reported and read as absent, so that
+ * one reading finds every mistake.
+ */
+final class Block {
+  private final Document document;
+  private final Section section;
+  private final String name;
+  private final String owner;
+  private final Node start;
+  private final boolean malformed;
+  private final Map<String, NodeTuple> pairs;
+
+  private Block(Document document, Section section, String name, String owner, Node start, Node body) {
+    this.document = document;
+    this.section = section;
+    this.name = name;
+    this.owner = owner;
+    this.start = start;
+    this.malformed = !(body instanceof MappingNode) && !isNull(body);
+    this.pairs = pairsOf(body, "The " + section.noun());
+  }
+
+  static Block root(Document document, Node body) {
+    return new Block(document, Keys.PIPELINE, "", "", body, body);
+  }
+
+  String name() {
+    return name;
+  }
+
+  String where() {
+    return document.where(owner, start);
+  }
+
+  boolean has(Key key) {
+    return pairs.containsKey(key.name());
+  }
+
+  /** Whether the key was left out, as opposed to misspelled or lost in another reported mistake. */
+  boolean lacks(Key key) {
+    return !has(key) && !malformed
+        && unknownKeys().noneMatch(typed -> Spelling.nearest(typed, section.names()).equals(Optional.of(key.name())));
+  }
+
+  void report(String what, String remedy) {
+    document.report(owner, start, what, remedy);
+  }
+
+  void report(Key key, String what, String remedy) {
+    NodeTuple pair = pairs.get(key.name());
+    document.report(owner, pair == null ? start : pair.getKeyNode(), what, remedy);
+  }
+
+  /** Reports the keys that the section does not take, and those that it needs and lacks. */
+  void checkKeys() {
+    pairs.forEach((typed, pair) -> {
+      if (!section.names().contains(typed)) {
+        reportUnknown(typed, pair.getKeyNode());
+      }
+    });
+    for (Key key : section.keys()) {
+      if (key.required() && lacks(key)) {
+        report("The " + section.noun() + " has no '" + key.name() + "'", "Add it. " + key.description());
+      }
+    }
+  }
+
+  /** Refuses a key with a message of the caller's, in place of calling it unknown. */
+  void refuse(String key, String what, String remedy) {
+    NodeTuple pair = pairs.remove(key);
+    if (pair != null) {
+      document.report(owner, pair.getKeyNode(), what, remedy);
+    }
+  }
+
+  Optional<String> text(Key key) {
+    return value(key).flatMap(node -> scalar(key, node));
+  }
+
+  Optional<String> choice(Key key) {
+    List<String> words = ((Shape.Choice) key.shape()).words();
+    Optional<String> word = text(key);
+    word.filter(typed -> !words.contains(typed))
+        .ifPresent(typed -> report(key, "'" + key.name() + "' cannot be " + quoted(typed), Spelling.suggest(typed, words)));
+    return word.filter(words::contains);
+  }
+
+  Optional<Schedule> schedule(Key key) {
+    try {
+      return text(key).map(text -> Schedule.parse(text, where()));
+    } catch (ProblemException e) {
+      e.problems().forEach(problem -> report(key, problem.what(), problem.remedy()));
+      return Optional.empty();
+    }
+  }
+
+  boolean isList(Key key) {
+    return value(key).orElse(null) instanceof SequenceNode;
+  }
+
+  List<String> names(Key key) {
+    List<Node> nodes = value(key).map(node -> node instanceof SequenceNode list ? list.getValue() : List.of(node)).orElse(List.of());
+    Set<String> names = new LinkedHashSet<>();
+    for (Node node : nodes) {
+      scalar(key, node).filter(column -> !names.add(column))
+          .ifPresent(column -> report(key, "'" + key.name() + "' names " + quoted(column) + " twice", "Remove one"));
+    }
+    if (has(key) && nodes.isEmpty() && !key.equals(Keys.HISTORY)) {
+      report(key, "'" + key.name() + "' is empty", "Name at least one column");
+    }
+    return List.copyOf(names);
+  }
+
+  Optional<Block> section(Key key) {
+    return Optional.ofNullable(pairs.get(key.name()))
+        .map(pair -> new Block(document, (Section) key.shape(), key.name(), owner.isEmpty() ? key.name() : owner, pair.getKeyNode(), pair.getValueNode()));
+  }
+
+  /** The named sections under a key; {@code label} says how messages call each. */
+  List<Block> entries(Key key, UnaryOperator<String> label) {
+    Section each = ((Shape.Entries) key.shape()).each();
+    List<Block> entries = new ArrayList<>();
+    value(key).ifPresent(node -> pairsOf(node, "'" + key.name() + "'").forEach(
+        (entry, pair) -> entries.add(new Block(document, each, entry, label.apply(entry), pair.getKeyNode(), pair.getValueNode()))));
+    return entries;
+  }
+
+  private Stream<String> unknownKeys() {
+    return pairs.keySet().stream().filter(typed -> !section.names().contains(typed));
+  }
+
+  private void reportUnknown(String typed, Node node) {
+    String homes = Keys.SECTIONS.stream().filter(other -> other.names().contains(typed)).map(other -> "a " + other.noun()).collect(joining(" or "));
+    if (homes.isEmpty()) {
+      // A select inside { } ends at its first comma, and the rest of it turns up as keys.
+      String remedy = has(Keys.SELECT) && typed.matches("(?is).*\\sfrom\\s.*")
+          ? "Put quotes around the select: inside { } a comma ends it"
+          : Spelling.suggest(typed, section.names());
+      document.report(owner, node, "Unknown key " + quoted(typed), remedy);
+    } else {
+      document.report(owner, node, "A " + section.noun() + " takes no '" + typed + "'", "It belongs to " + homes + ": move it, check its indentation, or remove it");
+    }
+  }
+
+  // A key that this section does not take has been reported, and reads as absent.
+  private Optional<Node> value(Key key) {
+    return Optional.ofNullable(pairs.get(key.name())).filter(pair -> section.keys().contains(key)).map(NodeTuple::getValueNode);
+  }
+
+  private Optional<String> scalar(Key key, Node node) {
+    if (!(node instanceof ScalarNode scalar)) {
+      document.report(owner, node, "'" + key.name() + "' takes " + (key.shape() instanceof Shape.Names ? "a list of names" : "one value"), key.description());
+      return Optional.empty();
+    }
+    Optional<String> text = document.substitute(owner, node, isNull(node) ? "" : scalar.getValue());
+    if (text.filter(String::isBlank).isPresent()) {
+      document.report(owner, node, "'" + key.name() + "' is empty", "Give it a value. " + key.description());
+      return Optional.empty();
+    }
+    return text;
+  }
+
+  private Map<String, NodeTuple> pairsOf(Node node, String subject) {
+    Map<String, NodeTuple> found = new LinkedHashMap<>();
+    if (node instanceof MappingNode mapping) {
+      for (NodeTuple pair : mapping.getValue()) {
+        if (!(pair.getKeyNode() instanceof ScalarNode key) || key.getValue().isBlank()) {
+          document.report(owner, pair.getKeyNode(), "A key must be a name", "Check the brackets on this line");
+        } else if (found.putIfAbsent(key.getValue(), pair) != null) {
+          document.report(owner, key, quoted(key.getValue()) + " is given twice", "Remove or rename one");
+        }
+      }
+    } else if (!isNull(node)) {
+      document.report(owner, node, subject + " must be a mapping, not " + (node instanceof SequenceNode ? "a list" : "a single value"), "Write 'name: value' lines, with a space after the colon and no leading dash");
+    }
+    return found;
+  }
+
+  private static boolean isNull(Node node) {
+    return node instanceof ScalarNode && node.getTag().equals(Tag.NULL);
+  }
+}

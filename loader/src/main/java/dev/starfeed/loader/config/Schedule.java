@@ -1,0 +1,69 @@
+package dev.starfeed.loader.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.cronutils.model.CronType;
+import com.cronutils.model.definition.CronDefinitionBuilder;
+import com.cronutils.model.time.ExecutionTime;
+import com.cronutils.parser.CronParser;
+import dev.starfeed.ddl.problem.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** When something comes round again: an interval or a cron expression. */
+public final class Schedule {
+  private static final Pattern INTERVAL = Pattern.compile("0*([1-9]\\d{0,5}) ?([smhd])");
+  private static final Map<String, ChronoUnit> UNITS =
+      Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
+
+  private final String text;
+  private final UnaryOperator<ZonedDateTime> next;
+
+  private Schedule(String text, UnaryOperator<ZonedDateTime> next) {
+    this.text = text;
+    this.next = next;
+  }
+
+  public static Schedule parse(String text, String where) {
+    Matcher interval = INTERVAL.matcher(text.strip());
+    if (interval.matches()) {
+      Duration length = Duration.of(Long.parseLong(interval.group(1)), requireNonNull(UNITS.get(interval.group(2))));
+      return new Schedule(text, after -> after.plus(length));
+    }
+    ExecutionTime times = cron(text, where);
+    if (times.nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isEmpty()) {
+      throw Problem.setup("The schedule '" + text + "' never comes round", where, "Name a day that exists").exception();
+    }
+    return new Schedule(text, after -> times.nextExecution(after).orElseThrow());
+  }
+
+  private static ExecutionTime cron(String text, String where) {
+    try {
+      return ExecutionTime.forCron(new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(text));
+    } catch (IllegalArgumentException e) {
+      throw Problem.setup(
+              Document.quoted(text) + " is neither an interval nor a cron expression",
+              where,
+              "Write an interval such as 90s, 5m, 1h or 1d, or five cron fields such as \"0 3 * * 0\"")
+          .exception();
+    }
+  }
+
+  /** The first time strictly after the given one. Cron fields are read in the given zone. */
+  public Instant next(Instant after, ZoneId zone) {
+    return next.apply(after.atZone(zone)).toInstant();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

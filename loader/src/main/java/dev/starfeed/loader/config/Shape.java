@@ -1,0 +1,24 @@
+package dev.starfeed.loader.config;
+
+import java.util.List;
+
+/** What a key's value looks like. */
+sealed interface Shape {
+  record Text() implements Shape {}
+
+  /** A list of column names, or a single one. */
+  record Names() implements Shape {}
+
+  /** One of some words, of which the first is the default. */
+  record Choice(List<String> words) implements Shape {}
+
+  /** A mapping with known keys. */
+  record Section(String noun, List<Key> keys) implements Shape {
+    List<String> names() {
+      return keys.stream().map(Key::name).toList();
+    }
+  }
+
+  /** A mapping from names that the user chooses to sections of one kind. */
+  record Entries(Section each) implements Shape {}
+}
