@@ -1,0 +1,71 @@
+package dev.starfeed.loader.embedded;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.sql.Sql;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * A use of the local PostgreSQL in a folder. The first user, in whichever process, starts the
+ * server, and the last to leave stops it.
+ */
+public final class EmbeddedPostgres implements AutoCloseable {
+  private final Lease lease;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private EmbeddedPostgres(Lease lease) {
+    this.lease = lease;
+  }
+
+  /** Settings are {@code name=value}, and apply only if this call starts the server. */
+  public static EmbeddedPostgres open(Path folder, String... settings) {
+    return new EmbeddedPostgres(Lease.acquire(folder, List.of(settings)));
+  }
+
+  /** The URL, password included, of a database, which is created if need be. */
+  public String url(String database) {
+    Cluster cluster = lease.cluster();
+    lease.exclusively(() -> {
+      cluster.ensureRunning();
+      createIfMissing(cluster, database);
+    });
+    return "postgresql://postgres:%s@127.0.0.1:%s/%s".formatted(cluster.password(), cluster.port(), URLEncoder.encode(database, StandardCharsets.UTF_8).replace("+", "%20"));
+  }
+
+  /** Ends the server without a checkpoint, as a crash would. */
+  public void crash() {
+    lease.exclusively(() -> lease.cluster().stop("immediate"));
+  }
+
+  /** Starts the server again if it has ended, on the same port if that is still free. */
+  public void ensureRunning() {
+    lease.exclusively(lease.cluster()::ensureRunning);
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      lease.release();
+    }
+  }
+
+  private static void createIfMissing(Cluster cluster, String database) {
+    try (Connection connection = DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + cluster.port() + "/postgres", "postgres", cluster.password());
+        Statement statement = connection.createStatement();
+        ResultSet found = statement.executeQuery(Sql.of("SELECT FROM pg_database WHERE datname = ${name}", Sql.literal(database)).text())) {
+      if (!found.next()) {
+        statement.execute(Sql.of("CREATE DATABASE ${name}", Sql.name(database)).text());
+      }
+    } catch (SQLException e) {
+      throw Problem.outage("Cannot use the embedded PostgreSQL: " + e.getMessage(), cluster.toString(), "Read server.log in that folder").exception(e);
+    }
+  }
+}
