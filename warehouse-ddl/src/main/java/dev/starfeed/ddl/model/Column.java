@@ -1,0 +1,69 @@
+package dev.starfeed.ddl.model;
+
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column in the warehouse.
+ *
+ * @param type as {@code format_type} spells it
+ * @param collation its quoted name, unless it is the warehouse's default
+ */
+public record Column(String name, String type, @Nullable String collation) {
+  public static final String TIMESTAMPTZ = "timestamp with time zone";
+  public static final String TIMESTAMP = "timestamp without time zone";
+  public static final String DATE = "date";
+
+  private static final Set<String> TEXTS = Set.of("text", "character varying", "character");
+  private static final Set<String> WITHOUT_EQUALITY =
+      Set.of("json", "xml", "point", "line", "lseg", "box", "path", "polygon", "circle", "jsonpath");
+
+  public static Column of(String name, String type) {
+    return new Column(name, type, null);
+  }
+
+  public static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public static Optional<Column> named(List<Column> columns, String name) {
+    return columns.stream().filter(column -> column.name.equals(name)).findFirst();
+  }
+
+  /** A type without its length or precision. */
+  public static String baseOf(String type) {
+    return type.replaceAll("\\([\\d,-]+\\)", "");
+  }
+
+  public static boolean isText(String type) {
+    return TEXTS.contains(baseOf(type));
+  }
+
+  public String baseType() {
+    return baseOf(type);
+  }
+
+  /** Whether values can be grouped, sorted and indexed. */
+  public boolean comparable() {
+    return !WITHOUT_EQUALITY.contains(baseType().replace("[]", ""));
+  }
+
+  public boolean temporal() {
+    return Set.of(DATE, TIMESTAMP, TIMESTAMPTZ).contains(baseType());
+  }
+
+  public Column renamed(String newName) {
+    return new Column(newName, type, collation);
+  }
+
+  public Sql fullType() {
+    return new Sql(collation == null ? type : type + " COLLATE " + collation);
+  }
+
+  public Sql definition() {
+    return Sql.of("${name} ${type}", Sql.name(name), fullType());
+  }
+}

@@ -1,0 +1,27 @@
+package dev.starfeed.ddl.model;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+
+/**
+ * The private table that holds a source table's current rows.
+ *
+ * @param columns one for each of the capture's columns
+ * @param retyped columns whose type the source has changed, so that pending values may not fit
+ */
+public record Mirror(Capture capture, List<Column> columns, List<String> retyped) {
+  /** The name of the mirror's table, and the name by which a target's query reads it. */
+  public static String nameOf(TableName table) {
+    String schema = table.schema().equals("public") ? "" : table.schema() + ".";
+    String name = schema + table.name() + "@" + table.source();
+    // A dot inside a name must not make two tables look alike.
+    return Sql.fitted(
+        table.name().contains(".") ? name + "~" + Sql.digest(table.schema()) : name);
+  }
+
+  public String name() {
+    return nameOf(capture.name());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.starfeed.ddl.model;
+
+import dev.starfeed.ddl.source.Capture;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that a pipeline keeps in the warehouse. It is stored there too, so that pending changes can
+ * drain under it after the pipeline file was edited.
+ *
+ * @param targets each after those that it reads, and after the dimensions that it references
+ */
+public record Star(String schema, String timezone, List<Mirror> mirrors, List<Target> targets) {
+  public Optional<Target> target(String name) {
+    return targets.stream().filter(target -> target.name().equals(name)).findFirst();
+  }
+
+  public Optional<Mirror> mirror(String name) {
+    return mirrors.stream().filter(mirror -> mirror.name().equals(name)).findFirst();
+  }
+
+  public List<Mirror> mirrorsOf(String source) {
+    return mirrors.stream().filter(mirror -> mirror.capture().name().source().equals(source)).toList();
+  }
+
+  public List<Capture> capturesOf(String source) {
+    return mirrorsOf(source).stream().map(Mirror::capture).toList();
+  }
+
+  public List<String> sources() {
+    return mirrors.stream().map(mirror -> mirror.capture().name().source()).distinct().toList();
+  }
+}

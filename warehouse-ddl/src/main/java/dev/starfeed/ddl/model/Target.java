@@ -1,0 +1,91 @@
+package dev.starfeed.ddl.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of the star.
+ *
+ * @param query as PostgreSQL prints it, over the names in {@code reads}; empty for a calendar
+ * @param columns the query's columns
+ * @param origins for a copy of a source table, the source's number of each column
+ * @param key empty for a bag of rows
+ * @param history the type 2 columns
+ * @param keepDeleted whether keys that leave the query stay, flagged, as in every dimension
+ */
+public record Target(
+    String name,
+    TargetSpec.Kind kind,
+    String query,
+    List<Column> columns,
+    List<Integer> origins,
+    List<String> key,
+    List<String> history,
+    @Nullable String surrogate,
+    boolean keepDeleted,
+    List<Reference> references,
+    List<Read> reads,
+    Functions functions) {
+
+  public static final String IS_DELETED = "is_deleted";
+  public static final String IS_INFERRED = "is_inferred";
+  public static final String VALID_FROM = "valid_from";
+  public static final String VALID_TO = "valid_to";
+  public static final String IS_CURRENT = "is_current";
+
+  /** The name by which another target's query reads this one. No source has an empty name. */
+  public static String inputName(String target) {
+    return Sql.fitted(target + "@");
+  }
+
+  public boolean dimension() {
+    return surrogate != null;
+  }
+
+  public boolean calendar() {
+    return kind == TargetSpec.Kind.CALENDAR;
+  }
+
+  public boolean versioned() {
+    return !history.isEmpty();
+  }
+
+  public String surrogateKey() {
+    return requireNonNull(surrogate);
+  }
+
+  public Column column(String column) {
+    return Column.named(columns, column).orElseThrow();
+  }
+
+  /** The columns of the table itself: the query's, and those that Starfeed adds. */
+  public List<Column> storedColumns() {
+    List<Column> stored = new ArrayList<>();
+    if (surrogate != null) {
+      stored.add(Column.of(surrogate, "bigint"));
+    }
+    stored.addAll(columns);
+    references.forEach(reference -> stored.add(Column.of(reference.column(), "bigint")));
+    if (keepDeleted) {
+      stored.add(Column.of(IS_DELETED, "boolean"));
+    }
+    if (dimension()) {
+      stored.add(Column.of(IS_INFERRED, "boolean"));
+    }
+    if (versioned()) {
+      stored.add(Column.of(VALID_FROM, Column.TIMESTAMPTZ));
+      stored.add(Column.of(VALID_TO, Column.TIMESTAMPTZ));
+      stored.add(Column.of(IS_CURRENT, "boolean"));
+    }
+    return stored;
+  }
+
+  public Target withColumns(List<Column> changed) {
+    return new Target(
+        name, kind, query, changed, origins, key, history, surrogate, keepDeleted, references, reads, functions);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.starfeed.ddl.plan;
+
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+
+/** A table that queries read, a mirror or another target, and its rows around a batch. */
+public sealed interface Input permits MirrorInput, TargetInput {
+  String schema();
+
+  String tableName();
+
+  default Sql table() {
+    return Sql.name(schema(), tableName());
+  }
+
+  /** Columns whose index the table has anyway. */
+  List<String> leadingKey();
+
+  /** What the batch changed. */
+  WorkTable delta();
+
+  /** These columns and {@code sf$txn} of each changed row, as it was before and after. */
+  Sql changed(List<String> columns);
+
+  /**
+   * These columns of every row that was there at some time of the batch. A mirror adds {@code
+   * sf$from} and {@code sf$to}, the transactions that wrote and replaced it.
+   */
+  Sql possible(List<String> columns);
+}

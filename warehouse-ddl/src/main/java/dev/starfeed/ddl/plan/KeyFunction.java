@@ -1,0 +1,68 @@
+package dev.starfeed.ddl.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.reach.Route;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * A computed key as a function of one table's columns. Unlike the expression itself it can always
+ * be indexed: it is immutable, as the time zone is fixed in it, and gives NULL where a row fails.
+ */
+public record KeyFunction(Layout layout, String timezone, String input, Expr value) {
+  /** The function for a key's value, unless it is a plain column or spans several tables. */
+  public static Optional<KeyFunction> of(Star star, Route route, Expr value) {
+    Set<String> items = value.items();
+    if (items.size() != 1 || value.plainColumn().isPresent()) {
+      return Optional.empty();
+    }
+    String input = route.table(Iterables.getOnlyElement(items)).input();
+    return Optional.of(new KeyFunction(new Layout(star.schema()), star.timezone(), input, value));
+  }
+
+  /** A key's value in the form in which it is indexed. */
+  public static Sql indexed(Star star, Route route, Expr value, Function<Expr.Ref, Sql> column) {
+    return of(star, route, value).map(function -> function.call(column)).orElseGet(() -> value.sql(column));
+  }
+
+  private List<Expr.Ref> arguments() {
+    return value.refs().distinct().toList();
+  }
+
+  private Sql body() {
+    return value.sql(ref -> new Sql("$" + (arguments().indexOf(ref) + 1)));
+  }
+
+  private Sql types() {
+    return Sql.list(arguments(), ref -> new Sql(requireNonNull(ref.type())));
+  }
+
+  public String name() {
+    return Layout.PREFIX + "key_" + Sql.digest(timezone + types() + body());
+  }
+
+  public Sql call(Function<Expr.Ref, Sql> column) {
+    return Sql.of("${function}(${arguments})", layout.own(name()), Sql.list(arguments(), column));
+  }
+
+  public Sql resultType(Sql table) {
+    return Sql.of("SELECT pg_typeof((SELECT ${value} FROM ${table} LIMIT 0))::text", value.sql(ref -> Sql.name(ref.name())), table);
+  }
+
+  public Sql create(String resultType) {
+    return Sql.of(
+        """
+        CREATE OR REPLACE FUNCTION ${function}(${types}) RETURNS ${result} LANGUAGE plpgsql IMMUTABLE
+        SET timezone FROM CURRENT SET search_path FROM CURRENT AS ${body}
+        """,
+        layout.own(name()), types(), new Sql(resultType),
+        Sql.literal("BEGIN RETURN " + body() + "; EXCEPTION WHEN OTHERS THEN RETURN NULL; END"));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.starfeed.ddl.plan;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+
+/** Where things lie in the warehouse. Starfeed's own names begin with {@code sf$}. */
+public record Layout(String schema) {
+  public static final String PREFIX = "sf$";
+
+  /** When each transaction of the batch committed. Number 0 stands for the batch as a whole. */
+  public static final WorkTable COMMITS =
+      new WorkTable(
+          "commits",
+          List.of(Column.of("sf$txn", "bigint"), Column.of("sf$at", Column.TIMESTAMPTZ)),
+          List.of(Sql.of("(sf$txn)")));
+
+  public String ownSchema() {
+    return schema + "_starfeed";
+  }
+
+  public Sql target(String name) {
+    return Sql.name(schema, name);
+  }
+
+  public Sql own(String name) {
+    return Sql.name(ownSchema(), name);
+  }
+}

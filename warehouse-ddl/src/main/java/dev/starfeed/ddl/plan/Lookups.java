@@ -1,0 +1,112 @@
+package dev.starfeed.ddl.plan;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.reach.Route;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The ways in which routes look the rows of each input up, and so the indexes they need. */
+final class Lookups {
+  private static final int MAX_INDEX_COLUMNS = 4;
+
+  private final Star star;
+  private final SetMultimap<String, String> linked = LinkedHashMultimap.create();
+  private final SetMultimap<String, List<String>> plain = LinkedHashMultimap.create();
+  private final SetMultimap<String, Sql> computed = LinkedHashMultimap.create();
+  private final Set<String> withReplacedRows = new HashSet<>();
+  private final Map<String, KeyFunction> keyFunctions = new LinkedHashMap<>();
+
+  Lookups(Star star, Collection<Upkeep> upkeeps) {
+    this.star = star;
+    for (Upkeep upkeep : upkeeps) {
+      for (Route route : upkeep.reach().routes()) {
+        route.tables().forEach(
+            (item, table) -> {
+              linked.putAll(table.input(), route.columnsOf(item));
+              note(route, item, route.outputs(), true);
+              route.neighbours(item).forEach(neighbour -> note(route, item, sidesFacing(route, item, neighbour), false));
+              if (upkeep.perTransaction() || upkeep.reach().needsReplacedRows(route, item)) {
+                withReplacedRows.add(table.input());
+              }
+            });
+      }
+    }
+  }
+
+  /** The values of one table that a route equates with values of another. */
+  private static List<Expr> sidesFacing(Route route, String item, String neighbour) {
+    return route.conditions().stream()
+        .filter(condition -> condition instanceof Expr.Equal && condition.items().containsAll(Set.of(item, neighbour)))
+        .flatMap(equal -> equal.parts().stream())
+        .toList();
+  }
+
+  private void note(Route route, String item, List<Expr> values, boolean key) {
+    String input = route.table(item).input();
+    List<String> columns = new ArrayList<>();
+    for (Expr value : values) {
+      if (!value.items().equals(Set.of(item))) {
+        continue;
+      }
+      Optional<Expr.Ref> column = value.plainColumn();
+      if (column.isPresent()) {
+        columns.add(column.get().name());
+      } else if (key) {
+        KeyFunction function = KeyFunction.of(star, route, value).orElseThrow();
+        keyFunctions.putIfAbsent(function.name(), function);
+        computed.put(input, function.call(ref -> Sql.name(ref.name())));
+      } else if (value.harmless()) {
+        computed.put(input, value.sql(ref -> Sql.name(ref.name())));
+      }
+    }
+    if (!columns.isEmpty()) {
+      plain.put(input, columns.stream().distinct().limit(MAX_INDEX_COLUMNS).toList());
+    }
+  }
+
+  List<String> linked(String input) {
+    return List.copyOf(linked.get(input));
+  }
+
+  Set<List<String>> ofReplacedRows(String input) {
+    return withReplacedRows.contains(input) ? plain.get(input) : Set.of();
+  }
+
+  Collection<KeyFunction> keyFunctions() {
+    return keyFunctions.values();
+  }
+
+  List<Index> indexes(String name, Input input) {
+    List<Index> indexes = new ArrayList<>();
+    List<List<String>> chosen = new ArrayList<>();
+    Comparator<List<String>> longestFirst = Comparator.comparingInt(columns -> -columns.size());
+    for (List<String> columns : plain.get(name).stream().sorted(longestFirst).toList()) {
+      List<String> key = input.leadingKey().stream().filter(column -> !column.equals(MirrorInput.PART.name())).toList();
+      boolean byKey = serves(key, columns) || (!key.isEmpty() && columns.containsAll(key));
+      if (!byKey && chosen.stream().noneMatch(index -> serves(index, columns))) {
+        chosen.add(columns);
+        indexes.add(Index.on(input.schema(), input.tableName(), columns));
+      }
+    }
+    for (Sql value : computed.get(name)) {
+      indexes.add(new Index(input.schema(), input.tableName(), Sql.of("((${value}))", value), false, true));
+    }
+    return indexes;
+  }
+
+  /** Whether an index begins with just these columns. */
+  static boolean serves(List<String> index, List<String> columns) {
+    return index.size() >= columns.size() && columns.containsAll(index.subList(0, columns.size()));
+  }
+}

@@ -1,0 +1,144 @@
+package dev.starfeed.ddl.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.source.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A star with the analysis of each of its targets. */
+public final class Plan {
+  private final Star star;
+  private final Layout layout;
+  private final Map<String, Upkeep> upkeeps = new LinkedHashMap<>();
+  private final Map<String, Input> inputs = new LinkedHashMap<>();
+  private final Lookups lookups;
+
+  public Plan(Star star) {
+    this.star = star;
+    this.layout = new Layout(star.schema());
+    for (Target target : star.targets()) {
+      if (!target.calendar()) {
+        upkeeps.put(target.name(), Upkeep.of(target, input -> star.mirror(input).isEmpty()));
+      }
+    }
+    lookups = new Lookups(star, upkeeps.values());
+    for (Mirror mirror : star.mirrors()) {
+      String name = mirror.name();
+      inputs.put(name, new MirrorInput(layout, mirror, lookups.linked(name), lookups.ofReplacedRows(name)));
+    }
+    for (Target target : star.targets()) {
+      String name = Target.inputName(target.name());
+      if (!readersOf(name).isEmpty()) {
+        inputs.put(name, new TargetInput(layout, target, lookups.linked(name), lookups.ofReplacedRows(name)));
+      }
+    }
+  }
+
+  public Star star() {
+    return star;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public Target target(String name) {
+    return star.target(name).orElseThrow();
+  }
+
+  /** Of all targets but calendars, in the order in which they are brought up to date. */
+  public Collection<Upkeep> upkeeps() {
+    return upkeeps.values();
+  }
+
+  public Upkeep upkeep(String target) {
+    return requireNonNull(upkeeps.get(target));
+  }
+
+  public Input input(String name) {
+    return requireNonNull(inputs.get(name));
+  }
+
+  public MirrorInput mirror(TableName table) {
+    return (MirrorInput) input(Mirror.nameOf(table));
+  }
+
+  /** The targets that other targets read. */
+  public List<TargetInput> targetInputs() {
+    return inputs.values().stream().filter(TargetInput.class::isInstance).map(TargetInput.class::cast).toList();
+  }
+
+  public List<Target> readersOf(String input) {
+    return star.targets().stream().filter(target -> target.reads().stream().anyMatch(read -> read.input().equals(input))).toList();
+  }
+
+  /** A reference, with the target that has it. */
+  public record Referrer(Target target, Reference reference) {}
+
+  public List<Referrer> referrersOf(String dimension) {
+    return star.targets().stream()
+        .flatMap(target -> target.references().stream().filter(reference -> reference.dimension().equals(dimension)).map(reference -> new Referrer(target, reference)))
+        .toList();
+  }
+
+  /** The mirrors that a target's rows come from, also by way of other targets. */
+  public Set<String> mirrorsBehind(Target target) {
+    Set<String> mirrors = new LinkedHashSet<>();
+    for (Read read : target.reads()) {
+      if (input(read.input()) instanceof TargetInput other) {
+        mirrors.addAll(mirrorsBehind(other.target()));
+      } else {
+        mirrors.add(read.input());
+      }
+    }
+    return mirrors;
+  }
+
+  public Collection<KeyFunction> keyFunctions() {
+    return lookups.keyFunctions();
+  }
+
+  /** Every index but the primary keys of mirrors and dimensions. */
+  public Set<Index> indexes() {
+    Set<Index> indexes = new LinkedHashSet<>();
+    star.targets().forEach(target -> indexes.addAll(targetIndexes(target)));
+    inputs.forEach((name, input) -> indexes.addAll(lookups.indexes(name, input)));
+    return indexes;
+  }
+
+  private List<Index> targetIndexes(Target target) {
+    List<Index> indexes = new ArrayList<>();
+    List<String> key = new ArrayList<>(target.key());
+    if (target.versioned()) {
+      key.add(Target.VALID_TO);
+    }
+    if (!key.isEmpty()) {
+      indexes.add(Index.unique(star.schema(), target.name(), key));
+    }
+    if (!target.calendar() && !Lookups.serves(key, upkeep(target.name()).scope())) {
+      indexes.add(Index.on(star.schema(), target.name(), upkeep(target.name()).scope()));
+    }
+    // A new version takes over the facts from its start onwards. Those are few by their time alone,
+    // unless it is a date: then they include all of today's.
+    for (Reference reference : target.references()) {
+      String at = reference.at();
+      if (at != null) {
+        boolean daily = target.column(at).type().equals(Column.DATE);
+        indexes.add(Index.on(star.schema(), target.name(), daily ? List.of(reference.column(), at) : List.of(at)));
+      }
+    }
+    return indexes;
+  }
+}

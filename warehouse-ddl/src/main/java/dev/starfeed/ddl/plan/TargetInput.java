@@ -1,0 +1,87 @@
+package dev.starfeed.ddl.plan;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A target that other targets read. Triggers note the old and new rows of whichever statement
+ * changes it, while Starfeed's session asks them to.
+ *
+ * @param linked the columns that routes read
+ * @param lookups the lists of columns by which replaced rows are looked up
+ */
+public record TargetInput(Layout layout, Target target, List<String> linked, Set<List<String>> lookups) implements Input {
+  public static final String NOTING_SETTING = "starfeed.noting";
+
+  @Override
+  public String schema() {
+    return layout.schema();
+  }
+
+  @Override
+  public String tableName() {
+    return target.name();
+  }
+
+  @Override
+  public List<String> leadingKey() {
+    return target.key();
+  }
+
+  @Override
+  public WorkTable delta() {
+    List<Column> columns = new ArrayList<>(List.of(Column.of("sf$txn", "bigint")));
+    linked.forEach(name -> columns.add(Column.named(target.storedColumns(), name).orElseThrow()));
+    return new WorkTable(
+        "delta " + Target.inputName(target.name()),
+        columns,
+        lookups.stream().map(lookup -> Sql.of("(${columns})", Sql.names(lookup))).toList());
+  }
+
+  @Override
+  public Sql changed(List<String> columns) {
+    return delta().name();
+  }
+
+  @Override
+  public Sql possible(List<String> columns) {
+    return Sql.of("(SELECT ${columns} FROM ${table} UNION ALL SELECT ${columns} FROM ${delta})", Sql.names(columns), table(), delta().name());
+  }
+
+  public String noteFunction() {
+    return Sql.fitted(Layout.PREFIX + "note " + target.name());
+  }
+
+  public List<Sql> createTriggers() {
+    Sql values = Sql.join("", linked.stream().map(column -> Sql.of(", ${column}", Sql.name(column))).toList());
+    Sql body =
+        Sql.of(
+            """
+            #variable_conflict use_column
+            BEGIN
+              IF TG_OP <> 'INSERT' THEN INSERT INTO ${delta} SELECT 0${values} FROM sf$old; END IF;
+              IF TG_OP <> 'DELETE' THEN INSERT INTO ${delta} SELECT 0${values} FROM sf$new; END IF;
+              RETURN NULL;
+            END
+            """,
+            delta().name(), values);
+    return List.of(
+        Sql.of("CREATE OR REPLACE FUNCTION ${function}() RETURNS trigger LANGUAGE plpgsql AS ${body}", layout.own(noteFunction()), Sql.literal(body.text())),
+        trigger("INSERT", "NEW TABLE sf$new"),
+        trigger("UPDATE", "OLD TABLE sf$old NEW TABLE sf$new"),
+        trigger("DELETE", "OLD TABLE sf$old"));
+  }
+
+  private Sql trigger(String event, String rows) {
+    return Sql.of(
+        """
+        CREATE OR REPLACE TRIGGER sf$note_${event} AFTER ${event} ON ${table} REFERENCING ${rows} FOR EACH STATEMENT
+        WHEN (current_setting(${setting}, true) = 'on') EXECUTE FUNCTION ${function}()
+        """,
+        new Sql(event), table(), new Sql(rows), Sql.literal(NOTING_SETTING), layout.own(noteFunction()));
+  }
+}

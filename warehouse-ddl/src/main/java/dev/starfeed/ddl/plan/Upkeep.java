@@ -1,0 +1,65 @@
+package dev.starfeed.ddl.plan;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.reach.Reach;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * How one target is kept up.
+ *
+ * @param perTransaction whether its query is evaluated as of each source transaction, and not only
+ *     at the end of a batch. History needs that, and so do the last values of a deleted row
+ */
+public record Upkeep(Target target, Select select, Reach reach, boolean perTransaction) {
+  /** The analysis of a target, given which inputs are other targets and so keep no versions. */
+  public static Upkeep of(Target target, Predicate<String> isTarget) {
+    Select select = new Select(target);
+    Reach reach = Reach.of(target, select);
+    boolean perTransaction =
+        target.keepDeleted() && reach.bounded() && target.reads().stream().map(Read::input).noneMatch(isTarget);
+    return new Upkeep(target, select, reach, perTransaction);
+  }
+
+  public List<String> scope() {
+    return reach.scope();
+  }
+
+  /** Whether each value of the scope has at most one row. */
+  public boolean scopeIsKey() {
+    return scope().equals(target.key());
+  }
+
+  /** Whether a row depends on its peers, so that keys are best computed together. */
+  public boolean hasPeers() {
+    return reach.routes().stream().anyMatch(route -> Set.copyOf(route.tables().values()).size() < route.tables().size());
+  }
+
+  /** The touched values of the scope, with the transaction that touched them. */
+  public WorkTable keys() {
+    List<Column> columns = new ArrayList<>(scope().stream().map(target::column).toList());
+    columns.addAll(List.of(Column.of("sf$txn", "bigint"), Column.of("sf$number", "bigint"), Column.of("sf$error", "text")));
+    List<Sql> indexes = new ArrayList<>(List.of(Sql.of("(sf$number) WHERE sf$number IS NOT NULL")));
+    if (perTransaction && hasPeers()) {
+      indexes.add(Sql.of("(sf$txn)"));
+    }
+    // Behind a fence the planner's estimates are poor, and it may probe the keys row by row.
+    if (reach.routes().stream().anyMatch(route -> !select.regions().outermost(route.table(route.start()).item()))) {
+      scope().forEach(column -> indexes.add(Sql.of("(${column})", Sql.name(column))));
+    }
+    return new WorkTable("keys " + target.name(), columns, indexes);
+  }
+
+  /** The query's rows for the touched keys, and a row that is not live for each key it lacks. */
+  public WorkTable incoming() {
+    List<Column> columns = new ArrayList<>(target.columns());
+    columns.addAll(List.of(Column.of("sf$txn", "bigint"), Column.of("sf$live", "boolean")));
+    return new WorkTable("incoming " + target.name(), columns, List.of());
+  }
+}

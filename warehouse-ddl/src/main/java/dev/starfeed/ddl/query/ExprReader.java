@@ -1,0 +1,251 @@
+package dev.starfeed.ddl.query;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.query.Query.Subquery;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the expressions of one query block, and notes what they reveal about the block. */
+final class ExprReader {
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "[A-Z_]+|true|false|lower|upper|btrim|ltrim|rtrim|md5|date_trunc|[-+,.(\\[]|::|\\|\\|"
+              + "|[<>=]+|!?~~\\*?|->>?");
+
+  private final QueryReader reader;
+  private final Names names;
+  private final List<Subquery> subqueries = new ArrayList<>();
+  private final List<Token> windows = new ArrayList<>();
+  private boolean aggregates;
+  private boolean returnsSets;
+  private int clockReadings;
+
+  ExprReader(QueryReader reader, Names names) {
+    this.reader = reader;
+    this.names = names;
+  }
+
+  /** The subqueries met since the last call. */
+  List<Subquery> takeSubqueries() {
+    List<Subquery> taken = List.copyOf(subqueries);
+    subqueries.clear();
+    return taken;
+  }
+
+  /** What followed each {@code OVER}. */
+  List<Token> windows() {
+    return List.copyOf(windows);
+  }
+
+  boolean aggregates() {
+    return aggregates;
+  }
+
+  boolean returnsSets() {
+    return returnsSets;
+  }
+
+  Names.Offer output(List<Token> tokens) {
+    int before = clockReadings;
+    Expr value = read(tokens);
+    return new Names.Offer(value, clockReadings > before);
+  }
+
+  List<Expr> list(List<Token> tokens) {
+    return Token.split(tokens, ",").stream().map(this::read).toList();
+  }
+
+  /** The conditions that must all be true. */
+  List<Expr> conjuncts(List<Token> bracketed) {
+    List<Token> tokens = unwrap(bracketed);
+    List<List<Token>> parts = Token.split(tokens, "AND");
+    if (parts.size() != 1) {
+      return parts.stream().flatMap(part -> conjuncts(part).stream()).toList();
+    }
+    if (isIn(tokens)) {
+      readIn(tokens, false);
+      return List.of();
+    }
+    return Stream.of(read(tokens)).filter(Expr::known).toList();
+  }
+
+  Expr read(List<Token> bracketed) {
+    List<Token> tokens = unwrap(bracketed);
+    Token first = tokens.get(0);
+    int equals = Token.find(tokens, "=");
+    int cast = Token.find(tokens, "::");
+    if (isIn(tokens)) {
+      readIn(tokens, true);
+      return Expr.UNKNOWN;
+    } else if (equals < tokens.size() && !Token.at(tokens, equals + 1).is("ANY", "ALL")) {
+      return build(
+          new Expr.Equal(Expr.UNKNOWN, Expr.UNKNOWN),
+          List.of(read(tokens.subList(0, equals)), read(tokens.subList(equals + 1, tokens.size()))));
+    } else if (tokens.size() == 2 && first.is("COALESCE")) {
+      return build(new Expr.Coalesce(List.of()), list(tokens.get(1).inside()));
+    } else if (cast == 1 && typeEnd(tokens, 2) == tokens.size()) {
+      String type = reader.text(tokens.subList(2, tokens.size()));
+      return first.is("NULL")
+          ? new Expr.Null(type)
+          : build(new Expr.Cast(Expr.UNKNOWN, type), List.of(read(List.of(first))));
+    }
+    return new TextReader(tokens).read();
+  }
+
+  private static Expr build(Expr shape, List<Expr> parts) {
+    return Simplifier.rebuild(shape, parts);
+  }
+
+  private static List<Token> unwrap(List<Token> tokens) {
+    return tokens.size() == 1 && tokens.get(0).is("(") && !QueryReader.isQuery(tokens.get(0))
+        ? unwrap(tokens.get(0).inside())
+        : tokens;
+  }
+
+  private static boolean isIn(List<Token> tokens) {
+    int in = tokens.size() - 2;
+    return in > 0 && tokens.get(in).is("IN") && QueryReader.isQuery(tokens.get(in + 1));
+  }
+
+  private void readIn(List<Token> tokens, boolean nullsMatter) {
+    List<Expr> tested = list(unwrap(tokens.subList(0, tokens.size() - 2)));
+    readSubquery(Iterables.getLast(tokens), tested, nullsMatter);
+  }
+
+  private void readSubquery(Token group, List<Expr> tested, boolean nullsMatter) {
+    QueryReader.Result result = reader.expressionSubquery(group, names);
+    if (Clock.isReadIn(group.inside(), reader.functions())
+        || result.offers().values().stream().anyMatch(Names.Offer::clocked)) {
+      clockReadings++;
+    }
+    subqueries.add(new Subquery(result.query(), tested, nullsMatter, result.outer()));
+  }
+
+  /** Where the name of a type ends. It may have several words, a schema, a length and brackets. */
+  private static int typeEnd(List<Token> tokens, int start) {
+    int end = start;
+    while (end < tokens.size()) {
+      Token token = tokens.get(end);
+      boolean word = token.isName() && !token.text().matches("[A-Z_]+");
+      if (!word && !token.is(".", "(", "[")) {
+        break;
+      }
+      end++;
+    }
+    return end;
+  }
+
+  /** Keeps an expression as text, with holes for its columns. */
+  private final class TextReader {
+    private final List<Token> whole;
+    private final List<String> fragments = new ArrayList<>();
+    private final List<Expr> holes = new ArrayList<>();
+    private int copied;
+    private boolean known = true;
+    private boolean harmless = true;
+
+    TextReader(List<Token> whole) {
+      this.whole = whole;
+      this.copied = whole.get(0).start();
+    }
+
+    Expr read() {
+      walk(whole);
+      fragments.add(reader.text(copied, Iterables.getLast(whole).end()));
+      if (!known) {
+        return Expr.UNKNOWN;
+      } else if (fragments.equals(List.of("", ""))) {
+        return holes.get(0);
+      }
+      Expr text = new Expr.Text(fragments, holes, harmless);
+      return holes.isEmpty() ? text : build(text, holes);
+    }
+
+    private void walk(List<Token> tokens) {
+      if (isIn(tokens)) {
+        readIn(tokens, true);
+        known = false;
+        return;
+      }
+      for (int i = 0; i < tokens.size(); ) {
+        i = step(tokens, i);
+      }
+    }
+
+    /** Reads what starts at the index, and returns where it ends. */
+    private int step(List<Token> tokens, int i) {
+      Token token = tokens.get(i);
+      Token previous = Token.at(tokens, i - 1);
+      Token next = Token.at(tokens, i + 1);
+      if (token.is("::", "COLLATE")) {
+        int end = typeEnd(tokens, i + 1);
+        harmless &= previous.kind() == Token.Kind.CONSTANT || Token.at(tokens, end - 1).is("text");
+        return end;
+      } else if (token.is("OVER")) {
+        windows.add(next);
+        known = false;
+        walk(next.inside());
+        return i + 2;
+      } else if (QueryReader.isQuery(token)) {
+        readSubquery(token, List.of(), true);
+        known = false;
+        return i + 1;
+      } else if (token.isName() && !previous.is(".")) {
+        Token field = Token.at(tokens, i + 2);
+        Optional<Map<String, Names.Offer>> item = names.alias(token.name());
+        if (next.is(".") && item.isPresent() && !Token.at(tokens, i + 3).is("(")) {
+          column(token, field, item.get());
+          return i + 3;
+        }
+        boolean other = next.is("(", ".", "=>", "FROM") || token.text().matches("[A-Z_]+");
+        Optional<Names.Offer> merged = other ? Optional.empty() : names.merged(token.name());
+        if (merged.isPresent()) {
+          hole(token, token, merged.get());
+          return i + 1;
+        }
+      }
+      if (Clock.isReadAt(tokens, i, reader.functions())) {
+        clockReadings++;
+        known = false;
+      } else if (token.isName() && next.is("(")) {
+        call(token.name(), Token.at(tokens, i + (Token.at(tokens, i + 2).is("FILTER") ? 4 : 2)));
+      }
+      harmless &= token.kind() == Token.Kind.CONSTANT || HARMLESS.matcher(token.text()).matches();
+      walk(token.inside());
+      return i + 1;
+    }
+
+    private void column(Token alias, Token field, Map<String, Names.Offer> offers) {
+      if (field.is("*")) {
+        offers.values().forEach(offer -> reader.noteUse(offer.value()));
+        known = false;
+        return;
+      }
+      Names.Offer offer = offers.get(field.name());
+      hole(alias, field, offer == null ? new Names.Offer(Expr.UNKNOWN, false) : offer);
+    }
+
+    private void hole(Token first, Token last, Names.Offer offer) {
+      fragments.add(reader.text(copied, first.start()));
+      holes.add(offer.value());
+      copied = last.end();
+      reader.noteUse(offer.value());
+      clockReadings += offer.clocked() ? 1 : 0;
+    }
+
+    private void call(String function, Token following) {
+      boolean aggregate =
+          reader.functions().aggregates().contains(function)
+              || function.matches("json_(array|object)agg|grouping");
+      boolean set = reader.functions().setReturning().contains(function);
+      aggregates |= aggregate && !following.is("OVER");
+      returnsSets |= set;
+      known &= !aggregate && !set;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.starfeed.ddl.query;
+
+import dev.starfeed.ddl.sql.Token;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The names that an expression can see at one level of a query. */
+final class Names {
+  /**
+   * A column on offer.
+   *
+   * @param clocked whether its value depends on the time
+   */
+  record Offer(Expr value, boolean clocked) {}
+
+  /** A CTE, which is read anew for each mention. */
+  record Cte(Token body, List<String> columns, Names definedIn) {}
+
+  private final @Nullable Names outer;
+  final Map<String, Map<String, Offer>> aliases = new HashMap<>();
+  final Map<String, Offer> merged = new HashMap<>();
+  final Map<String, Cte> ctes = new HashMap<>();
+
+  Names(@Nullable Names outer) {
+    this.outer = outer;
+  }
+
+  Optional<Map<String, Offer>> alias(String name) {
+    return lookUp(names -> names.aliases.get(name));
+  }
+
+  /** A column of {@code USING}, the only kind that is printed without an alias. */
+  Optional<Offer> merged(String name) {
+    return lookUp(names -> names.merged.get(name));
+  }
+
+  Optional<Cte> cte(String name) {
+    return lookUp(names -> names.ctes.get(name));
+  }
+
+  private <T> Optional<T> lookUp(Function<Names, @Nullable T> find) {
+    T found = find.apply(this);
+    if (found != null) {
+      return Optional.of(found);
+    }
+    return outer == null ? Optional.empty() : outer.lookUp(find);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.starfeed.ddl.query;
+
+import dev.starfeed.ddl.model.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A query or subquery. */
+public sealed interface Query {
+  /** Each column's type, where it is plain to see. */
+  List<Optional<String>> types();
+
+  /**
+   * One {@code SELECT}.
+   *
+   * @param items the names of all FROM items defined in it, however deep
+   * @param where the conditions that AND joins
+   * @param oneRow whether it aggregates without groups, and so has a row even if its input has none
+   * @param peers the stages at which a row's fate depends on other rows, in the order of their
+   *     evaluation. Each holds the partitions of windows, of {@code DISTINCT ON} or of a limit
+   */
+  record Block(
+      int number,
+      Set<String> items,
+      From from,
+      List<Expr> where,
+      List<Subquery> whereSubqueries,
+      List<Subquery> laterSubqueries,
+      boolean oneRow,
+      List<List<Partition>> peers,
+      List<Expr> outputs)
+      implements Query {
+    @Override
+    public List<Optional<String>> types() {
+      return outputs.stream().map(output -> Optional.ofNullable(output.type())).toList();
+    }
+  }
+
+  /**
+   * The rows that depend on one another.
+   *
+   * @param cause what to tell the user if it takes in all rows
+   */
+  record Partition(List<Expr> by, String cause) {}
+
+  /**
+   * {@code UNION}, {@code INTERSECT} or {@code EXCEPT}.
+   *
+   * @param union whether rows come from any branch, and not only from the first
+   */
+  record SetOperation(List<Query> branches, boolean union) implements Query {
+    @Override
+    public List<Optional<String>> types() {
+      List<List<Optional<String>>> all = branches.stream().map(Query::types).toList();
+      return IntStream.range(0, all.get(0).size())
+          .mapToObj(i -> all.stream().map(types -> types.get(i).map(Column::baseOf)).distinct().toList())
+          .map(found -> found.size() == 1 ? found.get(0) : Optional.<String>empty())
+          .toList();
+    }
+  }
+
+  /**
+   * A subquery inside an expression.
+   *
+   * @param tested the values before {@code IN}, or none
+   * @param nullsMatter whether unknown differs from false where the test stands
+   * @param outer the columns that it takes from enclosing queries
+   */
+  record Subquery(Query query, List<Expr> tested, boolean nullsMatter, Set<Expr.Ref> outer) {}
+}

@@ -1,0 +1,318 @@
+package dev.starfeed.ddl.query;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Functions;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.query.Query.Partition;
+import dev.starfeed.ddl.query.Query.Subquery;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a printed query clause by clause. */
+final class QueryReader {
+  private static final int MAX_ITEMS = 2_000;
+  private static final String[] CLAUSES = {
+    "SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH", "FOR"
+  };
+
+  /**
+   * A query that has been read.
+   *
+   * @param offers its columns in order
+   * @param flat whether the planner can merge it into an enclosing query
+   * @param spans the text of each column, if a condition can be wrapped around it
+   */
+  record Result(
+      Query query,
+      Map<String, Names.Offer> offers,
+      Set<String> items,
+      Set<Expr.Ref> outer,
+      boolean flat,
+      List<List<Token>> spans) {}
+
+  private final String text;
+  private final Map<String, Read> inputs;
+  private final Functions functions;
+  private final Regions regions = new Regions();
+  private final List<String> items = new ArrayList<>();
+  private final List<Expr.Ref> uses = new ArrayList<>();
+  private final Set<Edit> groupingEdits = new LinkedHashSet<>();
+  private int numbers;
+
+  QueryReader(String text, List<Read> reads, Functions functions) {
+    this.text = text;
+    this.inputs = Maps.uniqueIndex(reads, Read::input);
+    this.functions = functions;
+  }
+
+  static boolean isQuery(Token token) {
+    Token first = Token.at(token.inside(), 0);
+    return token.is("(")
+        && (first.is("SELECT", "WITH", "VALUES")
+            || (first.is("(") && Token.at(token.inside(), 1).is("UNION", "INTERSECT", "EXCEPT")));
+  }
+
+  Result whole(List<Token> tokens) {
+    return fenced(query(tokens, new Names(null)), false);
+  }
+
+  Result derivedTable(Token group, Names names, boolean cte) {
+    return fenced(query(group.inside(), names), cte);
+  }
+
+  Result expressionSubquery(Token group, Names names) {
+    return fenced(query(group.inside(), names), true);
+  }
+
+  private Result fenced(Result result, boolean always) {
+    if (always || !result.flat()) {
+      regions.fence(result.items(), !result.outer().isEmpty());
+    }
+    return result;
+  }
+
+  private Result query(List<Token> all, Names outer) {
+    Names names = outer;
+    int body = 0;
+    if (all.get(0).is("WITH")) {
+      if (all.get(1).is("RECURSIVE")) {
+        throw new UnboundedQuery("it is recursive");
+      }
+      do {
+        Token columns = all.get(body + 2);
+        int definition = body + Token.find(all.subList(body, all.size()), "AS");
+        definition += Token.find(all.subList(definition, all.size()), "(");
+        Names.Cte cte = new Names.Cte(all.get(definition), FromReader.columnList(columns), names);
+        names = new Names(names);
+        names.ctes.put(all.get(body + 1).name(), cte);
+        body = definition + 1;
+      } while (all.get(body).is(","));
+    }
+    List<Token> tokens = all.subList(body, all.size());
+    if (Token.find(tokens, "UNION", "INTERSECT", "EXCEPT") < tokens.size()) {
+      return setOperation(tokens, names);
+    } else if (tokens.size() == 1 && tokens.get(0).is("(")) {
+      return query(tokens.get(0).inside(), names);
+    } else if (tokens.get(0).is("VALUES")) {
+      return values(tokens, names);
+    }
+    return new BlockReader(tokens, new Names(names)).read();
+  }
+
+  private Result setOperation(List<Token> all, Names names) {
+    if (Token.find(all, "LIMIT", "OFFSET", "FETCH") < all.size()) {
+      throw new UnboundedQuery("it has a LIMIT");
+    }
+    List<Token> tokens = all.subList(0, Token.find(all, "ORDER"));
+    List<Result> branches = new ArrayList<>();
+    for (List<Token> part : Token.split(tokens, "UNION", "INTERSECT", "EXCEPT")) {
+      branches.add(fenced(query(part.get(0).is("ALL") ? part.subList(1, part.size()) : part, names), true));
+    }
+    Map<String, Names.Offer> offers = new LinkedHashMap<>();
+    for (String column : branches.get(0).offers().keySet()) {
+      int index = offers.size();
+      boolean clocked = branches.stream().anyMatch(branch -> Iterables.get(branch.offers().values(), index).clocked());
+      offers.put(column, new Names.Offer(Expr.UNKNOWN, clocked));
+    }
+    return new Result(
+        new Query.SetOperation(branches.stream().map(Result::query).toList(), Token.find(tokens, "UNION") < tokens.size()),
+        offers,
+        branches.stream().flatMap(branch -> branch.items().stream()).collect(toSet()),
+        branches.stream().flatMap(branch -> branch.outer().stream()).collect(toSet()),
+        false,
+        List.of());
+  }
+
+  private Result values(List<Token> tokens, Names names) {
+    int firstUse = uses.size();
+    ExprReader expressions = new ExprReader(this, names);
+    Names.Offer any = new Names.Offer(Expr.UNKNOWN, expressions.output(tokens).clocked());
+    if (!expressions.takeSubqueries().isEmpty()) {
+      throw new UnboundedQuery("it has a subquery in VALUES");
+    }
+    Map<String, Names.Offer> offers = new LinkedHashMap<>();
+    Token.split(tokens.get(1).inside(), ",").forEach(value -> offers.put("column" + (offers.size() + 1), any));
+    Query rows =
+        new Query.Block(nextNumber(), Set.of(), From.NOTHING, List.of(), List.of(), List.of(), false, List.of(),
+            Collections.nCopies(offers.size(), Expr.UNKNOWN));
+    return new Result(rows, offers, Set.of(), Set.copyOf(uses.subList(firstUse, uses.size())), true, List.of());
+  }
+
+  int nextNumber() {
+    return ++numbers;
+  }
+
+  String newItem(String alias) {
+    if (items.size() >= MAX_ITEMS) {
+      throw new UnboundedQuery("it reads more than " + MAX_ITEMS + " FROM items");
+    }
+    String stem = alias.replaceAll("[^a-z]", "");
+    items.add(stem.substring(0, Math.min(stem.length(), 20)) + (items.size() + 1));
+    return Iterables.getLast(items);
+  }
+
+  void noteUse(Expr value) {
+    value.refs().forEach(uses::add);
+  }
+
+  @Nullable Read input(String name) {
+    return inputs.get(name);
+  }
+
+  Functions functions() {
+    return functions;
+  }
+
+  Regions regions() {
+    return regions;
+  }
+
+  List<Edit> groupingEdits() {
+    return List.copyOf(groupingEdits);
+  }
+
+  String text(int start, int end) {
+    return text.substring(start, end);
+  }
+
+  String text(List<Token> tokens) {
+    return text(tokens.get(0).start(), Iterables.getLast(tokens).end());
+  }
+
+  /** Reads one {@code SELECT}. */
+  private final class BlockReader {
+    private final Map<String, List<Token>> clauses = new HashMap<>();
+    private final ExprReader expressions;
+    private final FromReader fromReader;
+
+    BlockReader(List<Token> tokens, Names names) {
+      expressions = new ExprReader(QueryReader.this, names);
+      fromReader = new FromReader(QueryReader.this, names, expressions);
+      for (int i = 0; i < tokens.size(); ) {
+        int end = i + 1;
+        // WITHIN GROUP belongs to an aggregate.
+        while (end < tokens.size() && (!tokens.get(end).is(CLAUSES) || tokens.get(end - 1).is("WITHIN"))) {
+          end++;
+        }
+        clauses.put(tokens.get(i).text(), tokens.subList(Token.at(tokens, i + 1).is("BY") ? i + 2 : i + 1, end));
+        i = end;
+      }
+    }
+
+    private List<Token> clause(String keyword) {
+      return clauses.getOrDefault(keyword, List.of());
+    }
+
+    Result read() {
+      int firstItem = items.size();
+      int firstUse = uses.size();
+      From from = fromReader.read(clause("FROM"));
+      List<Expr> where = expressions.conjuncts(clause("WHERE"));
+      List<Subquery> whereSubqueries = expressions.takeSubqueries();
+
+      int firstLateUse = uses.size();
+      List<Token> select = clause("SELECT");
+      boolean distinct = Token.at(select, 0).is("DISTINCT");
+      boolean distinctOn = distinct && select.get(1).is("ON");
+      List<List<Token>> spans = new ArrayList<>();
+      Map<String, Names.Offer> offers = new LinkedHashMap<>();
+      for (List<Token> item : Token.split(select.subList(distinctOn ? 3 : distinct ? 1 : 0, select.size()), ",")) {
+        spans.add(item.subList(0, Token.find(item, "AS")));
+        String name = Iterables.getLast(item).name();
+        // The columns of a subquery in an expression need not have names of their own.
+        offers.put(offers.containsKey(name) ? name + '\0' + offers.size() : name, expressions.output(Iterables.getLast(spans)));
+      }
+      expressions.conjuncts(clause("HAVING"));
+      expressions.list(clause("ORDER"));
+      List<List<Partition>> peers = peers(distinctOn ? select.get(2).inside() : List.of());
+      readGrouping(List.copyOf(uses.subList(firstLateUse, uses.size())));
+
+      boolean grouped = clauses.containsKey("GROUP");
+      boolean oneRow = !grouped && (expressions.aggregates() || clauses.containsKey("HAVING"));
+      Set<String> own = Set.copyOf(items.subList(firstItem, items.size()));
+      Query block =
+          new Query.Block(nextNumber(), own, from, where, whereSubqueries, expressions.takeSubqueries(), oneRow, peers,
+              offers.values().stream().map(Names.Offer::value).toList());
+      Set<Expr.Ref> outer =
+          uses.subList(firstUse, uses.size()).stream().filter(use -> !own.contains(use.item())).collect(toSet());
+      boolean perRow = !distinct && !expressions.returnsSets();
+      boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
+      return new Result(block, offers, own, outer, flat, perRow ? spans : List.of());
+    }
+
+    private List<List<Partition>> peers(List<Token> distinctOn) {
+      List<List<Partition>> stages = new ArrayList<>();
+      Map<String, List<Token>> named = new HashMap<>();
+      for (List<Token> window : Token.split(clause("WINDOW"), ",")) {
+        named.put(window.get(0).name(), window.get(2).inside());
+        expressions.list(window.subList(2, 3).get(0).inside());
+      }
+      List<Partition> windows =
+          expressions.windows().stream()
+              .map(over -> partitionOf(over.is("(") ? over.inside() : List.of(over), named))
+              .map(by -> new Partition(by, "a window has no PARTITION BY over plain values"))
+              .distinct()
+              .toList();
+      if (!windows.isEmpty()) {
+        stages.add(windows);
+      }
+      if (!distinctOn.isEmpty()) {
+        stages.add(List.of(new Partition(expressions.list(distinctOn), "DISTINCT ON is not over plain values")));
+      }
+      List<String> limits = Stream.of("LIMIT", "OFFSET", "FETCH").filter(clauses::containsKey).toList();
+      if (!limits.isEmpty()) {
+        limits.forEach(limit -> expressions.list(clause(limit)));
+        stages.add(List.of(new Partition(List.of(), "it has a LIMIT")));
+      }
+      return stages;
+    }
+
+    private List<Expr> partitionOf(List<Token> window, Map<String, List<Token>> named) {
+      Token first = Token.at(window, 0);
+      if (first.is("PARTITION")) {
+        return expressions.list(window.subList(2, Token.find(window, "ORDER", "ROWS", "RANGE", "GROUPS")));
+      }
+      List<Token> base = first.is("ORDER", "ROWS", "RANGE", "GROUPS") ? null : named.get(first.name());
+      return base == null ? List.of() : partitionOf(base, named);
+    }
+
+    /**
+     * PostgreSQL lets a query that groups by a table's primary key read that table's other columns,
+     * but not once the table has been replaced by a subquery. So they are grouped by as well.
+     */
+    private void readGrouping(List<Expr.Ref> lateUses) {
+      List<Token> group = clause("GROUP");
+      if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()
+          || group.stream().anyMatch(token -> token.is("(") && token.inside().isEmpty() && group.size() == 1)) {
+        throw new UnboundedQuery("it has ROLLUP, CUBE or GROUPING SETS");
+      }
+      List<Expr> by = expressions.list(group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
+      for (Expr.Ref use : lateUses) {
+        FromReader.Keyed table = fromReader.keyedTables.get(use.item());
+        if (table != null
+            && by.containsAll(table.primaryKey())
+            && !by.contains(use)
+            && Column.of(use.name(), requireNonNull(use.type())).comparable()) {
+          groupingEdits.add(
+              Edit.insert(Iterables.getLast(group).end(), Sql.of(", ${column}", Sql.name(table.alias(), use.name()))));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.starfeed.ddl.query;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Which tables PostgreSQL's planner can reach from which by index look-ups. It carries a join's
+ * values freely within a region, but not into a grouping, window, set operation or full join.
+ */
+public final class Regions {
+  /** The region that a filter on the query's result reaches. */
+  private static final int OUTERMOST = 0;
+
+  /** Correlated subqueries, which are run with the outer row's values. */
+  private static final int CORRELATED = -1;
+
+  private final Map<String, Integer> regions = new HashMap<>();
+  private final Set<String> padded = new HashSet<>();
+  private int last = OUTERMOST;
+
+  Regions() {}
+
+  /** Fences off those of the items that lie behind no inner fence. */
+  void fence(Collection<String> items, boolean correlated) {
+    int region = correlated ? CORRELATED : ++last;
+    items.forEach(item -> regions.putIfAbsent(item, region));
+  }
+
+  void noteJoin(From.Join join) {
+    if (join.padsLeft() && join.padsRight()) {
+      join.items().forEach(item -> fence(List.of(item), false));
+    } else if (join.padsLeft() || join.padsRight()) {
+      padded.addAll((join.padsLeft() ? join.left() : join.right()).items());
+    }
+  }
+
+  public boolean outermost(String item) {
+    return !regions.containsKey(item);
+  }
+
+  public boolean correlated(String item) {
+    return regions.getOrDefault(item, OUTERMOST) == CORRELATED;
+  }
+
+  /** Whether narrowing one table down lets the planner look the other up. */
+  public boolean leads(String from, String to) {
+    return Objects.equals(regions.get(from), regions.get(to))
+        && (outermost(from) || !padded.contains(from));
+  }
+}

@@ -1,0 +1,144 @@
+package dev.starfeed.ddl.query;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A target's query: its text, where it names its inputs, and its structure if that can be read. */
+public final class Select {
+  /**
+   * A place where the text names an input.
+   *
+   * @param wholeRow whether the query reads a whole row of it, which PostgreSQL does not record
+   * @param renamed whether the alias gives new names to its columns by their order
+   */
+  public record Mention(Read read, int start, int end, boolean wholeRow, boolean renamed) {}
+
+  private final Target target;
+  private final List<Token> tokens;
+  private final List<Mention> mentions = new ArrayList<>();
+  private final QueryReader reader;
+  private QueryReader.@Nullable Result result;
+  private String unreadable = "";
+
+  public Select(Target target) {
+    this.target = target;
+    this.tokens = Lexer.read(target.query());
+    this.reader = new QueryReader(target.query(), target.reads(), target.functions());
+    findMentions(tokens, wholeRowAliases(tokens).collect(toSet()));
+    try {
+      result = reader.whole(tokens);
+    } catch (UnboundedQuery e) {
+      unreadable = requireNonNull(e.getMessage());
+    }
+  }
+
+  private static Stream<String> wholeRowAliases(List<Token> tokens) {
+    return IntStream.range(0, tokens.size())
+        .boxed()
+        .flatMap(
+            i ->
+                Token.at(tokens, i + 1).is(".") && Token.at(tokens, i + 2).is("*")
+                    ? Stream.of(tokens.get(i).name())
+                    : wholeRowAliases(tokens.get(i).inside()));
+  }
+
+  public List<Mention> mentions() {
+    return List.copyOf(mentions);
+  }
+
+  private void findMentions(List<Token> level, Set<String> wholeRows) {
+    for (int i = 0; i < level.size(); i++) {
+      Token token = level.get(i);
+      Read read = token.kind() == Token.Kind.QUOTED ? reader.input(token.name()) : null;
+      if (read != null && !Token.at(level, i - 1).is("::", ".", "AS")) {
+        String alias = Token.at(level, i + 1).name();
+        mentions.add(new Mention(read, token.start(), token.end(), wholeRows.contains(alias), Token.at(level, i + 2).is("(")));
+      }
+      findMentions(token.inside(), wholeRows);
+    }
+  }
+
+  /**
+   * The query's structure.
+   *
+   * @throws UnboundedQuery if it has a part that cannot be followed
+   */
+  public Query structure() {
+    if (result == null) {
+      throw new UnboundedQuery(unreadable);
+    }
+    return result.query();
+  }
+
+  public Regions regions() {
+    return reader.regions();
+  }
+
+  public boolean readsClock() {
+    return Clock.isReadIn(tokens, target.functions());
+  }
+
+  /** Whether a column's value may change with time alone. */
+  public boolean readsClock(String column) {
+    Names.Offer offer = result == null ? null : result.offers().get(column);
+    return offer == null ? readsClock() : offer.clocked();
+  }
+
+  /** The text with each input replaced by a table or a subquery. */
+  public Sql over(Function<Mention, Sql> relation) {
+    return over(relation, List.of());
+  }
+
+  private Sql over(Function<Mention, Sql> relation, List<Edit> further) {
+    List<Edit> edits = new ArrayList<>(reader.groupingEdits());
+    edits.addAll(further);
+    mentions.forEach(mention -> edits.add(new Edit(mention.start(), mention.end(), relation.apply(mention))));
+    return Edit.apply(target.query(), edits);
+  }
+
+  /**
+   * The same, but the other columns are computed only for rows whose scope meets a condition. A row
+   * that fails then fails alone, although a window or a grouping needs its neighbours.
+   *
+   * @param condition is given the text of each scope column
+   */
+  public Sql overGuarded(Function<Mention, Sql> relation, List<String> scope, Function<List<Sql>, Sql> condition) {
+    List<List<Token>> spans = result == null || result.flat() ? List.of() : result.spans();
+    List<String> columns = Column.names(target.columns());
+    if (spans.isEmpty() || scope.stream().anyMatch(column -> hasMention(spans.get(columns.indexOf(column))))) {
+      return over(relation);
+    }
+    Sql guard = condition.apply(scope.stream().map(column -> new Sql("(" + reader.text(spans.get(columns.indexOf(column))) + ")")).toList());
+    List<Edit> edits = new ArrayList<>();
+    for (int i = 0; i < spans.size(); i++) {
+      List<Token> span = spans.get(i);
+      boolean plainColumn = span.size() == 1 || (span.size() == 3 && span.get(1).is("."));
+      if (!scope.contains(columns.get(i)) && !plainColumn) {
+        edits.add(Edit.insert(span.get(0).start(), new Sql("CASE WHEN " + guard + " THEN ")));
+        edits.add(Edit.insert(Iterables.getLast(span).end(), new Sql(" END")));
+      }
+    }
+    return over(relation, edits);
+  }
+
+  private boolean hasMention(List<Token> span) {
+    return mentions.stream()
+        .anyMatch(mention -> mention.start() >= span.get(0).start() && mention.end() <= Iterables.getLast(span).end());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.starfeed.ddl.reach;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.query.Query;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.query.UnboundedQuery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How changes to a target's inputs reach its rows.
+ *
+ * @param scope the columns by which touched rows are found: the key, or as much of it as follows
+ *     from the inputs' rows. The target's rows are recomputed for each touched value of these
+ * @param routes from each reading of an input to the scope
+ * @param rows together they give every value that the scope has
+ * @param unbounded why every row is recomputed at each change, if so. The scope is then the key
+ */
+public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @Nullable String unbounded) {
+  private static final int MAX_ROUTES = 300;
+  private static final int MAX_BAG_SCOPE = 4;
+  private static final Pattern SHORT_TYPE =
+      Pattern.compile("smallint|integer|bigint|uuid|date|timestamp.*zone|numeric\\(.*\\)|character( varying)?\\(\\d{1,2}\\)");
+
+  public static Reach of(Target target, Select select) {
+    try {
+      return trace(target, select.structure());
+    } catch (UnboundedQuery e) {
+      return new Reach(target.key(), List.of(), List.of(), e.getMessage());
+    }
+  }
+
+  public boolean bounded() {
+    return unbounded == null;
+  }
+
+  /**
+   * Whether a route must meet a table's replaced rows as well as its present ones. It need not if a
+   * shorter route from that table finds the same keys, as a replaced row sets that one off.
+   */
+  public boolean needsReplacedRows(Route route, String item) {
+    return !item.equals(route.seed())
+        && routes.stream().noneMatch(other -> other.tables().size() < route.tables().size() && other.covers(route, item));
+  }
+
+  private static Reach trace(Target target, Query query) {
+    List<String> names = Column.names(target.columns());
+    List<Integer> candidates = candidates(target).stream().map(names::indexOf).toList();
+    List<Trace> first = traces(query, candidates);
+    List<Integer> scope =
+        candidates.stream()
+            .filter(column -> first.stream().allMatch(trace -> trace.resolve(trace.outputs().get(column)).known()))
+            .limit(target.key().isEmpty() ? MAX_BAG_SCOPE : Long.MAX_VALUE)
+            .toList();
+    if (scope.isEmpty()) {
+      throw new UnboundedQuery(
+          target.key().isEmpty()
+              ? "it has no key"
+              : "its key comes from an aggregate, a window, a subquery, a function in FROM or the clock");
+    }
+    List<Route> routes = new ArrayList<>();
+    List<Route> rows = new ArrayList<>();
+    for (Trace trace : scope.equals(candidates) ? first : traces(query, scope)) {
+      Route route = Route.of(trace, scope).shortest();
+      if (trace.sweeping() != null && sweeps(route)) {
+        throw new UnboundedQuery(trace.sweeping());
+      }
+      (trace.seed() == null ? rows : routes).add(route);
+    }
+    List<Route> essential = Route.essential(routes);
+    if (essential.size() > MAX_ROUTES) {
+      throw new UnboundedQuery("a change can reach its key in more than " + MAX_ROUTES + " ways");
+    }
+    return new Reach(scope.stream().map(names::get).toList(), essential, Route.essential(rows), null);
+  }
+
+  /** Whether a change on this route reaches every row. */
+  public static boolean sweeps(Route route) {
+    return !route.links(route.outputTables())
+        && !route.outputTables().isEmpty()
+        && route.conditions().stream().noneMatch(Expr.IsNull.class::isInstance);
+  }
+
+  private static List<Trace> traces(Query query, List<Integer> columns) {
+    Set<Integer> wanted = Set.copyOf(columns);
+    return Stream.concat(Tracer.changed(query, wanted).stream(), Tracer.present(query, wanted).stream())
+        .filter(Trace::possible)
+        .toList();
+  }
+
+  /** A bag's rows are found by any of its columns that an index is sure to hold. */
+  private static List<String> candidates(Target target) {
+    return target.key().isEmpty()
+        ? Column.names(target.columns().stream().filter(column -> SHORT_TYPE.matcher(column.type()).matches()).toList())
+        : target.key();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What {@code verify} asks of a target. Each query gives the keys at fault, as JSON objects. */
+public record Checks(Plan plan, Target target) {
+  /** The keys of the rows that two tables do not have equally often. */
+  static Sql differences(List<String> key, List<String> columns, Sql wanted, Sql found) {
+    return Sql.of(
+        """
+        SELECT DISTINCT ${name} FROM (
+          SELECT ${key}ROW(${columns})::text COLLATE "C" AS sf$text, 1 AS sf$side FROM ${wanted} AS one
+          UNION ALL SELECT ${key}ROW(${columns})::text, -1 FROM ${found} AS other
+        ) AS sides
+        GROUP BY ${key}sf$text HAVING sum(sf$side) <> 0
+        """,
+        key.isEmpty() ? Sql.of("jsonb_build_object('row', sf$text)") : Rows.json("sides", key),
+        Rows.each(key, Sql::name), Sql.names(columns), wanted, found);
+  }
+
+  private Sql table() {
+    return plan.layout().target(target.name());
+  }
+
+  /** Compares the live rows with the incoming table, which holds the whole query's result. */
+  public Sql rows() {
+    Upkeep upkeep = plan.upkeep(target.name());
+    List<String> columns = Column.names(target.columns()).stream().filter(column -> !upkeep.select().readsClock(column)).toList();
+    return differences(
+        target.key(), columns,
+        Sql.of("(SELECT * FROM ${incoming} WHERE sf$live)", upkeep.incoming().name()),
+        Sql.of("(SELECT * FROM ${table} AS stored WHERE ${live} AND ${notHeld})", table(), TargetTable.live(target, "stored"), notHeld(upkeep)));
+  }
+
+  private Sql notHeld(Upkeep upkeep) {
+    return Sql.all(
+        Stream.of(target.key(), upkeep.scope())
+            .distinct()
+            .map(columns -> Sql.of(
+                "NOT EXISTS (SELECT FROM ${rejects} AS held WHERE held.target = ${target} AND held.key = ${key})",
+                plan.layout().own(Rejects.TABLE), Sql.literal(target.name()), Rows.json("stored", columns)))
+            .toList());
+  }
+
+  public Sql versions() {
+    return keysOf(new History(plan, plan.upkeep(target.name())).misdated());
+  }
+
+  public Sql references() {
+    return keysOf(new References(plan, target).astray(Sql.of("${key}true", Rows.each(target.key(), column -> Rows.column("sf$row", column))), Sql.TRUE));
+  }
+
+  public Sql calendarDays() {
+    return keysOf(new Calendar(plan.layout(), target).wrongDays());
+  }
+
+  public Sql unknownMember() {
+    return Sql.of(
+        "SELECT jsonb_build_object(${name}, -1) WHERE NOT EXISTS (SELECT FROM ${table} WHERE ${surrogate} = -1)",
+        Sql.literal(target.surrogateKey()), table(), Sql.name(target.surrogateKey()));
+  }
+
+  private Sql keysOf(Sql rows) {
+    return Sql.of("SELECT DISTINCT ${key} FROM (${rows}) AS wrong", Rows.json("wrong", target.key()), rows);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a target's query, for the touched keys or for all, into its incoming table. */
+public record Evaluation(Plan plan, Upkeep upkeep) {
+  /** What a row's own values can cause, as PL/pgSQL names it and as SQLSTATE classes. */
+  private static final String ROW_FAILURES = "data_exception OR cardinality_violation OR plpgsql_error OR sql_routine_exception";
+
+  private static final Set<String> ROW_FAILURE_CLASSES = Set.of("22", "21", "P0", "2F");
+  private static final int SEARCH_SECONDS = 300;
+
+  public static boolean isRowFailure(@Nullable String sqlState) {
+    return sqlState != null && ROW_FAILURE_CLASSES.contains(sqlState.substring(0, 2));
+  }
+
+  /** The query over the whole of its inputs. */
+  public Sql plainQuery() {
+    return upkeep.select().over(mention -> fitted(mention, plan.input(mention.read().input()).table()));
+  }
+
+  public Sql all() {
+    return Sql.of(
+        """
+        INSERT INTO ${incoming}
+        SELECT sf$query.*, 0, true FROM (
+          ${query}
+        ) AS sf$query
+        """,
+        upkeep.incoming().name(), plainQuery());
+  }
+
+  /**
+   * The rows of the touched keys that have one pattern.
+   *
+   * @param past the mirrors to read as of each key's transaction; empty for the present
+   */
+  public Sql touched(NullPattern pattern, Set<String> past) {
+    return touched(pattern, past, false);
+  }
+
+  /**
+   * The same for numbered keys, where some make the query fail: each of those gets its error. The
+   * stride doubles while all is well and halves at a failure, so that few failures cost few runs.
+   */
+  public Sql touchedCarefully(List<NullPattern> patterns, Set<String> past) {
+    Sql block =
+        Sql.of(
+            """
+            #variable_conflict use_column
+            DECLARE
+              sf$first bigint := 1;
+              sf$stride bigint := 1;
+              sf$count bigint := (SELECT max(sf$number) FROM ${keys});
+              sf$deadline timestamptz := clock_timestamp() + ${seconds} * interval '1 second';
+            BEGIN
+              WHILE sf$first <= sf$count LOOP
+                BEGIN
+                  ${statements};
+                  sf$first := sf$first + sf$stride;
+                  sf$stride := sf$stride * 2;
+                EXCEPTION WHEN ${failures} THEN
+                  IF clock_timestamp() > sf$deadline THEN
+                    RAISE;
+                  ELSIF sf$stride = 1 THEN
+                    UPDATE ${keys} SET sf$error = SQLERRM WHERE sf$number = sf$first;
+                    sf$first := sf$first + 1;
+                  ELSE
+                    sf$stride := sf$stride / 2;
+                  END IF;
+                END;
+              END LOOP;
+            END
+            """,
+            upkeep.keys().name(), Sql.number(SEARCH_SECONDS),
+            Sql.join(";\n", patterns.stream().map(pattern -> touched(pattern, past, true)).toList()), new Sql(ROW_FAILURES));
+    return Sql.of("DO ${block}", Sql.literal(block.text()));
+  }
+
+  private Sql touched(NullPattern pattern, Set<String> past, boolean careful) {
+    Sql keys = upkeep.keys().name();
+    Sql filter =
+        Sql.of("${pattern}${range}", pattern.holds(Wanted.KEY), new Sql(" AND sf$key.sf$number BETWEEN sf$first AND sf$first + sf$stride - 1").when(careful));
+    if (past.isEmpty()) {
+      return Sql.of(
+          """
+          INSERT INTO ${incoming}
+          SELECT sf$rows.*, (SELECT sf$txn FROM ${keys} LIMIT 1), true FROM (
+            ${rows}
+          ) AS sf$rows
+          """,
+          upkeep.incoming().name(), keys, rows(new Wanted(pattern, keys, filter), past, careful));
+    }
+    // One key at a time keeps every look-up on an index, but would compute a partition once for
+    // each of its rows.
+    boolean together = upkeep.hasPeers();
+    Wanted wanted =
+        together
+            ? new Wanted(pattern, keys, Sql.of("${filter} AND sf$key.sf$txn = sf$moment.sf$txn", filter))
+            : new Wanted(pattern, null, Sql.TRUE);
+    return Sql.of(
+        """
+        INSERT INTO ${incoming}
+        SELECT sf$rows.*, ${moment}.sf$txn, true
+        FROM (SELECT ${columns} FROM ${keys} AS sf$key WHERE ${filter}) AS ${moment}
+        CROSS JOIN LATERAL (
+          ${rows}
+          OFFSET 0
+        ) AS sf$rows
+        """,
+        upkeep.incoming().name(), new Sql(momentOf(wanted)), new Sql(together ? "DISTINCT sf$txn" : "*"), keys, filter, rows(wanted, past, careful));
+  }
+
+  private static String momentOf(Wanted wanted) {
+    return wanted.table() == null ? Wanted.KEY : "sf$moment";
+  }
+
+  private Sql rows(Wanted wanted, Set<String> past, boolean careful) {
+    BiFunction<String, List<String>, Sql> rows =
+        (name, columns) ->
+            plan.input(name) instanceof MirrorInput mirror && past.contains(name)
+                ? mirror.asOf(columns, new Sql(momentOf(wanted) + ".sf$txn"))
+                : plan.input(name).table();
+    Slices slices = new Slices(plan, upkeep, wanted, rows, careful);
+    Function<Select.Mention, Sql> relation =
+        mention -> fitted(mention, slices.at(mention).orElseGet(() -> rows.apply(mention.read().input(), mention.read().used())));
+    return Sql.of(
+        """
+        SELECT * FROM (
+          ${query}
+        ) AS sf$query
+        WHERE ${wanted}
+        """,
+        careful ? upkeep.select().overGuarded(relation, upkeep.scope(), wanted::includes) : upkeep.select().over(relation),
+        wanted.exists(List.of(), List.of(wanted.pattern().matches("sf$query", Wanted.KEY))));
+  }
+
+  /** Gives rows exactly the columns that the query was written against, where it can tell. */
+  private static Sql fitted(Select.Mention mention, Sql rows) {
+    if (!mention.wholeRow() && !mention.renamed()) {
+      return rows;
+    }
+    Read read = mention.read();
+    return Sql.of(
+        "(SELECT ${columns} FROM ${rows} AS sf$row)",
+        Sql.list(read.columns(), column -> Sql.of(read.used().contains(column.name()) ? "${column}" : "NULL AS ${column}", Sql.name(column.name()))),
+        rows);
+  }
+
+  /** Adds a row that is not live for each stored key that the whole query no longer gives. */
+  public Sql absentFromAll() {
+    Target target = upkeep.target();
+    return absent(
+        Sql.of("SELECT ${key}, 0 FROM ${target} AS stored WHERE ${live}", Sql.names(target.key()), plan.layout().target(target.name()), TargetTable.live(target, "stored")));
+  }
+
+  /** The same among the touched keys, but for those that failed. */
+  public Sql absentFromTouched(List<NullPattern> patterns) {
+    Sql key = Sql.names(upkeep.target().key());
+    if (upkeep.scopeIsKey()) {
+      return absent(Sql.of("SELECT ${key}, sf$txn FROM ${keys} WHERE sf$error IS NULL", key, upkeep.keys().name()));
+    }
+    List<Sql> places = new ArrayList<>(List.of(plan.layout().target(upkeep.target().name())));
+    if (upkeep.perTransaction()) {
+      places.add(Sql.of("(SELECT DISTINCT ${key} FROM ${incoming})", key, upkeep.incoming().name()));
+    }
+    List<Sql> selects = new ArrayList<>();
+    for (NullPattern pattern : patterns) {
+      for (Sql place : places) {
+        selects.add(
+            Sql.of(
+                "SELECT ${key}, sf$key.sf$txn FROM ${keys} AS sf$key JOIN ${place} AS known ON ${same} WHERE ${pattern} AND sf$key.sf$error IS NULL",
+                Rows.of("known", upkeep.target().key()), upkeep.keys().name(), place, pattern.matches("known", Wanted.KEY), pattern.holds(Wanted.KEY)));
+      }
+    }
+    return absent(Sql.join("\nUNION ALL ", selects));
+  }
+
+  private Sql absent(Sql candidates) {
+    return Sql.of(
+        """
+        INSERT INTO ${incoming} (${key}, sf$txn, sf$live)
+        SELECT *, false FROM (
+          ${candidates}
+          EXCEPT SELECT ${key}, sf$txn FROM ${incoming}
+        ) AS absent
+        """,
+        upkeep.incoming().name(), Sql.names(upkeep.target().key()), candidates);
+  }
+
+  /** A dimension's row whose key is all NULL is the unknown member, which is there already. */
+  public Sql dropUnknownMember() {
+    return Sql.of("DELETE FROM ${incoming} AS incoming WHERE ${unknown}", upkeep.incoming().name(), Rows.allNull("incoming", upkeep.target().key()));
+  }
+}

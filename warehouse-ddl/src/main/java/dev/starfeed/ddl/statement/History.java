@@ -1,0 +1,190 @@
+package dev.starfeed.ddl.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes the incoming states of a dimension's members as versions. */
+public record History(Plan plan, Upkeep upkeep) {
+  private Target target() {
+    return upkeep.target();
+  }
+
+  private Sql table() {
+    return plan.layout().target(target().name());
+  }
+
+  private List<String> columns() {
+    return Column.names(target().columns());
+  }
+
+  private Sql surrogate() {
+    return Sql.name(target().surrogateKey());
+  }
+
+  /**
+   * The versions that the batch opens. {@code sf$before} is the member's current row until now, and
+   * {@code sf$step} is 1 for a first version, which takes an inferred row's place.
+   */
+  public WorkTable opened() {
+    List<Column> columns = new ArrayList<>(target().columns());
+    columns.addAll(
+        List.of(
+            Column.of(Target.IS_DELETED, "boolean"), Column.of(Target.VALID_FROM, Column.TIMESTAMPTZ), Column.of(Target.VALID_TO, Column.TIMESTAMPTZ),
+            Column.of("sf$id", "bigint"), Column.of("sf$before", "bigint"), Column.of("sf$step", "bigint")));
+    return new WorkTable("opened " + target().name(), columns, List.of());
+  }
+
+  public Sql open(NullPattern pattern) {
+    return Sql.of(
+        """
+        INSERT INTO ${opened}
+        WITH states AS (
+          SELECT ${columns}, sf$txn, sf$live, sf$live AS sf$valued, sf$at, NULL AS sf$id
+          FROM ${incoming} AS incoming JOIN ${commits} USING (sf$txn) WHERE ${pattern}
+          UNION ALL
+          SELECT ${columns}, -1, NOT is_deleted, NOT is_inferred, valid_from, ${surrogate}
+          FROM ${table} AS stored
+          WHERE valid_to = ${lastDay} AND EXISTS (SELECT FROM ${incoming} AS incoming WHERE ${pattern} AND ${sameKey})
+        ), runs AS (
+          SELECT *, count(*) FILTER (WHERE sf$valued) OVER member AS sf$run, max(sf$id) OVER member AS sf$before
+          FROM states WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
+        ), with_last_values AS (
+          SELECT ${lastValues}, sf$txn, sf$live, sf$at, sf$before
+          FROM runs WHERE sf$run > 0 WINDOW run AS (PARTITION BY ${key}, sf$run ORDER BY sf$txn)
+        ), compared AS (
+          SELECT *, ${look} IS DISTINCT FROM lag(${look}) OVER member AS sf$differs
+          FROM with_last_values WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
+        ), steps AS (
+          SELECT *, row_number() OVER member AS sf$step
+          FROM compared WHERE sf$differs WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
+        ), dated AS (
+          SELECT *, max(CASE WHEN sf$step = 1 AND sf$txn >= 0 THEN ${firstDay} ELSE sf$at END - sf$step * interval '1 microsecond')
+                      OVER member + sf$step * interval '1 microsecond' AS valid_from
+          FROM steps WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
+        )
+        SELECT ${columns}, NOT sf$live, valid_from, lead(valid_from, 1, ${lastDay}) OVER member,
+               coalesce(CASE sf$step WHEN 1 THEN sf$before END, nextval((SELECT pg_get_serial_sequence(${tableName}, ${surrogateName})::regclass))),
+               sf$before, sf$step
+        FROM dated WHERE sf$txn >= 0 WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
+        """,
+        opened().name(), Sql.names(columns()), upkeep.incoming().name(), Layout.COMMITS.name(), pattern.holds("incoming"),
+        surrogate(), table(), Rows.LAST_DAY, pattern.matches("stored", "incoming"), Sql.names(target().key()),
+        Sql.list(columns(), column -> Sql.of("first_value(${column}) OVER run AS ${column}", Sql.name(column))),
+        Sql.of("ROW(sf$live, ${history})::text COLLATE \"C\"", Sql.names(target().history())),
+        Rows.FIRST_DAY, Sql.literal(table().text()), Sql.literal(target().surrogateKey()));
+  }
+
+  /** Fills inferred members in, under the keys that facts already point at. */
+  public Sql fillInferred() {
+    return Sql.of(
+        """
+        UPDATE ${table} AS stored SET ${assignments}, is_inferred = false
+        FROM ${opened} AS opened WHERE opened.sf$step = 1 AND stored.${surrogate} = opened.sf$before
+        """,
+        table(), Rows.assignments(columns(), "opened"), opened().name(), surrogate());
+  }
+
+  public Sql closeCurrent() {
+    return Sql.of(
+        """
+        UPDATE ${table} AS stored SET valid_to = opened.valid_from, is_current = false
+        FROM ${opened} AS opened WHERE opened.sf$step = 2 AND stored.${surrogate} = opened.sf$before
+        """,
+        table(), opened().name(), surrogate());
+  }
+
+  public Sql insertOpened() {
+    return Sql.of(
+        """
+        INSERT INTO ${table} (${surrogate}, ${columns}, is_deleted, valid_from, valid_to, is_current)
+        SELECT sf$id, ${columns}, is_deleted, valid_from, valid_to, valid_to = ${lastDay}
+        FROM ${opened} WHERE sf$id IS DISTINCT FROM sf$before
+        """,
+        table(), surrogate(), Sql.names(columns()), Rows.LAST_DAY, opened().name());
+  }
+
+  /** Overwrites the type 1 columns in all of a member's versions. */
+  public Optional<Sql> overwriteTypeOne(NullPattern pattern) {
+    List<String> typeOne = columns().stream().filter(column -> !target().history().contains(column)).toList();
+    return typeOne.isEmpty() ? Optional.empty() : Optional.of(overwrite(typeOne, pattern, Sql.TRUE));
+  }
+
+  /** Gives columns that have just joined the model their values in all versions, and opens none. */
+  public Sql backfill(List<String> added, NullPattern pattern) {
+    return overwrite(added, pattern, Sql.of("NOT stored.is_inferred"));
+  }
+
+  /** Fills a column that returns to the model where the current version lacks it. */
+  public Sql resume(String column, NullPattern pattern) {
+    return overwrite(List.of(column), pattern, Sql.of("stored.is_current AND NOT stored.is_inferred AND stored.${column} IS NULL", Sql.name(column)));
+  }
+
+  private Sql overwrite(List<String> columns, NullPattern pattern, Sql versions) {
+    return Sql.of(
+        """
+        UPDATE ${table} AS stored SET ${assignments}
+        FROM (SELECT DISTINCT ON (${key}) * FROM ${incoming} AS incoming WHERE sf$live AND ${pattern} ORDER BY ${key}, sf$txn DESC) AS latest
+        WHERE ${sameKey} AND ${versions} AND ${differs}
+        """,
+        table(), Rows.assignments(columns, "latest"), Sql.names(target().key()), upkeep.incoming().name(), pattern.holds("incoming"),
+        pattern.matches("stored", "latest"), versions, Rows.differ("stored", "latest", columns));
+  }
+
+  /** Gives the earliest start of a version that follows another, or NULL. */
+  public Sql firstSuccession() {
+    return Sql.of("SELECT min(valid_from)::text FROM ${opened} WHERE sf$step > 1 AND sf$before IS NOT NULL", opened().name());
+  }
+
+  /** Moves the facts that arrived first, but happened later, on to the new versions. */
+  public Sql repoint(Plan.Referrer referrer, String firstSuccession) {
+    Column at = referrer.target().column(requireNonNull(referrer.reference().at()));
+    // A constant, so that the planner sees how few facts are that recent.
+    Sql since = Sql.of("timestamptz ${time}", Sql.literal(firstSuccession));
+    return Sql.of(
+        """
+        UPDATE ${facts} AS fact SET ${reference} = opened.sf$id
+        FROM ${opened} AS opened
+        WHERE fact.${reference} = opened.sf$before AND opened.sf$step > 1 AND fact.${at} >= ${since}
+          AND ${instant} >= opened.valid_from AND ${instant} < opened.valid_to
+        """,
+        plan.layout().target(referrer.target().name()), Sql.name(referrer.reference().column()), opened().name(), Sql.name(at.name()),
+        at.baseType().equals(Column.TIMESTAMPTZ) ? since : Sql.of("CAST(${since} - interval '2 hours' AS ${type})", since, new Sql(at.baseType())),
+        References.instant(at, "fact"));
+  }
+
+  /** Closes the gaps and overlaps that someone else's writes have left between versions. */
+  public Sql mendVersions() {
+    return Sql.of(
+        """
+        UPDATE ${table} AS stored SET valid_from = due.sf$from, valid_to = due.sf$to, is_current = due.sf$to = ${lastDay}
+        FROM (
+          ${misdated}
+        ) AS due
+        WHERE stored.${surrogate} = due.${surrogate}
+        """,
+        table(), Rows.LAST_DAY, misdated(), surrogate());
+  }
+
+  /** The versions whose dates do not fit their neighbours', with the dates that would. */
+  Sql misdated() {
+    return Sql.of(
+        """
+        SELECT * FROM (
+          SELECT *, CASE row_number() OVER member WHEN 1 THEN ${firstDay} ELSE valid_from END AS sf$from,
+                 lead(valid_from, 1, ${lastDay}) OVER member AS sf$to
+          FROM ${table} WINDOW member AS (PARTITION BY ${key} ORDER BY valid_from, ${surrogate})) AS versions
+        WHERE (valid_from, valid_to, is_current) IS DISTINCT FROM (sf$from, sf$to, sf$to = ${lastDay})
+        """,
+        Rows.FIRST_DAY, Rows.LAST_DAY, table(), Sql.names(target().key()), surrogate());
+  }
+}

@@ -1,0 +1,52 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Which columns of a key are NULL. NULL is a key like any other, but no index or hash join serves
+ * {@code IS NOT DISTINCT FROM}, so a statement is run once for each pattern that occurs.
+ *
+ * @param flags a 1 for each column that is NULL, and a 0 for each other
+ */
+public record NullPattern(List<String> columns, String flags) {
+  public static NullPattern noNulls(List<String> columns) {
+    return new NullPattern(columns, "0".repeat(columns.size()));
+  }
+
+  /** Gives the flags of each pattern in a table. */
+  public static Sql findIn(WorkTable table, List<String> columns) {
+    return Sql.of(
+        "SELECT concat(${flags}'') FROM ${table} GROUP BY ${tests}",
+        Rows.each(columns, column -> Sql.of("(${column} IS NULL)::int", Sql.name(column))),
+        table.name(),
+        columns.isEmpty() ? new Sql("()") : Sql.list(columns, column -> Sql.of("${column} IS NULL", Sql.name(column))));
+  }
+
+  boolean isNull(int column) {
+    return flags.charAt(column) == '1';
+  }
+
+  /** Whether a row has this pattern. */
+  Sql holds(String alias) {
+    return eachColumn(i -> Sql.of(isNull(i) ? "${column} IS NULL" : "NOT ${column} IS NULL", Rows.column(alias, columns.get(i))));
+  }
+
+  /** Whether a row has the same key as one that has this pattern. */
+  Sql matches(String alias, String patterned) {
+    return eachColumn(i -> matches(i, Rows.column(alias, columns.get(i)), patterned));
+  }
+
+  Sql matches(int column, Sql value, String patterned) {
+    return isNull(column)
+        ? Sql.of("${value} IS NULL", value)
+        : Sql.of("${value} = ${key}", value, Rows.column(patterned, columns.get(column)));
+  }
+
+  private Sql eachColumn(IntFunction<Sql> condition) {
+    return Sql.all(IntStream.range(0, columns.size()).mapToObj(condition).toList());
+  }
+}

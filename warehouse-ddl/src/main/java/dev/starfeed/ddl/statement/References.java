@@ -1,0 +1,170 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns a target's natural keys into the surrogate keys of its dimensions. */
+public record References(Plan plan, Target target) {
+  private static final Pattern LIMITED_TEXT = Pattern.compile("character(?: varying)?\\((\\d+)\\)");
+
+  /** The instant that an event time stands for, within the span that versions cover. */
+  static Sql instant(Column at, String alias) {
+    Sql value = Rows.column(alias, at.name());
+    Sql instant =
+        at.type().equals(Column.DATE)
+            ? Sql.of("(least(greatest(${day}, '1899-01-01'), '9999-12-29') + 1)::timestamptz - interval '1 microsecond'", value)
+            : Sql.of("least(greatest(${time}, '1899-01-01'), '9999-12-30')::timestamptz", value);
+    return Sql.of("greatest(${instant}, ${firstDay})", instant, Rows.FIRST_DAY);
+  }
+
+  /** Adds the members that the incoming rows name and the dimension lacks. */
+  public Sql addMembers(Reference reference, Upkeep upkeep) {
+    return addMembers(reference, upkeep.incoming().name(), Sql.of("sf$row.sf$live"));
+  }
+
+  /** The same for all of the target's stored rows. */
+  public Sql addMembersOfAll(Reference reference) {
+    return addMembers(reference, table(), real());
+  }
+
+  private Sql addMembers(Reference reference, Sql rows, Sql filter) {
+    Target dimension = plan.target(reference.dimension());
+    Sql members = plan.layout().target(dimension.name());
+    if (dimension.calendar()) {
+      return new Calendar(plan.layout(), dimension).add(Sql.of("SELECT ${day} FROM ${rows} AS sf$row WHERE ${filter}", day(reference), rows, filter));
+    }
+    // The anti-join leaves keys with a NULL in them; the unique index knows those.
+    return Sql.of(
+        """
+        INSERT INTO ${dimension} (${key}, is_inferred)
+        SELECT DISTINCT ${by}, true FROM ${rows} AS sf$row
+        WHERE ${filter} AND NOT (${unknown}) AND ${fits}
+          AND NOT EXISTS (SELECT FROM ${dimension} AS member WHERE ${sameKey})
+        ON CONFLICT DO NOTHING
+        """,
+        members, Sql.names(dimension.key()), Rows.of("sf$row", reference.by()), rows, filter, Rows.allNull("sf$row", reference.by()),
+        fits(reference, dimension), sameKey(reference, dimension, "member", "${key} = ${by}"));
+  }
+
+  /** A value that the key's type cannot hold names no member, now or later. */
+  private Sql fits(Reference reference, Target dimension) {
+    List<Sql> conditions = new ArrayList<>();
+    for (int i = 0; i < reference.by().size(); i++) {
+      String type = dimension.column(dimension.key().get(i)).type();
+      Sql value = Rows.column("sf$row", reference.by().get(i));
+      Matcher limited = LIMITED_TEXT.matcher(type);
+      if (type.equals(target.column(reference.by().get(i)).type())) {
+        continue;
+      } else if (limited.matches()) {
+        conditions.add(Sql.of("(length(${value}) <= ${limit}) IS NOT FALSE", value, new Sql(limited.group(1))));
+      } else if (type.equals("smallint") || type.equals("integer")) {
+        long limit = type.equals("smallint") ? Short.MAX_VALUE : Integer.MAX_VALUE;
+        conditions.add(Sql.of("(${value} BETWEEN ${low} AND ${high}) IS NOT FALSE", value, Sql.number(-limit - 1), Sql.number(limit)));
+      }
+    }
+    return Sql.all(conditions);
+  }
+
+  /** Selects from rows that go by the alias {@code sf$row}, and adds each reference's value. */
+  Sql resolved(List<Reference> references, Sql columns, Sql rows) {
+    StringBuilder values = new StringBuilder();
+    StringBuilder joins = new StringBuilder();
+    for (int i = 0; i < references.size(); i++) {
+      Reference reference = references.get(i);
+      Target dimension = plan.target(reference.dimension());
+      String alias = "member" + (i + 1);
+      Sql members = Sql.of("${dimension} AS ${alias}", plan.layout().target(dimension.name()), new Sql(alias));
+      Sql key = Rows.column(alias, dimension.surrogateKey());
+      joins.append("\nLEFT JOIN ").append(members).append(" ON ").append(match(reference, dimension, alias, "${key} = ${by}"));
+      Sql partlyNull =
+          Sql.of(
+              "CASE WHEN num_nulls(${by}) > 0 THEN (SELECT ${key} FROM ${members} WHERE ${match}) END, ",
+              Rows.of("sf$row", reference.by()), key, members,
+              match(reference, dimension, alias, "(${key} = ${by} OR ${key} IS NULL AND ${by} IS NULL)"));
+      values.append(",\n       ").append(Sql.of("coalesce(${key}, ${partlyNull}-1) AS ${column}", key, partlyNull.when(reference.by().size() > 1), Sql.name(reference.column())));
+    }
+    return Sql.of("SELECT ${columns}${values}\nFROM ${rows} AS sf$row${joins}", columns, new Sql(values.toString()), rows, new Sql(joins.toString()));
+  }
+
+  private Sql match(Reference reference, Target dimension, String alias, String comparison) {
+    if (dimension.calendar()) {
+      return Sql.of("${date} = ${day}", Rows.column(alias, Calendar.DATE), day(reference));
+    }
+    Sql sameKey = sameKey(reference, dimension, alias, comparison);
+    String at = reference.at();
+    return at == null
+        ? sameKey
+        : Sql.of("${sameKey}\n  AND ${member}.valid_from <= ${instant}\n  AND ${instant} < ${member}.valid_to", sameKey, new Sql(alias), instant(target.column(at), "sf$row"));
+  }
+
+  private static Sql sameKey(Reference reference, Target dimension, String alias, String comparison) {
+    List<Sql> conditions = new ArrayList<>();
+    for (int i = 0; i < reference.by().size(); i++) {
+      Column key = dimension.column(dimension.key().get(i));
+      // The dimension's collation decides, as it does in its unique index.
+      Sql collation = new Sql(" COLLATE " + key.collation()).when(key.collation() != null);
+      conditions.add(Sql.of(comparison, Rows.column(alias, key.name()), new Sql(Rows.column("sf$row", reference.by().get(i)).text() + collation)));
+    }
+    return Sql.all(conditions);
+  }
+
+  private static Sql day(Reference reference) {
+    return Sql.of("${time}::date", Rows.column("sf$row", reference.by().get(0)));
+  }
+
+  /** Sets the references of the stored rows whose keys are among the incoming ones. */
+  public Sql rekeyTouched(Upkeep upkeep, NullPattern pattern) {
+    return rekey(
+        Sql.of("EXISTS (SELECT FROM ${incoming} AS incoming WHERE ${pattern} AND ${sameKey})", upkeep.incoming().name(), pattern.holds("incoming"), pattern.matches("sf$row", "incoming")));
+  }
+
+  public Sql rekeyAll() {
+    return rekey(Sql.TRUE);
+  }
+
+  private Sql rekey(Sql filter) {
+    return Sql.of(
+        """
+        UPDATE ${table} AS stored SET ${assignments}
+        FROM (
+          ${astray}
+        ) AS due
+        WHERE stored.ctid = due.sf$tid
+        """,
+        table(), Rows.assignments(columns(), "due"), astray(Sql.of("sf$row.ctid AS sf$tid"), filter));
+  }
+
+  /** The stored rows with a reference that is not as due, and the values that are. */
+  Sql astray(Sql selected, Sql filter) {
+    return Sql.of(
+        """
+        SELECT * FROM (
+          ${resolved}
+          WHERE ${real} AND ${filter}
+        ) AS resolved
+        WHERE sf$stored <> ARRAY[${columns}]
+        """,
+        resolved(target.references(), Sql.of("${selected}, ARRAY[${stored}] AS sf$stored", selected, Rows.of("sf$row", columns())), table()),
+        real(), filter, Sql.names(columns()));
+  }
+
+  private List<String> columns() {
+    return target.references().stream().map(Reference::column).toList();
+  }
+
+  private Sql real() {
+    return target.dimension() ? Sql.of("NOT sf$row.is_inferred") : Sql.TRUE;
+  }
+
+  private Sql table() {
+    return plan.layout().target(target.name());
+  }
+}

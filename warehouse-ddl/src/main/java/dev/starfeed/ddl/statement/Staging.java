@@ -1,0 +1,171 @@
+package dev.starfeed.ddl.statement;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One source table's staging table, and what makes each of its changes whole and keyed. */
+public record Staging(MirrorInput input) {
+  public WorkTable table() {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(Column.of("sf$txn", "bigint"), Column.of("sf$seq", "bigint"), Column.of("sf$op", "\"char\""), Column.of("sf$unsent", "integer[]")));
+    columns.addAll(input.rowColumns());
+    input.mirror().retyped().forEach(column -> columns.add(Column.of(raw(column), "text")));
+    return new WorkTable("staging " + input.tableName(), columns, List.of());
+  }
+
+  private static String raw(String column) {
+    return Sql.fitted(Layout.PREFIX + "raw " + column);
+  }
+
+  private List<String> sent() {
+    return input.mirror().capture().sent().stream().map(SourceColumn::name).toList();
+  }
+
+  public Sql copy() {
+    List<String> columns = new ArrayList<>(sent());
+    columns.replaceAll(column -> input.mirror().retyped().contains(column) ? raw(column) : column);
+    if (input.inParts()) {
+      columns.add(MirrorInput.PART.name());
+    }
+    return Sql.of(
+        "COPY ${staging} (sf$txn, sf$seq, sf$op, sf$unsent${columns}) FROM STDIN",
+        table().name(), new Sql(columns.stream().map(column -> ", " + Sql.name(column)).collect(joining())));
+  }
+
+  /** Drops what has landed of a transaction that lies beyond the batch. */
+  public Sql dropAfter(long transaction) {
+    return Sql.of("DELETE FROM ${staging} WHERE sf$txn > ${last}", table().name(), Sql.number(transaction));
+  }
+
+  /**
+   * Reads the values of columns whose type the source has changed. One that no longer fits counts
+   * as unchanged, until the table's new copy brings it.
+   */
+  public List<Sql> parseRetyped() {
+    return input.mirror().retyped().stream().filter(sent()::contains).map(this::parse).toList();
+  }
+
+  private Sql parse(String column) {
+    Sql block =
+        Sql.of(
+            """
+            DECLARE sf$row record;
+            BEGIN
+              FOR sf$row IN SELECT ctid FROM ${staging} WHERE ${raw} IS NOT NULL LOOP
+                BEGIN
+                  UPDATE ${staging} SET ${column} = CAST(${raw} AS ${type}) WHERE ctid = sf$row.ctid;
+                EXCEPTION WHEN data_exception THEN
+                  UPDATE ${staging} SET sf$unsent = sf$unsent || ${index} WHERE ctid = sf$row.ctid AND sf$op = 'U';
+                END;
+              END LOOP;
+            END
+            """,
+            table().name(), Sql.name(raw(column)), Sql.name(column),
+            new Sql(Column.named(input.mirror().columns(), column).orElseThrow().type()), Sql.number(sent().indexOf(column)));
+    return Sql.of("DO ${block}", Sql.literal(block.text()));
+  }
+
+  /** Gives the numbers of the columns that some change left out. */
+  public Sql findUnsent() {
+    return Sql.of("SELECT DISTINCT unnest(sf$unsent) FROM ${staging}", table().name());
+  }
+
+  /**
+   * Fills a value that the source left out, from the row's last change that has it or else from
+   * the mirror. Each run follows one change of key, so it is repeated until it fills nothing.
+   */
+  public Sql fillUnsent(int number) {
+    return Sql.of(
+        """
+        UPDATE ${staging} AS staged
+        SET ${column} = CASE WHEN link.donor IS NOT NULL THEN donor.${column}
+                             ELSE (SELECT stored.${column} FROM ${mirror} AS stored WHERE ${sameRow}) END,
+            sf$unsent = array_remove(staged.sf$unsent, ${number})
+        FROM (
+          SELECT sf$seq, CASE WHEN sf$op = 'M' THEN sf$seq - 1 ELSE
+                   max(sf$seq) FILTER (WHERE sf$op IN ('I', 'M') OR sf$op = 'U' AND (${number} = ANY (sf$unsent)) IS NOT TRUE)
+                     OVER (PARTITION BY ${key} ORDER BY sf$seq) END AS donor
+          FROM ${staging}
+        ) AS link
+        LEFT JOIN ${staging} AS donor ON donor.sf$seq = link.donor
+        WHERE staged.sf$seq = link.sf$seq AND ${number} = ANY (staged.sf$unsent)
+          AND (${number} = ANY (donor.sf$unsent)) IS NOT TRUE
+        """,
+        table().name(), Sql.name(sent().get(number)), input.table(), Rows.equal("stored", "staged", input.leadingKey()),
+        Sql.number(number), Sql.names(input.leadingKey()));
+  }
+
+  /** Computes the generated columns, which changes do not carry. */
+  public Optional<Sql> generate() {
+    List<Sql> assignments = new ArrayList<>();
+    for (SourceColumn column : input.mirror().capture().columns()) {
+      SourceColumn.Generated generated = column.generated();
+      if (generated != null) {
+        assignments.add(Sql.of("${column} = (${value})", Sql.name(column.name()), new Sql(generated.expression())));
+      }
+    }
+    return assignments.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Sql.of("UPDATE ${staging} SET ${values} WHERE sf$op NOT IN (${bare})",
+                table().name(), Sql.join(", ", assignments), new Sql(input.bag() ? "'T'" : "'T', 'D'")));
+  }
+
+  /** Numbers a bag's changes: an insert adds the next copy of its row, a delete takes the last. */
+  public Sql numberCopies() {
+    return Sql.of(
+        """
+        UPDATE ${staging} AS staged SET sf$hash = counted.sf$hash, sf$copy = counted.sf$copy
+        FROM (
+          SELECT sf$seq, sf$hash,
+                 coalesce((SELECT max(sf$copy) FROM ${mirror} WHERE sf$hash = hashed.sf$hash AND sf$cuts = 0), 0) + (sf$op = 'D')::int
+                   + sum(CASE sf$op WHEN 'D' THEN -1 ELSE 1 END) OVER (PARTITION BY sf$hash, sf$cuts ORDER BY sf$seq) AS sf$copy
+          FROM (SELECT sf$seq, sf$op, ${hash} AS sf$hash,
+                       count(*) FILTER (WHERE sf$op = 'T') OVER (${byPart}ORDER BY sf$seq) AS sf$cuts
+                FROM ${staging}) AS hashed
+          WHERE sf$op <> 'T'
+        ) AS counted
+        WHERE staged.sf$seq = counted.sf$seq
+        """,
+        table().name(), input.table(), new MirrorTable(input).hash(), byPart());
+  }
+
+  /** Turns each truncate into a delete of every row that was there at that moment. */
+  public List<Sql> expandTruncates() {
+    Sql deletes =
+        Sql.of(
+            """
+            INSERT INTO ${staging} (sf$txn, sf$seq, sf$op, ${key})
+            SELECT cut.sf$txn, cut.sf$seq, 'D'::"char", ${storedKey}
+            FROM (SELECT ${part}min(sf$txn) AS sf$txn, min(sf$seq) AS sf$seq FROM ${staging} WHERE sf$op = 'T' ${groups}) AS cut
+            JOIN ${mirror} AS stored ON ${samePart}
+            UNION ALL
+            SELECT sf$cut_txn, sf$cut_seq, 'D', ${key}
+            FROM (SELECT ${key}, sf$op, min(sf$txn) FILTER (WHERE sf$op = 'T') OVER later AS sf$cut_txn,
+                         min(sf$seq) FILTER (WHERE sf$op = 'T') OVER later AS sf$cut_seq
+                  FROM ${staging} WINDOW later AS (${byPart}ORDER BY sf$seq DESC)) AS staged
+            WHERE sf$op NOT IN ('T', 'D') AND sf$cut_seq IS NOT NULL
+            """,
+            table().name(), Sql.names(input.leadingKey()), Rows.of("stored", input.leadingKey()),
+            new Sql("sf$part, ").when(input.inParts()),
+            new Sql(input.inParts() ? "GROUP BY sf$part" : "HAVING count(*) > 0"),
+            input.table(),
+            input.inParts() ? new Sql("stored.sf$part = cut.sf$part") : Sql.TRUE,
+            byPart());
+    return List.of(deletes, Sql.of("DELETE FROM ${staging} WHERE sf$op = 'T'", table().name()));
+  }
+
+  private Sql byPart() {
+    return new Sql("PARTITION BY sf$part ").when(input.inParts());
+  }
+}

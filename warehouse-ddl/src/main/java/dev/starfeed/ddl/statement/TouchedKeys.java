@@ -1,0 +1,129 @@
+package dev.starfeed.ddl.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.plan.Input;
+import dev.starfeed.ddl.plan.KeyFunction;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.reach.Route;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Follows routes forwards, from a batch's changed rows to the keys that they touch. */
+public record TouchedKeys(Plan plan, Upkeep upkeep) {
+  /**
+   * Fills the keys table.
+   *
+   * @param changed the inputs that the batch has changed, of which the target reads at least one
+   * @param careful whether to leave out conditions that may fail, and to number the keys
+   */
+  public Optional<Sql> from(Set<String> changed, boolean careful) {
+    List<Sql> selects =
+        upkeep.reach().routes().stream()
+            .filter(route -> changed.contains(route.table(route.start()).input()))
+            .map(route -> select(route, changed, careful))
+            .toList();
+    return selects.isEmpty() ? Optional.empty() : Optional.of(insert(selects, careful));
+  }
+
+  /** Fills the keys table with every key that the query has or the target holds, numbered. */
+  public Sql all() {
+    Sql scope = Sql.names(upkeep.scope());
+    List<Sql> selects = new ArrayList<>();
+    if (upkeep.reach().bounded()) {
+      upkeep.reach().rows().forEach(route -> selects.add(select(route, Set.of(), true)));
+    } else {
+      // PostgreSQL does not compute the columns that nobody asks for.
+      selects.add(Sql.of("SELECT ${scope}, 0 FROM (${query}) AS sf$query", scope, new Evaluation(plan, upkeep).plainQuery()));
+    }
+    selects.add(Sql.of("SELECT ${scope}, 0 FROM ${target}", scope, plan.layout().target(upkeep.target().name())));
+    return insert(selects, true);
+  }
+
+  private Sql insert(List<Sql> selects, boolean numbered) {
+    return Sql.of(
+        """
+        INSERT INTO ${keys} (${scope}, sf$txn${number})
+        SELECT *${numbering} FROM (
+          SELECT DISTINCT * FROM (
+            ${routes}
+          ) AS reached (${scope}, sf$txn)
+        ) AS touched
+        """,
+        upkeep.keys().name(), Sql.names(upkeep.scope()), new Sql(", sf$number").when(numbered),
+        new Sql(", row_number() OVER ()").when(numbered), Sql.join("\nUNION ALL\n", selects));
+  }
+
+  private Sql select(Route route, Set<String> changed, boolean careful) {
+    boolean timed = upkeep.perTransaction() && route.seed() != null;
+    Sql transaction = timed ? Sql.name(route.start(), "sf$txn") : Sql.number(0);
+    Map<String, Sql> tables = new LinkedHashMap<>();
+    List<Sql> timing = new ArrayList<>();
+    for (String item : route.tables().keySet()) {
+      String name = route.table(item).input();
+      Input input = plan.input(name);
+      Sql rows = input.table();
+      if (item.equals(route.seed())) {
+        rows = input.changed(route.columnsOf(item));
+      } else if (changed.contains(name) && (timed || upkeep.reach().needsReplacedRows(route, item))) {
+        rows = input.possible(route.columnsOf(item));
+        if (timed) {
+          timing.add(Sql.of("${transaction} BETWEEN ${item}.sf$from AND ${item}.sf$to", transaction, Sql.name(item)));
+        }
+      }
+      tables.put(item, Sql.of("${rows} AS ${item}", rows, Sql.name(item)));
+    }
+    List<Expr> conditions = route.conditions().stream().filter(condition -> !careful || condition.harmless()).toList();
+    Sql values = Sql.list(IntStream.range(0, route.outputs().size()).boxed().toList(), i -> value(route, i));
+    Set<String> outputs = route.outputTables();
+    if (!timed && outputs.size() == 1 && route.seed() != null && !outputs.contains(route.seed()) && joinsByEquality(conditions, outputs)) {
+      // A semi-join, so that many changes to one partition or parent row count once.
+      Sql end = requireNonNull(tables.remove(Iterables.getOnlyElement(outputs)));
+      return Sql.of(
+          """
+          SELECT ${values}, 0 FROM ${end}
+          WHERE EXISTS (
+            SELECT FROM ${others}
+            WHERE ${conditions})
+          """,
+          values, end, Sql.join(",\n", tables.values()), Sql.all(conditions.stream().map(Expr::sql).toList()));
+    }
+    timing.addAll(conditions.stream().map(Expr::sql).toList());
+    return Sql.of(
+        """
+        SELECT ${values}, ${transaction}
+        ${from}${tables}
+        WHERE ${conditions}
+        """,
+        values, transaction, new Sql("FROM ").when(!tables.isEmpty()), Sql.join(",\n", tables.values()), Sql.all(timing));
+  }
+
+  private static boolean joinsByEquality(List<Expr> conditions, Set<String> end) {
+    return conditions.stream()
+        .filter(condition -> condition.items().size() > 1 && !Collections.disjoint(condition.items(), end))
+        .allMatch(Expr.Equal.class::isInstance);
+  }
+
+  private Sql value(Route route, int column) {
+    Column key = upkeep.target().column(upkeep.scope().get(column));
+    Expr output = route.outputs().get(column);
+    Sql value = KeyFunction.indexed(plan.star(), route, output, ref -> Sql.name(ref.item(), ref.name()));
+    if (key.type().equals(output.type()) && key.collation() == null && !Column.isText(key.type())) {
+      return value;
+    }
+    Sql collation = new Sql(" COLLATE " + Objects.requireNonNullElse(key.collation(), "\"default\""));
+    return Sql.of("CAST(${value} AS ${type})${collation}", value, new Sql(key.type()), collation.when(key.collation() != null || Column.isText(key.type())));
+  }
+}
