@@ -65,8 +65,53 @@
     </dependency>
   </dependencies>
 
-  <!-- PostgreSQL for machines that have none. Bundle.java names its version too. -->
+  <build>
+    <finalName>starfeed</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
+    <!-- -Dstarfeed.lib=FOLDER gathers the jars that starfeed.jar needs, as the launcher does. -->
+    <profile>
+      <id>lib</id>
+      <activation>
+        <property>
+          <name>starfeed.lib</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputDirectory>${starfeed.lib}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- PostgreSQL for machines that have none. Bundle.java names its version too. -->
     <profile>
       <id>linux-amd64</id>
       <activation>

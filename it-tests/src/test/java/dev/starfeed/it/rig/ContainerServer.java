@@ -7,10 +7,17 @@ import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** A server in Docker. Testcontainers removes it when the JVM ends. */
 final class ContainerServer extends Server {
-  private final PostgreSQLContainer container = new PostgreSQLContainer("postgres:17").withUsername("postgres").withPassword(UUID.randomUUID().toString());
+  private final PostgreSQLContainer container =
+      new PostgreSQLContainer("postgres:17")
+          .withUsername("postgres")
+          .withPassword(UUID.randomUUID().toString());
 
   ContainerServer() {
-    container.setCommand(Stream.concat(Stream.of("postgres"), SETTINGS.stream().flatMap(setting -> Stream.of("-c", setting))).toArray(String[]::new));
+    container.setCommand(
+        Stream.concat(
+                Stream.of("postgres"),
+                SETTINGS.stream().flatMap(setting -> Stream.of("-c", setting)))
+            .toArray(String[]::new));
     container.start();
   }
 
@@ -20,6 +27,7 @@ final class ContainerServer extends Server {
 
   @Override
   String baseUrl() {
-    return "postgresql://postgres:%s@%s:%s/".formatted(container.getPassword(), container.getHost(), container.getFirstMappedPort());
+    return "postgresql://postgres:%s@%s:%s/"
+        .formatted(container.getPassword(), container.getHost(), container.getFirstMappedPort());
   }
 }

@@ -39,13 +39,19 @@ public final class Database implements AutoCloseable {
 
   /** The URL for another role. */
   public String url(String user, String password) {
-    return url().replaceFirst("//[^@]*@", Matcher.quoteReplacement("//" + user + ":" + password + "@"));
+    return url()
+        .replaceFirst("//[^@]*@", Matcher.quoteReplacement("//" + user + ":" + password + "@"));
   }
 
   /** A new session, whose values come as the server prints them. */
   public Connection connect() throws SQLException {
     URI url = URI.create(url());
-    Connection connection = DriverManager.getConnection("jdbc:postgresql://%s:%s/%s?preferQueryMode=simple".formatted(url.getHost(), url.getPort(), name), "postgres", server.password());
+    Connection connection =
+        DriverManager.getConnection(
+            "jdbc:postgresql://%s:%s/%s?preferQueryMode=simple"
+                .formatted(url.getHost(), url.getPort(), name),
+            "postgres",
+            server.password());
     Script.run(connection, "SET TimeZone = 'UTC'; SET search_path = dw, public");
     return connection;
   }
@@ -79,7 +85,10 @@ public final class Database implements AutoCloseable {
   public List<String> sortedRows(String query) {
     try (Connection connection = connect()) {
       ByteArrayOutputStream rows = new ByteArrayOutputStream();
-      connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query.strip().replaceFirst(";+$", "") + "\n) TO STDOUT", rows);
+      connection
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyOut("COPY (" + query.strip().replaceFirst(";+$", "") + "\n) TO STDOUT", rows);
       return rows.toString(StandardCharsets.UTF_8).lines().sorted().toList();
     } catch (SQLException | IOException e) {
       throw failure(e);
@@ -88,10 +97,15 @@ public final class Database implements AutoCloseable {
 
   /** The names of this database's replication slots. */
   public List<String> slots() {
-    return run("SELECT slot_name FROM pg_replication_slots WHERE database = current_database() ORDER BY 1");
+    return run(
+        "SELECT slot_name FROM pg_replication_slots WHERE database = current_database() ORDER BY"
+            + " 1");
   }
 
-  /** Waits until a query gives these rows. A query that fails, as on a table yet to be made, is tried again. */
+  /**
+   * Waits until a query gives these rows. A query that fails, as on a table yet to be made, is
+   * tried again.
+   */
   public void await(String query, String... rows) {
     Await.until(() -> assertThat(run(query)).as(query).containsExactly(rows));
   }
@@ -99,10 +113,19 @@ public final class Database implements AutoCloseable {
   /** Drops the database. Its slots go with it once their readers are gone. */
   @Override
   public void close() {
-    Await.until(() -> server.admin().run(Sql.of("""
-        SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE database = ${text};
-        DROP DATABASE IF EXISTS ${name} WITH (FORCE)
-        """, Sql.literal(name), Sql.name(name)).text()));
+    Await.until(
+        () ->
+            server
+                .admin()
+                .run(
+                    Sql.of(
+                            """
+                            SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE database = ${text};
+                            DROP DATABASE IF EXISTS ${name} WITH (FORCE)
+                            """,
+                            Sql.literal(name),
+                            Sql.name(name))
+                        .text()));
   }
 
   private AssertionError failure(Exception cause) {

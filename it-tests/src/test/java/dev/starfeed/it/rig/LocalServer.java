@@ -25,7 +25,11 @@ public final class LocalServer extends Server implements AutoCloseable {
   public static LocalServer start(String... settings) {
     try {
       Path folder = Files.createTempDirectory("starfeed-test-");
-      return new LocalServer(folder, EmbeddedPostgres.open(folder, Stream.concat(SETTINGS.stream(), Stream.of(settings)).toArray(String[]::new)));
+      return new LocalServer(
+          folder,
+          EmbeddedPostgres.open(
+              folder,
+              Stream.concat(SETTINGS.stream(), Stream.of(settings)).toArray(String[]::new)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

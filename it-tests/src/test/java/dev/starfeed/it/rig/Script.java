@@ -17,12 +17,15 @@ import org.postgresql.PGConnection;
 
 /** Runs SQL as psql does: statement by statement, each a transaction of its own outside BEGIN. */
 public final class Script {
-  private static final Pattern TOKEN = Pattern.compile("""
-      --[^\\n]*+ | /\\*.*?\\*/
-      | [eE]'(?:[^'\\\\]++|\\\\.|'')*+' | '[^']*+' | "[^"]*+"
-      | (?<tag>\\$(?:[A-Za-z_]\\w*+)?\\$).*?\\k<tag>
-      | \\w[\\w$]*+ | ^\\\\[^\\n]*+ | \\S
-      """, Pattern.COMMENTS | Pattern.DOTALL | Pattern.MULTILINE);
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          """
+          --[^\\n]*+ | /\\*.*?\\*/
+          | [eE]'(?:[^'\\\\]++|\\\\.|'')*+' | '[^']*+' | "[^"]*+"
+          | (?<tag>\\$(?:[A-Za-z_]\\w*+)?\\$).*?\\k<tag>
+          | \\w[\\w$]*+ | ^\\\\[^\\n]*+ | \\S
+          """,
+          Pattern.COMMENTS | Pattern.DOTALL | Pattern.MULTILINE);
   private static final Pattern COPY_IN = Pattern.compile("(?is)COPY\\s.*\\sFROM\\s+stdin\\b.*");
 
   private Script() {}
@@ -56,18 +59,26 @@ public final class Script {
   }
 
   /** Sends the lines that follow a COPY, and returns where the script goes on. */
-  private static int copy(Connection connection, String statement, String script, int at) throws SQLException {
+  private static int copy(Connection connection, String statement, String script, int at)
+      throws SQLException {
     int first = script.indexOf('\n', at) + 1;
     int end = script.indexOf("\n\\.", first - 1) + 1;
     try {
-      connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement, new ByteArrayInputStream(script.substring(first, end).getBytes(StandardCharsets.UTF_8)));
+      connection
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyIn(
+              statement,
+              new ByteArrayInputStream(
+                  script.substring(first, end).getBytes(StandardCharsets.UTF_8)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return end + 2;
   }
 
-  private static void execute(Connection connection, String sql, List<String> rows) throws SQLException {
+  private static void execute(Connection connection, String sql, List<String> rows)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       if (statement.execute(sql)) {

@@ -10,7 +10,13 @@ import java.util.function.Supplier;
 /** A real PostgreSQL with {@code wal_level = logical}, on which tests make their own databases. */
 public abstract class Server {
   /** Tests crash servers but not the machine, so none need wait for the disk. */
-  static final List<String> SETTINGS = List.of("wal_level=logical", "fsync=off", "max_replication_slots=40", "max_wal_senders=40", "max_connections=200");
+  static final List<String> SETTINGS =
+      List.of(
+          "wal_level=logical",
+          "fsync=off",
+          "max_replication_slots=40",
+          "max_wal_senders=40",
+          "max_connections=200");
 
   private static final Supplier<Server> SHARED = Suppliers.memoize(Server::startShared);
   private static final AtomicInteger DATABASES = new AtomicInteger();

@@ -35,7 +35,8 @@ final class Block {
   private final boolean malformed;
   private final Map<String, NodeTuple> pairs;
 
-  private Block(Document document, Section section, String name, String owner, Node start, Node body) {
+  private Block(
+      Document document, Section section, String name, String owner, Node start, Node body) {
     this.document = document;
     this.section = section;
     this.name = name;
@@ -63,8 +64,11 @@ final class Block {
 
   /** Whether the key was left out, as opposed to misspelled or lost in another reported mistake. */
   boolean lacks(Key key) {
-    return !has(key) && !malformed
-        && unknownKeys().noneMatch(typed -> Spelling.nearest(typed, section.names()).equals(Optional.of(key.name())));
+    return !has(key)
+        && !malformed
+        && unknownKeys()
+            .noneMatch(
+                typed -> Spelling.nearest(typed, section.names()).equals(Optional.of(key.name())));
   }
 
   void report(String what, String remedy) {
@@ -78,14 +82,17 @@ final class Block {
 
   /** Reports the keys that the section does not take, and those that it needs and lacks. */
   void checkKeys() {
-    pairs.forEach((typed, pair) -> {
-      if (!section.names().contains(typed)) {
-        reportUnknown(typed, pair.getKeyNode());
-      }
-    });
+    pairs.forEach(
+        (typed, pair) -> {
+          if (!section.names().contains(typed)) {
+            reportUnknown(typed, pair.getKeyNode());
+          }
+        });
     for (Key key : section.keys()) {
       if (key.required() && lacks(key)) {
-        report("The " + section.noun() + " has no '" + key.name() + "'", "Add it. " + key.description());
+        report(
+            "The " + section.noun() + " has no '" + key.name() + "'",
+            "Add it. " + key.description());
       }
     }
   }
@@ -106,7 +113,12 @@ final class Block {
     List<String> words = ((Shape.Choice) key.shape()).words();
     Optional<String> word = text(key);
     word.filter(typed -> !words.contains(typed))
-        .ifPresent(typed -> report(key, "'" + key.name() + "' cannot be " + quoted(typed), Spelling.suggest(typed, words)));
+        .ifPresent(
+            typed ->
+                report(
+                    key,
+                    "'" + key.name() + "' cannot be " + quoted(typed),
+                    Spelling.suggest(typed, words)));
     return word.filter(words::contains);
   }
 
@@ -124,11 +136,20 @@ final class Block {
   }
 
   List<String> names(Key key) {
-    List<Node> nodes = value(key).map(node -> node instanceof SequenceNode list ? list.getValue() : List.of(node)).orElse(List.of());
+    List<Node> nodes =
+        value(key)
+            .map(node -> node instanceof SequenceNode list ? list.getValue() : List.of(node))
+            .orElse(List.of());
     Set<String> names = new LinkedHashSet<>();
     for (Node node : nodes) {
-      scalar(key, node).filter(column -> !names.add(column))
-          .ifPresent(column -> report(key, "'" + key.name() + "' names " + quoted(column) + " twice", "Remove one"));
+      scalar(key, node)
+          .filter(column -> !names.add(column))
+          .ifPresent(
+              column ->
+                  report(
+                      key,
+                      "'" + key.name() + "' names " + quoted(column) + " twice",
+                      "Remove one"));
     }
     if (has(key) && nodes.isEmpty() && !key.equals(Keys.HISTORY)) {
       report(key, "'" + key.name() + "' is empty", "Name at least one column");
@@ -138,15 +159,35 @@ final class Block {
 
   Optional<Block> section(Key key) {
     return Optional.ofNullable(pairs.get(key.name()))
-        .map(pair -> new Block(document, (Section) key.shape(), key.name(), owner.isEmpty() ? key.name() : owner, pair.getKeyNode(), pair.getValueNode()));
+        .map(
+            pair ->
+                new Block(
+                    document,
+                    (Section) key.shape(),
+                    key.name(),
+                    owner.isEmpty() ? key.name() : owner,
+                    pair.getKeyNode(),
+                    pair.getValueNode()));
   }
 
   /** The named sections under a key; {@code label} says how messages call each. */
   List<Block> entries(Key key, UnaryOperator<String> label) {
     Section each = ((Shape.Entries) key.shape()).each();
     List<Block> entries = new ArrayList<>();
-    value(key).ifPresent(node -> pairsOf(node, "'" + key.name() + "'").forEach(
-        (entry, pair) -> entries.add(new Block(document, each, entry, label.apply(entry), pair.getKeyNode(), pair.getValueNode()))));
+    value(key)
+        .ifPresent(
+            node ->
+                pairsOf(node, "'" + key.name() + "'")
+                    .forEach(
+                        (entry, pair) ->
+                            entries.add(
+                                new Block(
+                                    document,
+                                    each,
+                                    entry,
+                                    label.apply(entry),
+                                    pair.getKeyNode(),
+                                    pair.getValueNode()))));
     return entries;
   }
 
@@ -155,31 +196,50 @@ final class Block {
   }
 
   private void reportUnknown(String typed, Node node) {
-    String homes = Keys.SECTIONS.stream().filter(other -> other.names().contains(typed)).map(other -> "a " + other.noun()).collect(joining(" or "));
+    String homes =
+        Keys.SECTIONS.stream()
+            .filter(other -> other.names().contains(typed))
+            .map(other -> "a " + other.noun())
+            .collect(joining(" or "));
     if (homes.isEmpty()) {
       // A select inside { } ends at its first comma, and the rest of it turns up as keys.
-      String remedy = has(Keys.SELECT) && typed.matches("(?is).*\\sfrom\\s.*")
-          ? "Put quotes around the select: inside { } a comma ends it"
-          : Spelling.suggest(typed, section.names());
+      String remedy =
+          has(Keys.SELECT) && typed.matches("(?is).*\\sfrom\\s.*")
+              ? "Put quotes around the select: inside { } a comma ends it"
+              : Spelling.suggest(typed, section.names());
       document.report(owner, node, "Unknown key " + quoted(typed), remedy);
     } else {
-      document.report(owner, node, "A " + section.noun() + " takes no '" + typed + "'", "It belongs to " + homes + ": move it, check its indentation, or remove it");
+      document.report(
+          owner,
+          node,
+          "A " + section.noun() + " takes no '" + typed + "'",
+          "It belongs to " + homes + ": move it, check its indentation, or remove it");
     }
   }
 
   // A key that this section does not take has been reported, and reads as absent.
   private Optional<Node> value(Key key) {
-    return Optional.ofNullable(pairs.get(key.name())).filter(pair -> section.keys().contains(key)).map(NodeTuple::getValueNode);
+    return Optional.ofNullable(pairs.get(key.name()))
+        .filter(pair -> section.keys().contains(key))
+        .map(NodeTuple::getValueNode);
   }
 
   private Optional<String> scalar(Key key, Node node) {
     if (!(node instanceof ScalarNode scalar)) {
-      document.report(owner, node, "'" + key.name() + "' takes " + (key.shape() instanceof Shape.Names ? "a list of names" : "one value"), key.description());
+      document.report(
+          owner,
+          node,
+          "'"
+              + key.name()
+              + "' takes "
+              + (key.shape() instanceof Shape.Names ? "a list of names" : "one value"),
+          key.description());
       return Optional.empty();
     }
     Optional<String> text = document.substitute(owner, node, isNull(node) ? "" : scalar.getValue());
     if (text.filter(String::isBlank).isPresent()) {
-      document.report(owner, node, "'" + key.name() + "' is empty", "Give it a value. " + key.description());
+      document.report(
+          owner, node, "'" + key.name() + "' is empty", "Give it a value. " + key.description());
       return Optional.empty();
     }
     return text;
@@ -190,13 +250,21 @@ final class Block {
     if (node instanceof MappingNode mapping) {
       for (NodeTuple pair : mapping.getValue()) {
         if (!(pair.getKeyNode() instanceof ScalarNode key) || key.getValue().isBlank()) {
-          document.report(owner, pair.getKeyNode(), "A key must be a name", "Check the brackets on this line");
+          document.report(
+              owner, pair.getKeyNode(), "A key must be a name", "Check the brackets on this line");
         } else if (found.putIfAbsent(key.getValue(), pair) != null) {
-          document.report(owner, key, quoted(key.getValue()) + " is given twice", "Remove or rename one");
+          document.report(
+              owner, key, quoted(key.getValue()) + " is given twice", "Remove or rename one");
         }
       }
     } else if (!isNull(node)) {
-      document.report(owner, node, subject + " must be a mapping, not " + (node instanceof SequenceNode ? "a list" : "a single value"), "Write 'name: value' lines, with a space after the colon and no leading dash");
+      document.report(
+          owner,
+          node,
+          subject
+              + " must be a mapping, not "
+              + (node instanceof SequenceNode ? "a list" : "a single value"),
+          "Write 'name: value' lines, with a space after the colon and no leading dash");
     }
     return found;
   }

@@ -15,7 +15,8 @@ import org.snakeyaml.engine.v2.nodes.Node;
 
 /** One reading of a pipeline file: the environment it is read in, and the problems found so far. */
 final class Document {
-  private static final Pattern VARIABLE = Pattern.compile("(\\$?)\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+  private static final Pattern VARIABLE =
+      Pattern.compile("(\\$?)\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
   private static final Pattern MAYBE_SECRET = Pattern.compile("(?i)://|@|password");
 
   private record Found(int line, Problem problem) {}
@@ -31,7 +32,9 @@ final class Document {
 
   /** Quotes the user's text for a message, unless it may be a URL in the wrong place. */
   static String quoted(String text) {
-    return MAYBE_SECRET.matcher(text).find() && !text.matches("\\w+") ? "(not shown: it may hold a password)" : "'" + text + "'";
+    return MAYBE_SECRET.matcher(text).find() && !text.matches("\\w+")
+        ? "(not shown: it may hold a password)"
+        : "'" + text + "'";
   }
 
   String where(String owner, Node node) {
@@ -39,7 +42,10 @@ final class Document {
   }
 
   void report(String owner, Node node, String what, String remedy) {
-    found.add(new Found(node.getStartMark().map(Mark::getLine).orElse(0), Problem.setup(what, where(owner, node), remedy)));
+    found.add(
+        new Found(
+            node.getStartMark().map(Mark::getLine).orElse(0),
+            Problem.setup(what, where(owner, node), remedy)));
   }
 
   /** Fills in environment variables. Empty if one is missing, which is reported. */
@@ -48,10 +54,15 @@ final class Document {
     boolean whole = true;
     Matcher use = VARIABLE.matcher(text);
     while (use.find()) {
-      String value = use.group(1).isEmpty() ? valueOf(use.group(2), use.group(3)) : use.group().substring(1);
+      String value =
+          use.group(1).isEmpty() ? valueOf(use.group(2), use.group(3)) : use.group().substring(1);
       if (value == null) {
         whole = false;
-        report(owner, node, "The environment variable " + use.group(2) + " is not set", "Set it, or give a default: ${" + use.group(2) + ":-value}");
+        report(
+            owner,
+            node,
+            "The environment variable " + use.group(2) + " is not set",
+            "Set it, or give a default: ${" + use.group(2) + ":-value}");
       } else {
         use.appendReplacement(filled, Matcher.quoteReplacement(value));
       }
@@ -66,6 +77,7 @@ final class Document {
   }
 
   void throwProblems() {
-    ProblemException.throwIfAny(found.stream().sorted(Comparator.comparingInt(Found::line)).map(Found::problem).toList());
+    ProblemException.throwIfAny(
+        found.stream().sorted(Comparator.comparingInt(Found::line)).map(Found::problem).toList());
   }
 }

@@ -13,47 +13,167 @@ final class Keys {
   private static final Shape NAMES = new Shape.Names();
 
   static final Key TYPE = required("type", choice("postgres"), "The kind of source.");
-  static final Key SOURCE_URL = required("url", TEXT, "postgresql://user:password@host:5432/database, or a JDBC URL.");
-  static final Key READER = optional("reader", choice("debezium", "pgoutput"), "What reads the log: debezium, the default, or the built-in pgoutput.");
+  static final Key SOURCE_URL =
+      required("url", TEXT, "postgresql://user:password@host:5432/database, or a JDBC URL.");
+  static final Key READER =
+      optional(
+          "reader",
+          choice("debezium", "pgoutput"),
+          "What reads the log: debezium, the default, or the built-in pgoutput.");
   static final Section SOURCE = section("source", TYPE, SOURCE_URL, READER);
 
-  static final Key WAREHOUSE_URL = optional("url", TEXT, "The URL of a PostgreSQL 15 or later. Left out: an embedded one under .starfeed/.");
-  static final Key SCHEMA = optional("schema", TEXT, "The schema of the star; dw by default. Starfeed's own tables live in SCHEMA_starfeed.");
+  static final Key WAREHOUSE_URL =
+      optional(
+          "url",
+          TEXT,
+          "The URL of a PostgreSQL 15 or later. Left out: an embedded one under .starfeed/.");
+  static final Key SCHEMA =
+      optional(
+          "schema",
+          TEXT,
+          "The schema of the star; dw by default. Starfeed's own tables live in SCHEMA_starfeed.");
 
-  static final Key REFERENCED = required("dimension", TEXT, "The dimension or calendar to point at.");
-  static final Key BY = required("by", NAMES, "The columns that match the dimension's key, in its order; for a calendar, one date or time.");
-  static final Key REFERENCE_AT = optional("at", TEXT, "The column with this reference's event time, in place of the target's.");
+  static final Key REFERENCED =
+      required("dimension", TEXT, "The dimension or calendar to point at.");
+  static final Key BY =
+      required(
+          "by",
+          NAMES,
+          "The columns that match the dimension's key, in its order; for a calendar, one date or"
+              + " time.");
+  static final Key REFERENCE_AT =
+      optional(
+          "at", TEXT, "The column with this reference's event time, in place of the target's.");
   static final Section REFERENCE = section("reference", REFERENCED, BY, REFERENCE_AT);
 
-  static final Key SELECT = optional("select", TEXT, "The query that gives the rows, as it would run on the source.");
-  static final Key FROM = optional("from", TEXT, "In place of select: a source table, spelled as in SQL, with all of its columns.");
-  static final Key KEY = optional("key", NAMES, "The columns that identify a row. Dimensions and facts with a select need it.");
-  static final Key KEEP = optional("keep", choice("last", "first"), "Which row to keep, by order_by, where a key has several. Left out: such a key is rejected.");
-  static final Key ORDER_BY = optional("order_by", NAMES, "The columns that order a key's rows for keep.");
-  static final Key EVERY = optional("every", TEXT, "How often a select that depends on the clock is refreshed: an interval or a cron expression; 1h by default.");
-  static final Key REFERENCES = optional("references", new Entries(REFERENCE), "Columns to add, by name, each with the surrogate key of a dimension's row.");
-  static final Key AT = optional("at", TEXT, "The column with the event time. Needed when a referenced dimension has history.");
-  static final Key ON_DELETE = optional("on_delete", choice("delete", "keep"), "For a key that leaves the select: delete, the default, or keep it, flagged is_deleted.");
-  static final Key HISTORY = optional("history", NAMES, "The type 2 columns, whose changes open a version, or all. The others are overwritten.");
-  static final Key SURROGATE = optional("surrogate", TEXT, "The surrogate key's name. By default the dimension's name without dim_, plus _key.");
-  static final Key CALENDAR = optional("calendar", section("calendar"), "{} makes this dimension a calendar, filled as references need it. It takes no other key.");
-  static final Section TABLE = section("table", SELECT, FROM, KEY, KEEP, ORDER_BY, EVERY, REFERENCES, AT, ON_DELETE);
+  static final Key SELECT =
+      optional("select", TEXT, "The query that gives the rows, as it would run on the source.");
+  static final Key FROM =
+      optional(
+          "from",
+          TEXT,
+          "In place of select: a source table, spelled as in SQL, with all of its columns.");
+  static final Key KEY =
+      optional(
+          "key",
+          NAMES,
+          "The columns that identify a row. Dimensions and facts with a select need it.");
+  static final Key KEEP =
+      optional(
+          "keep",
+          choice("last", "first"),
+          "Which row to keep, by order_by, where a key has several. Left out: such a key is"
+              + " rejected.");
+  static final Key ORDER_BY =
+      optional("order_by", NAMES, "The columns that order a key's rows for keep.");
+  static final Key EVERY =
+      optional(
+          "every",
+          TEXT,
+          "How often a select that depends on the clock is refreshed: an interval or a cron"
+              + " expression; 1h by default.");
+  static final Key REFERENCES =
+      optional(
+          "references",
+          new Entries(REFERENCE),
+          "Columns to add, by name, each with the surrogate key of a dimension's row.");
+  static final Key AT =
+      optional(
+          "at",
+          TEXT,
+          "The column with the event time. Needed when a referenced dimension has history.");
+  static final Key ON_DELETE =
+      optional(
+          "on_delete",
+          choice("delete", "keep"),
+          "For a key that leaves the select: delete, the default, or keep it, flagged is_deleted.");
+  static final Key HISTORY =
+      optional(
+          "history",
+          NAMES,
+          "The type 2 columns, whose changes open a version, or all. The others are overwritten.");
+  static final Key SURROGATE =
+      optional(
+          "surrogate",
+          TEXT,
+          "The surrogate key's name. By default the dimension's name without dim_, plus _key.");
+  static final Key CALENDAR =
+      optional(
+          "calendar",
+          section("calendar"),
+          "{} makes this dimension a calendar, filled as references need it. It takes no other"
+              + " key.");
+  static final Section TABLE =
+      section("table", SELECT, FROM, KEY, KEEP, ORDER_BY, EVERY, REFERENCES, AT, ON_DELETE);
   static final Section FACT = new Section("fact", TABLE.keys());
-  static final Section DIMENSION = section("dimension", SELECT, FROM, KEY, KEEP, ORDER_BY, EVERY, REFERENCES, HISTORY, SURROGATE, CALENDAR);
+  static final Section DIMENSION =
+      section(
+          "dimension",
+          SELECT,
+          FROM,
+          KEY,
+          KEEP,
+          ORDER_BY,
+          EVERY,
+          REFERENCES,
+          HISTORY,
+          SURROGATE,
+          CALENDAR);
 
-  static final Key NAME = required("name", TEXT, "The pipeline's name. It labels the metrics and is part of the slot's name.");
-  static final Key TIMEZONE = optional("timezone", TEXT, "The zone for date keys, cron expressions and casts between dates and instants; UTC by default.");
-  static final Key MODE = optional("mode", choice("incremental", "full"), "incremental, the default, follows the log; with full every run is a reload and no slot is kept.");
-  static final Key RELOAD_EVERY = optional("reload_every", TEXT, "When the daemon reloads everything: an interval (90s, 5m, 1h, 1d) or five cron fields.");
-  static final Key SOURCES = required("sources", new Entries(SOURCE), "The databases to read, by name.");
-  static final Key WAREHOUSE = optional("warehouse", section("warehouse", WAREHOUSE_URL, SCHEMA), "Where the star is kept. Left out: an embedded PostgreSQL under .starfeed/.");
-  static final Key TABLES = optional("tables", new Entries(TABLE), "Copies, filtered extracts and aggregates, by name.");
-  static final Key DIMENSIONS = optional("dimensions", new Entries(DIMENSION), "Tables with surrogate keys and, if wanted, history, by name.");
-  static final Key FACTS = optional("facts", new Entries(FACT), "Tables of events that point at dimensions, by name.");
-  static final Section PIPELINE = section("pipeline", NAME, TIMEZONE, MODE, RELOAD_EVERY, SOURCES, WAREHOUSE, TABLES, DIMENSIONS, FACTS);
+  static final Key NAME =
+      required(
+          "name",
+          TEXT,
+          "The pipeline's name. It labels the metrics and is part of the slot's name.");
+  static final Key TIMEZONE =
+      optional(
+          "timezone",
+          TEXT,
+          "The zone for date keys, cron expressions and casts between dates and instants; UTC by"
+              + " default.");
+  static final Key MODE =
+      optional(
+          "mode",
+          choice("incremental", "full"),
+          "incremental, the default, follows the log; with full every run is a reload and no slot"
+              + " is kept.");
+  static final Key RELOAD_EVERY =
+      optional(
+          "reload_every",
+          TEXT,
+          "When the daemon reloads everything: an interval (90s, 5m, 1h, 1d) or five cron fields.");
+  static final Key SOURCES =
+      required("sources", new Entries(SOURCE), "The databases to read, by name.");
+  static final Key WAREHOUSE =
+      optional(
+          "warehouse",
+          section("warehouse", WAREHOUSE_URL, SCHEMA),
+          "Where the star is kept. Left out: an embedded PostgreSQL under .starfeed/.");
+  static final Key TABLES =
+      optional("tables", new Entries(TABLE), "Copies, filtered extracts and aggregates, by name.");
+  static final Key DIMENSIONS =
+      optional(
+          "dimensions",
+          new Entries(DIMENSION),
+          "Tables with surrogate keys and, if wanted, history, by name.");
+  static final Key FACTS =
+      optional("facts", new Entries(FACT), "Tables of events that point at dimensions, by name.");
+  static final Section PIPELINE =
+      section(
+          "pipeline",
+          NAME,
+          TIMEZONE,
+          MODE,
+          RELOAD_EVERY,
+          SOURCES,
+          WAREHOUSE,
+          TABLES,
+          DIMENSIONS,
+          FACTS);
 
   /** Where to look for a key that was written in the wrong place. */
-  static final List<Section> SECTIONS = List.of(PIPELINE, SOURCE, TABLE, DIMENSION, FACT, REFERENCE);
+  static final List<Section> SECTIONS =
+      List.of(PIPELINE, SOURCE, TABLE, DIMENSION, FACT, REFERENCE);
 
   private Keys() {}
 

@@ -13,7 +13,8 @@ import java.util.Set;
 
 /** Reads the top of the pipeline file: its settings, sources and warehouse. */
 final class PipelineReader {
-  private static final Set<String> OTHER_SOURCE_TYPES = Set.of("mysql", "kafka", "jdbc", "file", "http");
+  private static final Set<String> OTHER_SOURCE_TYPES =
+      Set.of("mysql", "kafka", "jdbc", "file", "http");
   private static final String OWN_SCHEMA_SUFFIX = "_starfeed";
   private static final String DEFAULT_SCHEMA = "dw";
 
@@ -23,7 +24,8 @@ final class PipelineReader {
     String file = String.valueOf(path.getFileName());
     Document document = new Document(file, environment);
     Block top = Block.root(document, Yaml.read(path, file));
-    top.refuse("exports", "'exports' is not supported", "Remove it, and export with: starfeed sql --json");
+    top.refuse(
+        "exports", "'exports' is not supported", "Remove it, and export with: starfeed sql --json");
     top.checkKeys();
     PipelineFile pipeline =
         new PipelineFile(
@@ -33,39 +35,59 @@ final class PipelineReader {
             top.choice(Keys.MODE).equals(Optional.of("full")),
             top.schedule(Keys.RELOAD_EVERY).orElse(null),
             sources(top),
-            top.section(Keys.WAREHOUSE).map(PipelineReader::warehouse).orElse(new WarehouseConfig("the embedded warehouse, " + file, null, DEFAULT_SCHEMA)),
+            top.section(Keys.WAREHOUSE)
+                .map(PipelineReader::warehouse)
+                .orElse(
+                    new WarehouseConfig("the embedded warehouse, " + file, null, DEFAULT_SCHEMA)),
             TargetReader.read(top));
     document.throwProblems();
     return pipeline;
   }
 
-  // Only region names: Java and PostgreSQL read the sign of an offset such as UTC+2 in opposite ways.
+  // Only region names: Java and PostgreSQL read the sign of an offset such as UTC+2 in opposite
+  // ways.
   private static ZoneId timezone(Block top) {
     String name = top.text(Keys.TIMEZONE).orElse("UTC");
     Set<String> known = ZoneId.getAvailableZoneIds();
     if (known.contains(name)) {
       return ZoneId.of(name);
     }
-    top.report(Keys.TIMEZONE, "Unknown time zone " + Document.quoted(name),
-        Spelling.nearest(name, known).filter(near -> name.contains("/") || near.equalsIgnoreCase(name)).map(near -> "Did you mean " + near + "?").orElse("Write UTC or a name such as Europe/Berlin"));
+    top.report(
+        Keys.TIMEZONE,
+        "Unknown time zone " + Document.quoted(name),
+        Spelling.nearest(name, known)
+            .filter(near -> name.contains("/") || near.equalsIgnoreCase(name))
+            .map(near -> "Did you mean " + near + "?")
+            .orElse("Write UTC or a name such as Europe/Berlin"));
     return ZoneOffset.UTC;
   }
 
   private static List<SourceConfig> sources(Block top) {
     List<Block> blocks = top.entries(Keys.SOURCES, name -> "source " + name);
     if (blocks.isEmpty() && top.has(Keys.SOURCES)) {
-      top.report(Keys.SOURCES, "The pipeline has no source", "Add one, such as shop: {type: postgres, url: \"${SHOP_URL}\"}");
+      top.report(
+          Keys.SOURCES,
+          "The pipeline has no source",
+          "Add one, such as shop: {type: postgres, url: \"${SHOP_URL}\"}");
     }
     List<SourceConfig> sources = new ArrayList<>();
     for (Block source : blocks) {
       String type = source.text(Keys.TYPE).orElse("");
       if (OTHER_SOURCE_TYPES.contains(type)) {
-        source.report(Keys.TYPE, "Sources of type '" + type + "' are not supported", "Use a source of type postgres");
+        source.report(
+            Keys.TYPE,
+            "Sources of type '" + type + "' are not supported",
+            "Use a source of type postgres");
         continue;
       }
       source.checkKeys();
       source.choice(Keys.TYPE);
-      sources.add(new SourceConfig(source.name(), source.where(), source.text(Keys.SOURCE_URL).orElse(""), source.choice(Keys.READER).orElse("debezium")));
+      sources.add(
+          new SourceConfig(
+              source.name(),
+              source.where(),
+              source.text(Keys.SOURCE_URL).orElse(""),
+              source.choice(Keys.READER).orElse("debezium")));
     }
     return List.copyOf(sources);
   }
@@ -74,8 +96,13 @@ final class PipelineReader {
     warehouse.checkKeys();
     String schema = warehouse.text(Keys.SCHEMA).orElse(DEFAULT_SCHEMA);
     if (!Sql.fits(schema + OWN_SCHEMA_SUFFIX)) {
-      warehouse.report(Keys.SCHEMA, "The schema's name is longer than 54 bytes", "Shorten it: PostgreSQL keeps 63 bytes, and Starfeed's own schema adds " + OWN_SCHEMA_SUFFIX);
+      warehouse.report(
+          Keys.SCHEMA,
+          "The schema's name is longer than 54 bytes",
+          "Shorten it: PostgreSQL keeps 63 bytes, and Starfeed's own schema adds "
+              + OWN_SCHEMA_SUFFIX);
     }
-    return new WarehouseConfig(warehouse.where(), warehouse.text(Keys.WAREHOUSE_URL).orElse(null), schema);
+    return new WarehouseConfig(
+        warehouse.where(), warehouse.text(Keys.WAREHOUSE_URL).orElse(null), schema);
   }
 }

@@ -22,7 +22,15 @@ import java.util.regex.Pattern;
 public final class Schedule {
   private static final Pattern INTERVAL = Pattern.compile("0*([1-9]\\d{0,5}) ?([smhd])");
   private static final Map<String, ChronoUnit> UNITS =
-      Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
+      Map.of(
+          "s",
+          ChronoUnit.SECONDS,
+          "m",
+          ChronoUnit.MINUTES,
+          "h",
+          ChronoUnit.HOURS,
+          "d",
+          ChronoUnit.DAYS);
 
   private final String text;
   private final UnaryOperator<ZonedDateTime> next;
@@ -35,24 +43,30 @@ public final class Schedule {
   public static Schedule parse(String text, String where) {
     Matcher interval = INTERVAL.matcher(text.strip());
     if (interval.matches()) {
-      Duration length = Duration.of(Long.parseLong(interval.group(1)), requireNonNull(UNITS.get(interval.group(2))));
+      Duration length =
+          Duration.of(
+              Long.parseLong(interval.group(1)), requireNonNull(UNITS.get(interval.group(2))));
       return new Schedule(text, after -> after.plus(length));
     }
     ExecutionTime times = cron(text, where);
     if (times.nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isEmpty()) {
-      throw Problem.setup("The schedule '" + text + "' never comes round", where, "Name a day that exists").exception();
+      throw Problem.setup(
+              "The schedule '" + text + "' never comes round", where, "Name a day that exists")
+          .exception();
     }
     return new Schedule(text, after -> times.nextExecution(after).orElseThrow());
   }
 
   private static ExecutionTime cron(String text, String where) {
     try {
-      return ExecutionTime.forCron(new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(text));
+      return ExecutionTime.forCron(
+          new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(text));
     } catch (IllegalArgumentException e) {
       throw Problem.setup(
               Document.quoted(text) + " is neither an interval nor a cron expression",
               where,
-              "Write an interval such as 90s, 5m, 1h or 1d, or five cron fields such as \"0 3 * * 0\"")
+              "Write an interval such as 90s, 5m, 1h or 1d, or five cron fields such as \"0 3 * *"
+                  + " 0\"")
           .exception();
     }
   }

@@ -2,10 +2,10 @@ package dev.starfeed.loader.config;
 
 import static dev.starfeed.loader.config.Document.quoted;
 
+import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.model.TargetSpec.Keep;
 import dev.starfeed.ddl.model.TargetSpec.Kind;
 import dev.starfeed.ddl.model.TargetSpec.ReferenceSpec;
-import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
@@ -26,13 +26,26 @@ final class TargetReader {
 
   static List<TargetSpec> read(Block top) {
     TargetReader reader = new TargetReader();
-    top.entries(Keys.DIMENSIONS, name -> name).forEach(block -> reader.dimensions.put(block.name(), block));
+    top.entries(Keys.DIMENSIONS, name -> name)
+        .forEach(block -> reader.dimensions.put(block.name(), block));
     List<TargetSpec> targets = new ArrayList<>();
-    top.entries(Keys.TABLES, name -> name).forEach(block -> targets.add(reader.target(block, Kind.TABLE)));
-    reader.dimensions.values().forEach(block -> targets.add(reader.target(block, block.has(Keys.CALENDAR) ? Kind.CALENDAR : Kind.DIMENSION)));
-    top.entries(Keys.FACTS, name -> name).forEach(block -> targets.add(reader.target(block, Kind.FACT)));
-    if (targets.isEmpty() && Stream.of(Keys.TABLES, Keys.DIMENSIONS, Keys.FACTS).allMatch(key -> top.has(key) || top.lacks(key))) {
-      top.report("The pipeline has nothing to load", "Add an entry under tables, dimensions or facts");
+    top.entries(Keys.TABLES, name -> name)
+        .forEach(block -> targets.add(reader.target(block, Kind.TABLE)));
+    reader
+        .dimensions
+        .values()
+        .forEach(
+            block ->
+                targets.add(
+                    reader.target(
+                        block, block.has(Keys.CALENDAR) ? Kind.CALENDAR : Kind.DIMENSION)));
+    top.entries(Keys.FACTS, name -> name)
+        .forEach(block -> targets.add(reader.target(block, Kind.FACT)));
+    if (targets.isEmpty()
+        && Stream.of(Keys.TABLES, Keys.DIMENSIONS, Keys.FACTS)
+            .allMatch(key -> top.has(key) || top.lacks(key))) {
+      top.report(
+          "The pipeline has nothing to load", "Add an entry under tables, dimensions or facts");
     }
     return List.copyOf(targets);
   }
@@ -57,14 +70,19 @@ final class TargetReader {
         block.text(Keys.SELECT).orElse(null),
         block.text(Keys.FROM).orElse(null),
         block.names(Keys.KEY),
-        block.choice(Keys.KEEP).map(word -> Keep.valueOf(word.toUpperCase(Locale.ROOT))).orElse(null),
+        block
+            .choice(Keys.KEEP)
+            .map(word -> Keep.valueOf(word.toUpperCase(Locale.ROOT)))
+            .orElse(null),
         block.names(Keys.ORDER_BY),
         historyOfAll,
         historyOfAll ? List.of() : history,
         kind == Kind.DIMENSION ? surrogate(block) : null,
         block.text(Keys.AT).orElse(null),
         block.choice(Keys.ON_DELETE).equals(Optional.of("keep")),
-        block.entries(Keys.REFERENCES, column -> block.name() + "." + column).stream().map(reference -> reference(reference, block, kind)).toList(),
+        block.entries(Keys.REFERENCES, column -> block.name() + "." + column).stream()
+            .map(reference -> reference(reference, block, kind))
+            .toList(),
         block.schedule(Keys.EVERY).map(Schedule::toString).orElse(null));
   }
 
@@ -72,10 +90,26 @@ final class TargetReader {
     block.section(Keys.CALENDAR).ifPresent(Block::checkKeys);
     for (Key key : Keys.DIMENSION.keys()) {
       if (block.has(key) && !key.equals(Keys.CALENDAR)) {
-        block.report(key, "A calendar takes no '" + key.name() + "'", "Remove it, or remove 'calendar'");
+        block.report(
+            key, "A calendar takes no '" + key.name() + "'", "Remove it, or remove 'calendar'");
       }
     }
-    return new TargetSpec(block.name(), Kind.CALENDAR, block.where(), null, null, List.of(), null, List.of(), false, List.of(), "date_key", null, false, List.of(), null);
+    return new TargetSpec(
+        block.name(),
+        Kind.CALENDAR,
+        block.where(),
+        null,
+        null,
+        List.of(),
+        null,
+        List.of(),
+        false,
+        List.of(),
+        "date_key",
+        null,
+        false,
+        List.of(),
+        null);
   }
 
   private static void checkRows(Block block, Kind kind) {
@@ -83,21 +117,32 @@ final class TargetReader {
       block.report(Keys.FROM, "Both 'select' and 'from' are given", "Keep one of them");
     }
     if (block.lacks(Keys.SELECT) && block.lacks(Keys.FROM) && block.lacks(Keys.CALENDAR)) {
-      block.report("Neither 'select' nor 'from' is given", "Add select: SELECT ..., or from: TABLE");
+      block.report(
+          "Neither 'select' nor 'from' is given", "Add select: SELECT ..., or from: TABLE");
     }
-    if (block.has(Keys.SELECT) && block.lacks(Keys.KEY) && (kind != Kind.TABLE || block.has(Keys.KEEP))) {
-      block.report("'key' is missing", "Add key: [...] with the columns that identify a row of the select");
+    if (block.has(Keys.SELECT)
+        && block.lacks(Keys.KEY)
+        && (kind != Kind.TABLE || block.has(Keys.KEEP))) {
+      block.report(
+          "'key' is missing", "Add key: [...] with the columns that identify a row of the select");
     }
     if (block.has(Keys.KEEP) && block.lacks(Keys.ORDER_BY)) {
-      block.report(Keys.KEEP, "'keep' needs 'order_by'", "Add order_by: [...] with the columns that say which row is first or last");
+      block.report(
+          Keys.KEEP,
+          "'keep' needs 'order_by'",
+          "Add order_by: [...] with the columns that say which row is first or last");
     }
     if (block.has(Keys.ORDER_BY) && block.lacks(Keys.KEEP)) {
-      block.report(Keys.ORDER_BY, "'order_by' does nothing without 'keep'", "Add keep: last or keep: first, or remove it");
+      block.report(
+          Keys.ORDER_BY,
+          "'order_by' does nothing without 'keep'",
+          "Add keep: last or keep: first, or remove it");
     }
   }
 
   private static String surrogate(Block block) {
-    String name = block.text(Keys.SURROGATE).orElse(block.name().replaceFirst("^dim_", "") + "_key");
+    String name =
+        block.text(Keys.SURROGATE).orElse(block.name().replaceFirst("^dim_", "") + "_key");
     if (Sql.fits(block.name())) {
       checkLength(block, "surrogate key's name", name);
     }
@@ -107,24 +152,44 @@ final class TargetReader {
   private ReferenceSpec reference(Block block, Block owner, Kind ownerKind) {
     block.checkKeys();
     checkLength(block, "name", block.name());
-    ReferenceSpec reference = new ReferenceSpec(block.name(), block.text(Keys.REFERENCED).orElse(""), block.names(Keys.BY), block.text(Keys.REFERENCE_AT).orElse(null));
+    ReferenceSpec reference =
+        new ReferenceSpec(
+            block.name(),
+            block.text(Keys.REFERENCED).orElse(""),
+            block.names(Keys.BY),
+            block.text(Keys.REFERENCE_AT).orElse(null));
     String name = reference.dimension();
     Block dimension = dimensions.get(name);
     if (dimension == null) {
       if (!name.isEmpty()) {
-        block.report(Keys.REFERENCED, "There is no dimension " + quoted(name), Spelling.suggest(name, dimensions.keySet()));
+        block.report(
+            Keys.REFERENCED,
+            "There is no dimension " + quoted(name),
+            Spelling.suggest(name, dimensions.keySet()));
       }
       return reference;
     }
     List<String> key = dimension.has(Keys.CALENDAR) ? List.of("a date") : dimension.names(Keys.KEY);
     if (!key.isEmpty() && !reference.by().isEmpty() && key.size() != reference.by().size()) {
-      block.report(Keys.BY, "'by' has " + reference.by().size() + " column(s), and the key of " + name + " has " + key.size(), "Name one column for each of: " + String.join(", ", key));
+      block.report(
+          Keys.BY,
+          "'by' has "
+              + reference.by().size()
+              + " column(s), and the key of "
+              + name
+              + " has "
+              + key.size(),
+          "Name one column for each of: " + String.join(", ", key));
     }
     if (!dimension.names(Keys.HISTORY).isEmpty()) {
       if (ownerKind == Kind.DIMENSION) {
-        block.report("A dimension cannot reference " + name + ", which has history", "Join its tables in this dimension's select, or reference it from the fact");
+        block.report(
+            "A dimension cannot reference " + name + ", which has history",
+            "Join its tables in this dimension's select, or reference it from the fact");
       } else if (block.lacks(Keys.REFERENCE_AT) && owner.lacks(Keys.AT)) {
-        block.report(name + " has history, so 'at' must say which version is meant", "Add at: COLUMN, the event time, to " + owner.name() + " or to this reference");
+        block.report(
+            name + " has history, so 'at' must say which version is meant",
+            "Add at: COLUMN, the event time, to " + owner.name() + " or to this reference");
       }
     }
     return reference;
@@ -132,7 +197,9 @@ final class TargetReader {
 
   private static void checkLength(Block block, String what, String name) {
     if (!Sql.fits(name)) {
-      block.report("The " + what + " is longer than the 63 bytes that PostgreSQL keeps", "Choose a shorter one");
+      block.report(
+          "The " + what + " is longer than the 63 bytes that PostgreSQL keeps",
+          "Choose a shorter one");
     }
   }
 }

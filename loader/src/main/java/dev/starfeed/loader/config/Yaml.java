@@ -28,7 +28,8 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 final class Yaml {
   private static final int MAX_BYTES = 2 << 20;
   private static final int MAX_DEPTH = 20;
-  private static final LoadSettings SETTINGS = LoadSettings.builder().setSchema(new CoreSchema()).setMaxAliasesForCollections(1000).build();
+  private static final LoadSettings SETTINGS =
+      LoadSettings.builder().setSchema(new CoreSchema()).setMaxAliasesForCollections(1000).build();
 
   private Yaml() {}
 
@@ -39,11 +40,19 @@ final class Yaml {
       limitDepth(text, file);
       return new Compose(SETTINGS)
           .composeString(text)
-          .orElseThrow(() -> Problem.setup("The pipeline file is empty", file, "Write one with: starfeed init URL").exception());
+          .orElseThrow(
+              () ->
+                  Problem.setup(
+                          "The pipeline file is empty", file, "Write one with: starfeed init URL")
+                      .exception());
     } catch (MarkedYamlEngineException e) {
       throw syntax(e, file).exception();
     } catch (YamlEngineException e) {
-      throw Problem.setup("The file is not valid YAML: " + e.getMessage(), file, "Save it as plain text in UTF-8").exception();
+      throw Problem.setup(
+              "The file is not valid YAML: " + e.getMessage(),
+              file,
+              "Save it as plain text in UTF-8")
+          .exception();
     }
   }
 
@@ -55,17 +64,28 @@ final class Yaml {
     try (InputStream in = Files.newInputStream(path)) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
-        throw Problem.setup("The pipeline file is larger than 2 MB", file, "Check that -f names the right file").exception();
+        throw Problem.setup(
+                "The pipeline file is larger than 2 MB", file, "Check that -f names the right file")
+            .exception();
       }
       try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
         return CharStreams.toString(reader);
       }
     } catch (NoSuchFileException e) {
-      throw Problem.setup("There is no pipeline file", path.toString(), "Name one with -f FILE, or write one with: starfeed init URL").exception();
+      throw Problem.setup(
+              "There is no pipeline file",
+              path.toString(),
+              "Name one with -f FILE, or write one with: starfeed init URL")
+          .exception();
     } catch (CharacterCodingException e) {
-      throw Problem.setup("The pipeline file is not in UTF-8", file, "Save it as UTF-8").exception();
+      throw Problem.setup("The pipeline file is not in UTF-8", file, "Save it as UTF-8")
+          .exception();
     } catch (IOException e) {
-      throw Problem.setup("Cannot read the pipeline file: " + e, path.toString(), "Check that it is a file that this user may read").exception();
+      throw Problem.setup(
+              "Cannot read the pipeline file: " + e,
+              path.toString(),
+              "Check that it is a file that this user may read")
+          .exception();
     }
   }
 
@@ -76,19 +96,29 @@ final class Yaml {
       if (event instanceof CollectionEndEvent) {
         depth--;
       } else if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
-        throw Problem.setup("The file nests more than " + MAX_DEPTH + " levels deep", where(file, event.getStartMark()), "Check its brackets and indentation").exception();
+        throw Problem.setup(
+                "The file nests more than " + MAX_DEPTH + " levels deep",
+                where(file, event.getStartMark()),
+                "Check its brackets and indentation")
+            .exception();
       }
     }
   }
 
   private static Problem syntax(MarkedYamlEngineException e, String file) {
     // What follows these words is taken from the file.
-    String problem = e.getProblem().replaceFirst("(?s)(alias|handle|escape character|, but found(?! another)).*", "$1").replace(", but found another", ", found another").replace(", but found", "");
+    String problem =
+        e.getProblem()
+            .replaceFirst("(?s)(alias|handle|escape character|, but found(?! another)).*", "$1")
+            .replace(", but found another", ", found another")
+            .replace(", but found", "");
     String remedy =
         problem.contains("TAB")
             ? "Indent with spaces, not tabs"
-            : "Check the indentation, and put quotes around a value that holds ': ' or ' #', starts with *, or stands inside { } or [ ] and holds a comma or ${...}";
+            : "Check the indentation, and put quotes around a value that holds ': ' or ' #', starts"
+                  + " with *, or stands inside { } or [ ] and holds a comma or ${...}";
     String column = e.getProblemMark().map(mark -> ", column " + (mark.getColumn() + 1)).orElse("");
-    return Problem.setup("The file is not valid YAML: " + problem, where(file, e.getProblemMark()) + column, remedy);
+    return Problem.setup(
+        "The file is not valid YAML: " + problem, where(file, e.getProblemMark()) + column, remedy);
   }
 }

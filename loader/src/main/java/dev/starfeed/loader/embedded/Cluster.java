@@ -22,9 +22,12 @@ import org.slf4j.LoggerFactory;
 /** A PostgreSQL data folder and the server on it. Callers take turns. */
 final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-  private static final List<String> DEFAULTS = List.of("shared_buffers=256MB", "max_wal_size=4GB", "log_checkpoints=off");
-  private static final List<String> LOOPBACK_ONLY = List.of("listen_addresses=127.0.0.1", "unix_socket_directories=");
-  private static final String LOCALE = System.getProperty("os.name").startsWith("Mac") ? "en_US.UTF-8" : "C.UTF-8";
+  private static final List<String> DEFAULTS =
+      List.of("shared_buffers=256MB", "max_wal_size=4GB", "log_checkpoints=off");
+  private static final List<String> LOOPBACK_ONLY =
+      List.of("listen_addresses=127.0.0.1", "unix_socket_directories=");
+  private static final String LOCALE =
+      System.getProperty("os.name").startsWith("Mac") ? "en_US.UTF-8" : "C.UTF-8";
 
   private final Path home;
   private final List<String> settings;
@@ -45,7 +48,8 @@ final class Cluster {
   }
 
   boolean isRunning() {
-    return Files.exists(home.resolve("data/postmaster.pid")) && tools().succeeds("pg_ctl", "status", "-D", tools().path("data"));
+    return Files.exists(home.resolve("data/postmaster.pid"))
+        && tools().succeeds("pg_ctl", "status", "-D", tools().path("data"));
   }
 
   void ensureRunning() {
@@ -57,7 +61,11 @@ final class Cluster {
         start();
       }
     } catch (IOException e) {
-      throw Problem.setup("Cannot start the embedded PostgreSQL: " + e, toString(), "Check the folder's permissions and free space").exception(e);
+      throw Problem.setup(
+              "Cannot start the embedded PostgreSQL: " + e,
+              toString(),
+              "Check the folder's permissions and free space")
+          .exception(e);
     }
   }
 
@@ -75,7 +83,19 @@ final class Cluster {
     Files.writeString(home.resolve("password"), UUID.randomUUID().toString().replace("-", ""));
     Tools.handOver(home);
     Tools.handOver(home.resolve("password"));
-    List<String> arguments = new ArrayList<>(List.of("-D", tools().path("draft"), "-U", "postgres", "-A", "scram-sha-256", "--pwfile=" + tools().path("password"), "-E", "UTF8", "--locale=" + LOCALE));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "-D",
+                tools().path("draft"),
+                "-U",
+                "postgres",
+                "-A",
+                "scram-sha-256",
+                "--pwfile=" + tools().path("password"),
+                "-E",
+                "UTF8",
+                "--locale=" + LOCALE));
     if (settings.contains("fsync=off")) {
       arguments.add("--no-sync");
     }
@@ -87,10 +107,29 @@ final class Cluster {
     int port = choosePort();
     Files.writeString(home.resolve("port"), Integer.toString(port));
     Files.deleteIfExists(home.resolve("server.log"));
-    String options = Stream.of(DEFAULTS, settings, LOOPBACK_ONLY, List.of("port=" + port)).flatMap(List::stream)
-        .map(setting -> "-c '" + setting.replace("'", "'\\''") + "'").collect(joining(" "));
-    if (!tools().succeeds("pg_ctl", "start", "-w", "-t", "600", "-D", tools().path("data"), "-l", tools().path("server.log"), "-o", options)) {
-      throw Problem.setup("The embedded PostgreSQL did not start: " + read("server.log"), toString(), "Remove the cause that its log gives, and run again").exception();
+    String options =
+        Stream.of(DEFAULTS, settings, LOOPBACK_ONLY, List.of("port=" + port))
+            .flatMap(List::stream)
+            .map(setting -> "-c '" + setting.replace("'", "'\\''") + "'")
+            .collect(joining(" "));
+    if (!tools()
+        .succeeds(
+            "pg_ctl",
+            "start",
+            "-w",
+            "-t",
+            "600",
+            "-D",
+            tools().path("data"),
+            "-l",
+            tools().path("server.log"),
+            "-o",
+            options)) {
+      throw Problem.setup(
+              "The embedded PostgreSQL did not start: " + read("server.log"),
+              toString(),
+              "Remove the cause that its log gives, and run again")
+          .exception();
     }
     LOG.debug("The embedded PostgreSQL listens on 127.0.0.1:{}", port);
   }
@@ -113,7 +152,12 @@ final class Cluster {
 
   private Tools tools() {
     if (tools == null) {
-      tools = new Tools(Files.exists(home.resolve("data")) ? Binaries.ofMajor(Integer.parseInt(read("data/PG_VERSION")), toString()) : Binaries.newest(toString()), home);
+      tools =
+          new Tools(
+              Files.exists(home.resolve("data"))
+                  ? Binaries.ofMajor(Integer.parseInt(read("data/PG_VERSION")), toString())
+                  : Binaries.newest(toString()),
+              home);
     }
     return tools;
   }
@@ -122,7 +166,11 @@ final class Cluster {
     try {
       return Files.readString(home.resolve(file)).strip();
     } catch (IOException e) {
-      throw Problem.setup("Cannot read the embedded PostgreSQL's files: " + e, toString(), "Run as the user who made them, or restore the folder from a copy").exception(e);
+      throw Problem.setup(
+              "Cannot read the embedded PostgreSQL's files: " + e,
+              toString(),
+              "Run as the user who made them, or restore the folder from a copy")
+          .exception(e);
     }
   }
 

@@ -33,11 +33,16 @@ public final class EmbeddedPostgres implements AutoCloseable {
   /** The URL, password included, of a database, which is created if need be. */
   public String url(String database) {
     Cluster cluster = lease.cluster();
-    lease.exclusively(() -> {
-      cluster.ensureRunning();
-      createIfMissing(cluster, database);
-    });
-    return "postgresql://postgres:%s@127.0.0.1:%s/%s".formatted(cluster.password(), cluster.port(), URLEncoder.encode(database, StandardCharsets.UTF_8).replace("+", "%20"));
+    lease.exclusively(
+        () -> {
+          cluster.ensureRunning();
+          createIfMissing(cluster, database);
+        });
+    return "postgresql://postgres:%s@127.0.0.1:%s/%s"
+        .formatted(
+            cluster.password(),
+            cluster.port(),
+            URLEncoder.encode(database, StandardCharsets.UTF_8).replace("+", "%20"));
   }
 
   /** Ends the server without a checkpoint, as a crash would. */
@@ -58,14 +63,25 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private static void createIfMissing(Cluster cluster, String database) {
-    try (Connection connection = DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + cluster.port() + "/postgres", "postgres", cluster.password());
+    try (Connection connection =
+            DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + cluster.port() + "/postgres",
+                "postgres",
+                cluster.password());
         Statement statement = connection.createStatement();
-        ResultSet found = statement.executeQuery(Sql.of("SELECT FROM pg_database WHERE datname = ${name}", Sql.literal(database)).text())) {
+        ResultSet found =
+            statement.executeQuery(
+                Sql.of("SELECT FROM pg_database WHERE datname = ${name}", Sql.literal(database))
+                    .text())) {
       if (!found.next()) {
         statement.execute(Sql.of("CREATE DATABASE ${name}", Sql.name(database)).text());
       }
     } catch (SQLException e) {
-      throw Problem.outage("Cannot use the embedded PostgreSQL: " + e.getMessage(), cluster.toString(), "Read server.log in that folder").exception(e);
+      throw Problem.outage(
+              "Cannot use the embedded PostgreSQL: " + e.getMessage(),
+              cluster.toString(),
+              "Read server.log in that folder")
+          .exception(e);
     }
   }
 }

@@ -51,11 +51,17 @@ final class Lease {
     try {
       Files.createDirectories(wanted);
       Path folder = wanted.toRealPath().resolve("postgres");
-      Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Files.createDirectories(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       lease = HELD.containsKey(folder) ? HELD.get(folder) : new Lease(folder, settings);
       HELD.put(folder, lease);
     } catch (IOException e) {
-      throw Problem.setup("Cannot keep an embedded PostgreSQL here: " + e, wanted.toString(), "Let this user write to the folder, or name a warehouse url in the pipeline file").exception(e);
+      throw Problem.setup(
+              "Cannot keep an embedded PostgreSQL here: " + e,
+              wanted.toString(),
+              "Let this user write to the folder, or name a warehouse url in the pipeline file")
+          .exception(e);
     }
     lease.users++;
     try {

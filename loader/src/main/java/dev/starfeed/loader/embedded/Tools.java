@@ -22,7 +22,12 @@ final class Tools {
   static final boolean ROOT = new UnixSystem().getUid() == 0;
 
   private static final int NOBODY = 65534;
-  private static final String AS_NOBODY = "exec 9<\"$0\" && exec setpriv --reuid=" + NOBODY + " --regid=" + NOBODY + " --clear-groups \"$@\"";
+  private static final String AS_NOBODY =
+      "exec 9<\"$0\" && exec setpriv --reuid="
+          + NOBODY
+          + " --regid="
+          + NOBODY
+          + " --clear-groups \"$@\"";
 
   /** How a program ended, and all that it printed. */
   record Outcome(int status, String printed) {}
@@ -54,20 +59,27 @@ final class Tools {
   void run(String program, String... arguments) {
     Outcome outcome = attempt(program, arguments);
     if (outcome.status() != 0) {
-      throw Problem.setup("The embedded PostgreSQL's " + program + " failed: " + outcome.printed(), home.toString(),
-          "Remove that cause" + (ROOT ? ", run as a user other than root" : "") + ", or name a warehouse url in the pipeline file").exception();
+      throw Problem.setup(
+              "The embedded PostgreSQL's " + program + " failed: " + outcome.printed(),
+              home.toString(),
+              "Remove that cause"
+                  + (ROOT ? ", run as a user other than root" : "")
+                  + ", or name a warehouse url in the pipeline file")
+          .exception();
     }
   }
 
   Outcome attempt(String program, String... arguments) {
-    List<String> command = new ArrayList<>(ROOT ? List.of("sh", "-c", AS_NOBODY, home.toString()) : List.of());
+    List<String> command =
+        new ArrayList<>(ROOT ? List.of("sh", "-c", AS_NOBODY, home.toString()) : List.of());
     command.add(binaries.resolve(program).toString());
     command.addAll(List.of(arguments));
     return execute(command);
   }
 
   private static Outcome execute(List<String> command) {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true);
     // These are meant for the user's other servers, and a server has no use for their secrets.
     builder.environment().keySet().retainAll(Set.of("PATH", "LD_LIBRARY_PATH"));
     builder.environment().put("LC_ALL", "C");

@@ -1,0 +1,105 @@
+package dev.starfeed.it.scenario;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import dev.starfeed.it.rig.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A {@code .case} file: steps at the source, at the command line and in the warehouse. The README
+ * beside the cases describes them.
+ */
+final class Scenario {
+  private static final Pattern STEP =
+      Pattern.compile(
+          "^\\[(source|warehouse|pipeline|file|run|exit|same|expect)(?: (.*))?]\\n",
+          Pattern.MULTILINE);
+  private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
+
+  private final Project project;
+
+  private Scenario(Project project) {
+    this.project = project;
+  }
+
+  static void play(Path file, Project project) throws IOException {
+    String text = Files.readString(file);
+    List<MatchResult> steps = STEP.matcher(text).results().toList();
+    assertThat(steps).as("the steps of %s", file).isNotEmpty();
+    for (int i = 0; i < steps.size(); i++) {
+      MatchResult step = steps.get(i);
+      String body =
+          text.substring(
+              step.end(), i + 1 < steps.size() ? steps.get(i + 1).start() : text.length());
+      try {
+        new Scenario(project).perform(step.group(1), Objects.toString(step.group(2), ""), body);
+      } catch (AssertionError e) {
+        int line = CharMatcher.is('\n').countIn(text.substring(0, step.end()));
+        throw new AssertionError(
+            file.getFileName() + ":" + line + " " + step.group().strip() + " " + e.getMessage(), e);
+      }
+    }
+  }
+
+  private void perform(String kind, String argument, String body) {
+    List<String> parts = Splitter.on("----\n").limit(2).splitToList(body);
+    switch (kind) {
+      case "source" -> project.source().run(body);
+      case "warehouse" -> project.warehouse().run(body);
+      case "pipeline" -> project.pipeline(body);
+      case "file" -> project.write(argument, CharMatcher.is('\n').trimTrailingFrom(body) + "\n");
+      case "run" -> command(words("0 " + argument), body);
+      case "exit" -> command(words(argument), body);
+      case "same" ->
+          assertThat(project.warehouse().sortedRows(Iterables.getLast(parts)))
+              .isEqualTo(project.source().sortedRows(parts.get(0)));
+      case "expect" ->
+          assertThat(
+                  project.warehouse().run(parts.get(0)).stream()
+                      .flatMap(row -> (row + "\n").lines()))
+              .containsExactlyElementsOf(
+                  CharMatcher.is('\n').trimFrom(Iterables.get(parts, 1, "")).lines().toList());
+      default -> throw new IllegalArgumentException(kind);
+    }
+  }
+
+  private void command(List<String> statusAndArguments, String expectedWords) {
+    List<String> arguments =
+        statusAndArguments.size() == 1
+            ? List.of("run", "--once")
+            : statusAndArguments.subList(1, statusAndArguments.size());
+    String printed =
+        project
+            .run(arguments.toArray(String[]::new))
+            .exits(Integer.parseInt(statusAndArguments.get(0)))
+            .printed();
+    Splitter.on(CharMatcher.whitespace())
+        .omitEmptyStrings()
+        .split(expectedWords)
+        .forEach(word -> assertThat(printed).containsIgnoringCase(word));
+    assertThat(printed).as("the output, which must hold no stack trace").doesNotContain("\tat ");
+  }
+
+  private static List<String> words(String line) {
+    return ARGUMENT
+        .matcher(line)
+        .results()
+        .map(
+            word ->
+                Stream.of(word.group(1), word.group(2), word.group(3))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow())
+        .toList();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.starfeed.loader.cli;
+
+import dev.starfeed.loader.init.Starter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "init",
+    description = "Write a star to edit, from a source's tables and foreign keys.",
+    footerHeading = Starfeed.EXAMPLES,
+    footer = {
+      "  export SHOP_URL=postgresql://me:secret@localhost:5432/shop",
+      "  starfeed init \"$SHOP_URL\"",
+      "  starfeed run --once"
+    })
+final class InitCommand implements Runnable {
+  @ParentCommand private Starfeed starfeed;
+
+  @Parameters(
+      paramLabel = "URL",
+      description = "The source. Its password is not written to the file.")
+  private String url;
+
+  @Override
+  public void run() {
+    Shell shell = starfeed.shell();
+    Starter.write(url, starfeed.path(), shell.environment()).forEach(shell.out()::println);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.starfeed.loader.cli;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import sun.misc.Signal;
+
+/** Ties the command line to a real process: its streams, environment and signals. */
+public final class Main {
+  // Under the ten seconds that container runtimes allow, with time left to stop an embedded server.
+  private static final Duration GRACE = Duration.ofSeconds(8);
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Logging.dropDefaultOutput();
+    Stop stop = new Stop();
+    // A shutdown hook could not choose the exit status, and would race the embedded server's hook.
+    for (String name : List.of("TERM", "INT")) {
+      Signal.handle(new Signal(name), signal -> onSignal(stop, 128 + signal.getNumber()));
+    }
+    Shell shell =
+        new Shell(
+            Path.of("").toAbsolutePath(),
+            System.getenv(),
+            writer(FileDescriptor.out),
+            writer(FileDescriptor.err),
+            Boolean.getBoolean("starfeed.terminal"),
+            stop);
+    System.exit(Starfeed.execute(shell, arguments));
+  }
+
+  private static void onSignal(Stop stop, int status) {
+    if (stop.isRequested()) {
+      System.exit(status);
+    }
+    CompletableFuture.delayedExecutor(GRACE.toMillis(), TimeUnit.MILLISECONDS)
+        .execute(() -> System.exit(status));
+    stop.request();
+  }
+
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(new FileOutputStream(stream), false, StandardCharsets.UTF_8);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.starfeed.loader.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.starfeed.loader.config.Shape.Section;
+import java.util.List;
+
+/** The pipeline file's keys as a JSON Schema, from which editors complete and check them. */
+public final class JsonSchema {
+  private final ObjectNode definitions = object();
+
+  private JsonSchema() {}
+
+  public static JsonNode ofPipelineFile() {
+    JsonSchema schema = new JsonSchema();
+    ObjectNode root =
+        object()
+            .put("$schema", "http://json-schema.org/draft-07/schema#")
+            .put("title", "Starfeed pipeline file");
+    root.setAll(schema.section(Keys.PIPELINE));
+    return root.set("definitions", schema.definitions);
+  }
+
+  private ObjectNode section(Section section) {
+    ObjectNode schema = object().put("additionalProperties", false);
+    List<String> required = section.keys().stream().filter(Key::required).map(Key::name).toList();
+    if (required.isEmpty()) {
+      schema.putArray("type").add("object").add("null");
+    } else {
+      required.forEach(schema.put("type", "object").putArray("required")::add);
+    }
+    ObjectNode properties = schema.putObject("properties");
+    section
+        .keys()
+        .forEach(
+            key ->
+                properties
+                    .putObject(key.name())
+                    .put("description", key.description())
+                    .setAll(of(key.shape())));
+    return schema;
+  }
+
+  private ObjectNode of(Shape shape) {
+    if (shape instanceof Section section) {
+      return section(section);
+    }
+    ObjectNode schema = object();
+    if (shape instanceof Shape.Entries entries) {
+      definitions.set(entries.each().noun(), section(entries.each()));
+      schema
+          .put("type", "object")
+          .putObject("additionalProperties")
+          .put("$ref", "#/definitions/" + entries.each().noun());
+    } else if (shape instanceof Shape.Choice choice) {
+      ArrayNode either = schema.putArray("anyOf");
+      choice.words().forEach(either.addObject().putArray("enum")::add);
+      either.addObject().put("type", "string").put("pattern", "\\$\\{.+\\}");
+    } else if (shape instanceof Shape.Names) {
+      schema.putArray("type").add("array").add("string");
+      schema.putObject("items").put("type", "string");
+    } else {
+      schema.put("type", "string");
+    }
+    return schema;
+  }
+
+  private static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+}

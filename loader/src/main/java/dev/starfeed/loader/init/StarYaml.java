@@ -1,0 +1,130 @@
+package dev.starfeed.loader.init;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.starfeed.ddl.model.TargetSpec.ReferenceSpec;
+import dev.starfeed.loader.init.Star.Target;
+import dev.starfeed.loader.print.TextTable;
+import java.util.List;
+
+/** Writes a star as a pipeline file, with comments on what to change first. */
+final class StarYaml {
+  private final StringBuilder text = new StringBuilder();
+
+  private StarYaml() {}
+
+  static String of(String name, String url, Star star, List<Table> skipped) {
+    StarYaml yaml = new StarYaml();
+    yaml.text.append(
+        """
+        # A first star, guessed from the source's foreign keys. It runs as it is: starfeed run --once
+        # Then make it yours: drop what you do not need, and name things as your readers would.
+        name: %s
+        timezone: UTC  # where a day begins, for date keys
+
+        sources:
+          %s:
+            type: postgres
+            url: %s
+
+        # Left out, the warehouse is an embedded PostgreSQL under .starfeed/, beside this file.
+        # warehouse:
+        #   url: ${WAREHOUSE_URL}
+        #   schema: dw
+        """
+            .formatted(name, name, TextNode.valueOf(url)));
+    if (!skipped.isEmpty()) {
+      yaml.line("");
+      skipped.forEach(
+          table -> yaml.comment("", "Left out " + table.sql() + ": " + table.obstacle()));
+    }
+    yaml.targets(star);
+    return yaml.text.toString();
+  }
+
+  private void targets(Star star) {
+    if (star.hasCalendar() || !star.dimensions().isEmpty()) {
+      line("\n# To keep a dimension's past, give it history: [COLUMN, ...] or history: all.");
+      line(
+          "# Each fact that references it then needs `at`, and points at the version of that"
+              + " time.");
+      line("dimensions:");
+      if (star.hasCalendar()) {
+        line("  " + Star.CALENDAR + ":\n    calendar: {}\n");
+      }
+      section(star.dimensions());
+    }
+    if (!star.facts().isEmpty()) {
+      line("\n# Each reference adds a column with a dimension's surrogate key.\nfacts:");
+      section(star.facts());
+    }
+    if (!star.copies().isEmpty()) {
+      line("\n# No foreign key ties these to a fact, so they are plain copies.\ntables:");
+      section(star.copies());
+    }
+  }
+
+  private void section(List<Target> targets) {
+    for (Target target : targets) {
+      target(target);
+      line("");
+    }
+    text.setLength(text.length() - 1);
+  }
+
+  private void target(Target target) {
+    Select select = target.select();
+    line("  " + name(target.name()) + ":");
+    if (!select.leftOut().isEmpty()) {
+      comment(
+          "    ",
+          "Left at the source, as they look secret or bulky: "
+              + String.join(", ", select.leftOut()));
+    }
+    line("    select: |");
+    text.append(literally(select.text()).indent(6));
+    if (!select.key().isEmpty()) {
+      line("    key: " + values(select.key()));
+    }
+    if (target.at() != null) {
+      line("    at: " + value(target.at()));
+    }
+    if (!target.references().isEmpty()) {
+      line("    references:");
+    }
+    for (ReferenceSpec reference : target.references()) {
+      line(
+          "      %s: {dimension: %s, by: %s}"
+              .formatted(
+                  name(reference.column()), value(reference.dimension()), values(reference.by())));
+    }
+  }
+
+  private void line(String line) {
+    text.append(line).append('\n');
+  }
+
+  private void comment(String indent, String comment) {
+    line(indent + "# " + TextTable.visible(comment));
+  }
+
+  private static String values(List<String> names) {
+    return names.stream().map(StarYaml::value).collect(joining(", ", "[", "]"));
+  }
+
+  private static String value(String name) {
+    return name(literally(name));
+  }
+
+  private static String name(String name) {
+    return name.matches("(?!(?i:null|true|false)$)[A-Za-z_]\\w*")
+        ? name
+        : TextNode.valueOf(name).toString();
+  }
+
+  /** Keeps a source's names from being read as environment variables. */
+  private static String literally(String text) {
+    return text.replaceAll("\\$\\{(?=[A-Za-z_]\\w*(:-[^}]*)?})", "\\$\\${");
+  }
+}
