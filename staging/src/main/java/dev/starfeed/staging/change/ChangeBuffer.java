@@ -1,0 +1,216 @@
+package dev.starfeed.staging.change;
+
+import static com.google.common.base.Verify.verify;
+
+import com.google.common.base.Throwables;
+import com.google.common.base.VerifyException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.source.Position;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one reader thread's changes into chunks for one polling thread. Writing never waits: the
+ * reader calls {@link #pause} between messages, where it can keep its connection alive.
+ */
+public final class ChangeBuffer {
+  private static final int CHUNK_BYTES = 2 << 20;
+  private static final int SPLIT_TRANSACTION_BYTES = 2 * CHUNK_BYTES;
+  private static final long QUEUE_BYTES = 64 << 20;
+
+  /** A commit's place in the log. It is spelled out for the last commit of each chunk only. */
+  public interface CommitPoint {
+    Position position();
+
+    Instant time();
+  }
+
+  private record Sealed(Chunk chunk, long bytes, @Nullable Instant oldest) {}
+
+  private final List<TableBuffer> tables;
+  private final TableBuffer.Counter counter = new TableBuffer.Counter();
+  private final Deque<Sealed> queue = new ArrayDeque<>();
+  private long queuedBytes;
+  private boolean awaited;
+  private boolean ended;
+  private @Nullable Throwable failure;
+
+  private final CopyText commits = new CopyText();
+  private final Set<TableName> stale = new HashSet<>();
+  private long openBytes;
+  private @Nullable CommitPoint lastCommit;
+  private @Nullable Instant oldest;
+  private @Nullable Instant changedAt;
+
+  private final BitSet touched = new BitSet();
+  private long committed;
+  private boolean split;
+
+  /** Transactions are numbered from one after {@code lastTransaction}. */
+  public ChangeBuffer(List<Capture> captures, long lastTransaction) {
+    tables = captures.stream().map(capture -> new TableBuffer(capture, counter)).toList();
+    committed = lastTransaction;
+    counter.transaction = lastTransaction + 1;
+  }
+
+  public synchronized void insert(Route route, Row row) {
+    TableBuffer table = tables.get(route.capture());
+    wrote(route, table.size(), table.insert(route, row));
+  }
+
+  /** The old row is null where the log has none because the identity stayed the same. */
+  public synchronized void update(Route route, @Nullable Row old, Row row) {
+    TableBuffer table = tables.get(route.capture());
+    wrote(route, table.size(), table.update(route, old, row));
+  }
+
+  public synchronized void delete(Route route, Row old) {
+    TableBuffer table = tables.get(route.capture());
+    wrote(route, table.size(), table.delete(route, old));
+  }
+
+  public synchronized void truncate(Route route) {
+    TableBuffer table = tables.get(route.capture());
+    int before = table.size();
+    table.truncate(route);
+    wrote(route, before, true);
+  }
+
+  /** Reports that a change of this table could not be read. */
+  public synchronized void stale(TableName table) {
+    stale.add(table);
+  }
+
+  public synchronized void commit(CommitPoint point) {
+    verify(!ended, "a commit after the end");
+    if (!touched.isEmpty()) {
+      boolean everyVersion = false;
+      for (int at = touched.nextSetBit(0); at >= 0; at = touched.nextSetBit(at + 1)) {
+        tables.get(at).keep();
+        everyVersion |= tables.get(at).capture().everyVersion();
+      }
+      touched.clear();
+      committed = counter.transaction++;
+      changedAt = point.time();
+      if (everyVersion) {
+        commits.number(committed);
+        commits.symbol('\t');
+        commits.value(point.time().toString());
+        commits.symbol('\n');
+      }
+    }
+    lastCommit = point;
+    oldest = oldest == null ? point.time() : oldest;
+    if (awaited || split || openBytes >= CHUNK_BYTES) {
+      seal();
+    }
+  }
+
+  /** Ends the stream at a point, without what is still here of the open transaction. */
+  public synchronized void end(CommitPoint point) {
+    touched.stream().forEach(at -> tables.get(at).drop());
+    touched.clear();
+    lastCommit = point;
+    ended = true;
+    seal();
+  }
+
+  /** Has {@link #poll} throw this unchecked failure, once the sealed chunks are taken. */
+  public synchronized void fail(Throwable cause) {
+    failure = failure == null ? cause : failure;
+    notifyAll();
+  }
+
+  /**
+   * Splits a huge transaction, and waits a while for room if there is none.
+   *
+   * @return whether the reader may go on
+   */
+  public synchronized boolean pause(Duration patience) throws InterruptedException {
+    if (openBytes >= SPLIT_TRANSACTION_BYTES) {
+      seal();
+    }
+    if (!hasRoom()) {
+      TimeUnit.NANOSECONDS.timedWait(this, patience.toNanos());
+    }
+    return hasRoom();
+  }
+
+  public synchronized @Nullable Chunk poll(Duration patience) throws InterruptedException {
+    if (queue.isEmpty() && failure == null && lastCommit != null && touched.isEmpty()) {
+      seal();
+    }
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (queue.isEmpty()) {
+      if (failure != null && !ended) {
+        Throwables.throwIfUnchecked(failure);
+        throw new VerifyException(failure);
+      }
+      awaited = true;
+      long left = deadline - System.nanoTime();
+      if (left <= 0) {
+        return null;
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+    Sealed next = queue.remove();
+    queuedBytes -= next.bytes();
+    notifyAll();
+    return next.chunk();
+  }
+
+  public synchronized Optional<Instant> oldestWaiting() {
+    return Stream.concat(queue.stream().map(Sealed::oldest), Stream.ofNullable(oldest))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  private boolean hasRoom() {
+    return !ended && queuedBytes < QUEUE_BYTES;
+  }
+
+  private void wrote(Route route, int sizeBefore, boolean written) {
+    TableBuffer table = tables.get(route.capture());
+    if (written) {
+      touched.set(route.capture());
+      openBytes += table.size() - sizeBefore;
+    } else {
+      stale.add(table.capture().name());
+    }
+  }
+
+  private void seal() {
+    Chunk chunk =
+        new Chunk(
+            tables.stream().filter(table -> table.size() > 0).map(TableBuffer::take).toList(),
+            commits.take(),
+            lastCommit == null
+                ? null
+                : new Chunk.Commit(lastCommit.position(), committed, lastCommit.time(), changedAt),
+            touched.isEmpty(),
+            ended,
+            Set.copyOf(stale));
+    queue.add(new Sealed(chunk, openBytes, oldest));
+    queuedBytes += openBytes;
+    split = !chunk.whole();
+    stale.clear();
+    openBytes = 0;
+    lastCommit = null;
+    oldest = null;
+    changedAt = null;
+    awaited = false;
+    notifyAll();
+  }
+}

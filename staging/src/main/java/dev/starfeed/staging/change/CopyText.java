@@ -1,0 +1,112 @@
+package dev.starfeed.staging.change;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** A growing run of bytes in COPY's text format. */
+public final class CopyText {
+  private static final int FIRST_CAPACITY = 1 << 10;
+  private static final int KEPT_CAPACITY = 1 << 22;
+  private static final int PIECE = 1 << 16;
+  private static final int MAX_CAPACITY = Integer.MAX_VALUE - 16;
+  private static final byte[] ESCAPES = new byte[256];
+
+  static {
+    ESCAPES['\\'] = '\\';
+    ESCAPES['\t'] = 't';
+    ESCAPES['\n'] = 'n';
+    ESCAPES['\r'] = 'r';
+  }
+
+  private byte[] bytes = new byte[FIRST_CAPACITY];
+  private int size;
+
+  /** Appends a value given in UTF-8. */
+  public void value(byte[] source, int offset, int length) {
+    reserve(length);
+    int end = offset + length;
+    int plainFrom = offset;
+    for (int at = offset; at < end; at++) {
+      byte escape = ESCAPES[source[at] & 0xff];
+      if (escape != 0) {
+        reserve(end - plainFrom + 1L);
+        copy(source, plainFrom, at);
+        bytes[size++] = '\\';
+        bytes[size++] = escape;
+        plainFrom = at + 1;
+      }
+    }
+    copy(source, plainFrom, end);
+  }
+
+  public void value(String text) {
+    reserve(text.length());
+    // In pieces, so that a huge value is not held once more.
+    for (int from = 0, to; from < text.length(); from = to) {
+      to = Math.min(text.length(), from + PIECE);
+      if (to < text.length() && Character.isLowSurrogate(text.charAt(to))) {
+        to++;
+      }
+      byte[] piece = text.substring(from, to).getBytes(StandardCharsets.UTF_8);
+      value(piece, 0, piece.length);
+    }
+  }
+
+  void nothing() {
+    symbol('\\');
+    symbol('N');
+  }
+
+  void symbol(char ascii) {
+    reserve(1);
+    bytes[size++] = (byte) ascii;
+  }
+
+  void number(long natural) {
+    int digits = 1;
+    for (long rest = natural; rest >= 10; rest /= 10) {
+      digits++;
+    }
+    reserve(digits);
+    long rest = natural;
+    for (int at = size + digits - 1; at >= size; at--, rest /= 10) {
+      bytes[at] = (byte) ('0' + rest % 10);
+    }
+    size += digits;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void cutTo(int shorter) {
+    size = shorter;
+  }
+
+  /** Hands over what was written, and starts again. */
+  public byte[] take() {
+    byte[] taken = Arrays.copyOf(bytes, size);
+    // Many tables that were each busy once must not all keep their room.
+    if (bytes.length > KEPT_CAPACITY || bytes.length > 8L * size + FIRST_CAPACITY) {
+      bytes = new byte[FIRST_CAPACITY];
+    }
+    size = 0;
+    return taken;
+  }
+
+  private void copy(byte[] source, int from, int to) {
+    System.arraycopy(source, from, bytes, size, to - from);
+    size += to - from;
+  }
+
+  private void reserve(long more) {
+    long needed = size + more;
+    if (needed > bytes.length) {
+      if (needed > MAX_CAPACITY) {
+        throw new OutOfMemoryError("A row of " + needed + " bytes is too large to stage");
+      }
+      long spare = needed < KEPT_CAPACITY ? needed : needed / 8;
+      bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_CAPACITY, needed + spare));
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.starfeed.staging.change;
+
+/** A row as a reader decoded it, its fields in the log's order. Valid only during one call. */
+public interface Row {
+  enum Field {
+    PRESENT,
+    NULL,
+    /** Unchanged, not NULL, and left out of the log. */
+    UNSENT
+  }
+
+  Field field(int index);
+
+  /** Writes a field that is present. */
+  void write(int index, CopyText out);
+
+  /** Whether a field has the same text here and in another row from the same reader. */
+  boolean sameText(int index, Row other);
+}

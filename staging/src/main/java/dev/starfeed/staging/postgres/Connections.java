@@ -1,0 +1,79 @@
+package dev.starfeed.staging.postgres;
+
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.postgres.catalog.Queries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens the source's sessions, and can cut all that it opened from any thread. */
+final class Connections {
+  // The search path decides how types, expressions and reg* values print. Row security is turned
+  // off so that it fails a copy rather than hide rows from it.
+  private static final String PIN_SOURCE =
+      "SET search_path = pg_catalog; SET row_security = off; SET jit = off;"
+          + " SET quote_all_identifiers = off";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+
+  private final PostgresUrl url;
+  private final Set<Connection> opened = ConcurrentHashMap.newKeySet();
+
+  Connections(PostgresUrl url) {
+    this.url = url;
+  }
+
+  Connection open() {
+    return track(url.connect());
+  }
+
+  Connection openForReplication() {
+    return track(url.connectForReplication());
+  }
+
+  ProblemException explain(SQLException failure) {
+    return url.explain(failure);
+  }
+
+  /** Stops what the sessions are doing on the server too, since it may be waiting for a lock. */
+  void cut() {
+    for (Connection connection : opened) {
+      try {
+        if (!connection.isClosed()) {
+          connection.unwrap(PGConnection.class).cancelQuery();
+          connection.abort(Runnable::run);
+        }
+      } catch (SQLException e) {
+        LOG.debug("A session was already gone", e);
+      }
+    }
+  }
+
+  void close(Connection connection) {
+    opened.remove(connection);
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.debug("A session was already gone", e);
+    }
+  }
+
+  void closeAll() {
+    opened.forEach(this::close);
+  }
+
+  private Connection track(Connection connection) {
+    opened.add(connection);
+    try {
+      Queries.execute(connection, PIN_SOURCE);
+      return connection;
+    } catch (SQLException e) {
+      close(connection);
+      throw explain(e);
+    }
+  }
+}

@@ -1,0 +1,262 @@
+package dev.starfeed.staging.postgres;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.execute;
+import static dev.starfeed.staging.postgres.catalog.Queries.one;
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Drift;
+import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Relation;
+import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.source.Snapshot;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** One open transaction that holds a snapshot and the tables' locks, and workers that share it. */
+final class ExportedSnapshot implements Snapshot {
+  private static final long SLICE_BYTES = 32 << 20;
+  private static final int GUESSED_ROW_BYTES = 100;
+
+  // A worker that waits for a lock is queued behind DDL that waits for the holder: it must give up.
+  private static final String BEGIN =
+      "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '5s'";
+
+  private record Size(long blocks, long blocksPerSlice, long rows) {}
+
+  private final Connections connections;
+  private final Session catalog;
+  private final String where;
+  private final Connection holder;
+  private final String exported;
+  private final LogPosition position;
+  private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
+  private final Set<Connection> workers = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Takes over a snapshot, whose exporter may then go away.
+   *
+   * @param imported its name, or null to take a new one
+   */
+  ExportedSnapshot(
+      Connections connections, Session catalog, String where, @Nullable String imported, String lsn)
+      throws SQLException {
+    this.connections = connections;
+    this.catalog = catalog;
+    this.where = where;
+    holder = connections.open();
+    try {
+      begin(holder, imported);
+      exported = one(holder, "SELECT pg_export_snapshot()", row -> row.getString(1));
+      position = LogPosition.now(holder, Sql.literal(lsn).text());
+    } catch (SQLException e) {
+      connections.close(holder);
+      throw e;
+    }
+  }
+
+  @Override
+  public Position position() {
+    return position.position();
+  }
+
+  @Override
+  public Instant time() {
+    return position.time();
+  }
+
+  @Override
+  public List<Slice> slices(List<Capture> captures) {
+    try {
+      lock(captures);
+      Map<Long, Family> then = Catalog.of(holder, captures);
+      Map<Long, Family> now = catalog.atOneMoment(session -> Catalog.of(session, captures));
+      List<Slice> slices = new ArrayList<>();
+      for (Capture capture : captures) {
+        Family family = then.get(capture.table().id());
+        if (family == null || !isIntact(capture, family, now.get(capture.table().id()))) {
+          throw changed(capture);
+        }
+        slices.addAll(slices(capture, family));
+      }
+      return slices;
+    } catch (SQLException e) {
+      throw connections.explain(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Connection worker : workers) {
+      connections.close(worker);
+    }
+    connections.close(holder);
+  }
+
+  private void lock(List<Capture> captures) throws SQLException {
+    for (Capture capture : captures) {
+      try {
+        // Unlike LOCK TABLE, this needs no more than the right to read one column.
+        Sql table = Sql.name(capture.name().schema(), capture.name().name());
+        execute(holder, "SELECT FROM " + table + " LIMIT 0");
+      } catch (SQLException e) {
+        if (Set.of("42P01", "3F000").contains(String.valueOf(e.getSQLState()))) {
+          throw changed(capture);
+        }
+        throw e;
+      }
+    }
+  }
+
+  /** A table that was truncated or rewritten after the snapshot looks empty from inside it. */
+  private static boolean isIntact(Capture capture, Family then, @Nullable Family now) {
+    return now != null
+        && now.root().schema().equals(capture.name().schema())
+        && now.root().name().equals(capture.name().name())
+        && new Drift(capture, then).fitsCapture()
+        && new Drift(capture, now).fitsCapture()
+        && now.members().keySet().equals(then.members().keySet())
+        && then.parts().stream()
+            .allMatch(
+                part -> {
+                  Relation today = requireNonNull(now.members().get(part.oid()));
+                  return today.file() == part.file() && today.sql().equals(part.sql());
+                });
+  }
+
+  private ProblemException changed(Capture capture) {
+    return Problem.outage(
+            "Table " + capture.name() + " was altered just as its copy began", where, "Try again")
+        .exception();
+  }
+
+  private List<Slice> slices(Capture capture, Family family) throws SQLException {
+    List<Sql> columns = new ArrayList<>();
+    capture.columns().forEach(column -> columns.add(Sql.name(column.name())));
+    if (family.inParts()) {
+      columns.add(Sql.of("tableoid"));
+    }
+    Sql select = Sql.of("SELECT ${columns} FROM", Sql.join(", ", columns));
+    List<Slice> slices = new ArrayList<>();
+    if (family.root().access().rowsHidden()
+        || !family.parts().stream().allMatch(ExportedSnapshot::isReadableByBlock)) {
+      long rows = 0;
+      for (Relation part : family.parts()) {
+        rows += size(part).rows();
+      }
+      return List.of(new Copy(capture, select + " " + family.root().sql(), rows));
+    }
+    for (Relation part : family.parts()) {
+      Size size = size(part);
+      // Rows that the snapshot sees were all there before the size was read.
+      for (long from = 0; from < size.blocks(); from += size.blocksPerSlice()) {
+        long to = Math.min(size.blocks(), from + size.blocksPerSlice());
+        String range = " WHERE ctid >= '(" + from + ",0)' AND ctid < '(" + to + ",0)'";
+        slices.add(
+            new Copy(
+                capture,
+                select + " ONLY " + part.sql() + (to - from == size.blocks() ? "" : range),
+                size.rows() * (to - from) / size.blocks()));
+      }
+    }
+    return slices;
+  }
+
+  private static boolean isReadableByBlock(Relation part) {
+    Relation.Access access = part.access();
+    return part.heap() && access.usesSchema() && access.reads() && !access.rowsHidden();
+  }
+
+  private Size size(Relation part) throws SQLException {
+    return one(
+        holder,
+        """
+        SELECT pg_relation_size(oid), current_setting('block_size')::int, reltuples, relpages
+        FROM pg_class WHERE oid = ?::oid""",
+        row -> {
+          long blocks = row.getLong(1) / row.getInt(2);
+          boolean counted = row.getDouble(3) > 0 && row.getLong(4) > 0;
+          return new Size(
+              blocks,
+              SLICE_BYTES / row.getInt(2),
+              counted
+                  ? Math.round(row.getDouble(3) * blocks / row.getLong(4))
+                  : row.getLong(1) / GUESSED_ROW_BYTES);
+        },
+        part.oid());
+  }
+
+  private static void begin(Connection connection, @Nullable String snapshot) throws SQLException {
+    execute(
+        connection,
+        snapshot == null ? BEGIN : BEGIN + "; SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
+  }
+
+  private final class Copy implements Slice {
+    private final Capture capture;
+    private final String query;
+    private final long estimatedRows;
+
+    Copy(Capture capture, String query, long estimatedRows) {
+      this.capture = capture;
+      this.query = query;
+      this.estimatedRows = estimatedRows;
+    }
+
+    @Override
+    public Capture capture() {
+      return capture;
+    }
+
+    @Override
+    public long estimatedRows() {
+      return estimatedRows;
+    }
+
+    @Override
+    public long copyTo(OutputStream out) throws IOException {
+      Connection worker = idle.poll();
+      boolean fresh = worker == null;
+      worker = worker == null ? connections.open() : worker;
+      workers.add(worker);
+      boolean done = false;
+      try {
+        if (fresh) {
+          begin(worker, exported);
+          // A parallel plan would scan the whole table for each slice.
+          execute(worker, "SET max_parallel_workers_per_gather = 0");
+        }
+        CopyOut copy =
+            worker.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+        for (byte[] row; (row = copy.readFromCopy()) != null; ) {
+          out.write(row);
+        }
+        done = idle.add(worker);
+        return copy.getHandledRowCount();
+      } catch (SQLException e) {
+        throw connections.explain(e);
+      } finally {
+        if (!done) {
+          connections.close(worker);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,280 @@
+package dev.starfeed.staging.postgres;
+
+import static com.google.common.base.Verify.verify;
+import static dev.starfeed.staging.postgres.catalog.Queries.execute;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Drift;
+import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.Source;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A PostgreSQL database, read from its log through a publication and a slot of the same name. */
+public final class PostgresSource implements Source {
+  /** What decodes the log. A pipeline may switch between runs. */
+  public enum Reader {
+    DEBEZIUM,
+    PGOUTPUT
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresSource.class);
+  private static final int FIRST_WITH_FAILOVER_SLOTS = 17;
+  private static final String LIMIT_EXCEEDED = "53400";
+
+  private final String name;
+  private final String where;
+  private final PostgresUrl url;
+  private final ReaderChoice readers;
+  private final ServerChecks server;
+  private final Connections connections;
+  private final Session control;
+  private final Session heartbeat;
+
+  /**
+   * Connects when first used.
+   *
+   * @param where the place in the pipeline file, for messages
+   */
+  public PostgresSource(String name, String where, PostgresUrl url, Reader reader) {
+    this.name = name;
+    this.where = where;
+    this.url = url;
+    readers = new ReaderChoice(reader, where);
+    server = new ServerChecks(where);
+    connections = new Connections(url);
+    control = new Session(connections);
+    // A barrier can be read only once it is flushed, and need not wait for a standby.
+    heartbeat =
+        new Session(
+            connections, "SET synchronous_commit = local; SET default_transaction_read_only = off");
+  }
+
+  @Override
+  public List<Listed> relations() {
+    return control.atOneMoment(
+        session -> {
+          server.requireVersion(session);
+          execute(session, "SET LOCAL search_path TO DEFAULT");
+          return Catalog.relations(session, name);
+        });
+  }
+
+  @Override
+  public List<SourceTable> describe(Collection<TableName> tables) {
+    return control.atOneMoment(
+        session -> {
+          server.requireVersion(session);
+          return Catalog.describe(session, tables);
+        });
+  }
+
+  @Override
+  public List<Problem> check(List<Capture> captures) {
+    return control.atOneMoment(
+        session -> {
+          server.requireVersion(session);
+          Set<Problem> problems = new LinkedHashSet<>(server.problems(session));
+          TableChecks checks = new TableChecks(session, where);
+          Map<TableName, Family> families = Catalog.named(session, names(captures));
+          for (Capture capture : captures) {
+            Family family = families.get(capture.name());
+            if (family != null) {
+              problems.addAll(checks.logging(family));
+              problems.addAll(checks.access(family, capture));
+            }
+          }
+          return List.copyOf(problems);
+        });
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    return control.get(server::warnings);
+  }
+
+  @Override
+  public void publish(String subscription, List<SourceTable> tables) {
+    List<TableName> names = Lists.transform(tables, SourceTable::name);
+    control.run(session -> new Publication(subscription, where).set(session, names));
+  }
+
+  @Override
+  public Snapshot subscribe(String subscription) {
+    int version =
+        control.get(
+            session -> {
+              slot(subscription).drop(session);
+              return session.getMetaData().getDatabaseMajorVersion();
+            });
+    String options =
+        version >= FIRST_WITH_FAILOVER_SLOTS ? "(SNAPSHOT 'export', FAILOVER)" : "EXPORT_SNAPSHOT";
+    return snapshotOfNewSlot(Sql.name(subscription) + " LOGICAL pgoutput " + options);
+  }
+
+  @Override
+  public Snapshot snapshot(String subscription) {
+    Sql slot = Sql.name("snapshot_" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    return snapshotOfNewSlot(slot + " TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT");
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    try {
+      return new ExportedSnapshot(connections, control, where, null, "0/0");
+    } catch (SQLException e) {
+      throw url.explain(e);
+    }
+  }
+
+  @Override
+  public Optional<Problem> lost(String subscription, Position position) {
+    return control.get(session -> slot(subscription).lost(session, LogPosition.of(position)));
+  }
+
+  @Override
+  public Set<TableName> stale(String subscription, List<Capture> captures) {
+    return control.atOneMoment(
+        session -> {
+          Publication publication = new Publication(subscription, where);
+          boolean sound = publication.isSound(session);
+          Set<Long> filtered = publication.filtered(session);
+          Map<Long, Family> families = Catalog.of(session, captures);
+          Map<TableName, Family> namesakes = Catalog.named(session, names(captures));
+          Set<TableName> stale = new LinkedHashSet<>();
+          for (Capture capture : captures) {
+            Family family = families.get(capture.table().id());
+            Family namesake = namesakes.get(capture.name());
+            Optional<String> reason;
+            if (family == null
+                || (namesake != null && namesake.root().oid() != family.root().oid())) {
+              reason = Optional.of("it was dropped or replaced");
+            } else if (!sound || !Collections.disjoint(filtered, family.members().keySet())) {
+              reason = Optional.of("the publication was edited");
+            } else {
+              reason = new Drift(capture, family).reason(session, subscription);
+            }
+            if (reason.isPresent()) {
+              LOG.info("Table {} needs a new copy: {}", capture.name(), reason.get());
+              stale.add(capture.name());
+            }
+          }
+          return stale;
+        });
+  }
+
+  @Override
+  public String catalogVersion(String subscription, List<Capture> captures) {
+    return control.get(session -> Catalog.version(session, captures));
+  }
+
+  @Override
+  public Position barrier() {
+    return heartbeat
+        .get(session -> LogPosition.now(session, "pg_logical_emit_message(true, 'starfeed', '')"))
+        .position();
+  }
+
+  @Override
+  public ChangeStream changes(
+      String subscription,
+      List<Capture> captures,
+      Position after,
+      @Nullable Position through,
+      long lastTransaction) {
+    Slot slot = slot(subscription);
+    LogPosition start = LogPosition.of(after);
+    LogPosition end = through == null ? null : LogPosition.of(through);
+    control.run(slot::free);
+    ProblemException.throwIfAny(lost(subscription, after).stream().toList());
+    SlotStream stream = new SlotStream(url, slot, control, captures, start, end, lastTransaction);
+    if (end != null) {
+      verify(end.lsn() >= start.lsn(), "a stream cannot end at %s, before %s", end, start);
+      if (end.lsn() == start.lsn()) {
+        stream.endAt(end);
+        return stream;
+      }
+      // The end shows only as a later commit.
+      barrier();
+    }
+    stream.start(control.get(session -> readers.pick(session, slot, captures, end)));
+    return stream;
+  }
+
+  @Override
+  public OptionalLong retainedBytes(String subscription) {
+    return heartbeat.get(slot(subscription)::retainedBytes);
+  }
+
+  @Override
+  public void unsubscribe(String subscription) {
+    control.run(
+        session -> {
+          slot(subscription).drop(session);
+          new Publication(subscription, where).drop(session);
+        });
+  }
+
+  @Override
+  public void cancel() {
+    connections.cut();
+  }
+
+  @Override
+  public void close() {
+    connections.closeAll();
+  }
+
+  private Slot slot(String subscription) {
+    return new Slot(subscription, where);
+  }
+
+  private static List<TableName> names(List<Capture> captures) {
+    return Lists.transform(captures, Capture::name);
+  }
+
+  /** It waits for the transactions that are writing anywhere on the server to end. */
+  private Snapshot snapshotOfNewSlot(String definition) {
+    Connection exporter = connections.openForReplication();
+    try (Statement statement = exporter.createStatement();
+        ResultSet slot = statement.executeQuery("CREATE_REPLICATION_SLOT " + definition)) {
+      slot.next();
+      return new ExportedSnapshot(
+          connections,
+          control,
+          where,
+          slot.getString("snapshot_name"),
+          slot.getString("consistent_point"));
+    } catch (SQLException e) {
+      throw LIMIT_EXCEEDED.equals(e.getSQLState())
+          ? control.get(server::noFreeSlot).exception(e)
+          : url.explain(e);
+    } finally {
+      connections.close(exporter);
+    }
+  }
+}

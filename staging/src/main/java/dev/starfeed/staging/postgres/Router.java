@@ -1,0 +1,81 @@
+package dev.starfeed.staging.postgres;
+
+import static com.google.common.base.Verify.verify;
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Route;
+import dev.starfeed.staging.change.Row;
+import dev.starfeed.staging.postgres.catalog.Layouts.Layout;
+import dev.starfeed.staging.postgres.catalog.Layouts;
+import dev.starfeed.staging.postgres.log.LogListener;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Leads the log's changes into the buffer, up to the stream's end. */
+final class Router implements LogListener {
+  private final ChangeBuffer buffer;
+  private final Layouts layouts;
+  private final LogPosition after;
+  private final @Nullable LogPosition through;
+  private final Map<Long, Layout> byRelation = new HashMap<>();
+
+  Router(ChangeBuffer buffer, Layouts layouts, LogPosition after, @Nullable LogPosition through) {
+    this.buffer = buffer;
+    this.layouts = layouts;
+    this.after = after;
+    this.through = through;
+  }
+
+  @Override
+  public void relation(long oid, List<String> columns) {
+    byRelation.put(oid, layouts.of(oid, columns));
+  }
+
+  @Override
+  public void insert(long relation, Row row) {
+    for (Route route : routes(relation)) {
+      buffer.insert(route, row);
+    }
+  }
+
+  @Override
+  public void update(long relation, @Nullable Row old, Row row) {
+    for (Route route : routes(relation)) {
+      buffer.update(route, old, row);
+    }
+  }
+
+  @Override
+  public void delete(long relation, Row old) {
+    for (Route route : routes(relation)) {
+      buffer.delete(route, old);
+    }
+  }
+
+  @Override
+  public void truncate(long relation) {
+    routes(relation).forEach(buffer::truncate);
+  }
+
+  @Override
+  public void commit(long lsn, Instant time) {
+    verify(lsn > after.lsn(), "the server sent a commit from before the start");
+    if (through != null && lsn > through.lsn()) {
+      buffer.end(through);
+    } else {
+      buffer.commit(new LogPosition(lsn, after.system(), time));
+    }
+  }
+
+  private List<Route> routes(long relation) {
+    Layout layout = requireNonNull(byRelation.get(relation));
+    if (!layout.unreadable().isEmpty()) {
+      layout.unreadable().forEach(buffer::stale);
+    }
+    return layout.routes();
+  }
+}

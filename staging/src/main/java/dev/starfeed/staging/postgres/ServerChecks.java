@@ -1,0 +1,130 @@
+package dev.starfeed.staging.postgres;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.one;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.postgres.catalog.Queries;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the server and the user must offer for changes to be read. */
+final class ServerChecks {
+  /** How subscriptions' names begin. What has such a name is taken to be set up already. */
+  static final String OWN_PREFIX = "starfeed";
+
+  private static final int OLDEST_VERSION = 14;
+
+  private static final String FACTS =
+      """
+      SELECT current_setting('wal_level') AS wal_level, pg_is_in_recovery() AS standby,
+        quote_ident(current_user) AS role, quote_ident(current_database()) AS database,
+        current_setting('max_replication_slots')::int AS slots,
+        (SELECT count(*) FROM pg_replication_slots) AS used_slots,
+        EXISTS (SELECT FROM pg_replication_slots
+          WHERE starts_with(slot_name, prefix) AND database = current_database()) AS has_slot,
+        current_setting('max_wal_senders')::int AS senders,
+        (SELECT count(*) FROM pg_stat_replication WHERE application_name <> prefix) AS used_senders,
+        EXISTS (SELECT FROM pg_roles
+          WHERE rolname = current_user AND (rolsuper OR rolreplication)
+            OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) AS replicates,
+        has_database_privilege(current_database(), 'CREATE')
+          OR EXISTS (SELECT FROM pg_publication WHERE starts_with(pubname, prefix)) AS publishes
+      FROM (SELECT ?::text AS prefix) own""";
+
+  private final String where;
+
+  ServerChecks(String where) {
+    this.where = where;
+  }
+
+  /** The catalog of an older server cannot be read at all. */
+  void requireVersion(Connection connection) throws SQLException {
+    int version = connection.getMetaData().getDatabaseMajorVersion();
+    if (version < OLDEST_VERSION) {
+      throw Problem.setup(
+              "The source runs PostgreSQL " + version + ", which is too old",
+              where,
+              "Upgrade it to version " + OLDEST_VERSION + " or later")
+          .exception();
+    }
+  }
+
+  List<Problem> problems(Connection connection) throws SQLException {
+    return one(connection, FACTS, this::problems, OWN_PREFIX);
+  }
+
+  List<Problem> warnings(Connection connection) throws SQLException {
+    return Queries.list(
+        connection,
+        "SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'",
+        row ->
+            Problem.setup(
+                "max_slot_wal_keep_size is not set: while this pipeline is stopped, its replication"
+                    + " slot keeps the source's log without limit, and may fill the disk",
+                where,
+                "Run ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();"
+                    + " with a size that the disk can spare"));
+  }
+
+  Problem noFreeSlot(Connection connection) throws SQLException {
+    int slots = one(connection, "SHOW max_replication_slots", row -> row.getInt(1));
+    return noFreeSlot(slots);
+  }
+
+  private Problem noFreeSlot(int slots) {
+    return Problem.setup(
+        "No replication slot is free: max_replication_slots is " + slots,
+        where,
+        "Drop an unused slot with pg_drop_replication_slot, or run ALTER SYSTEM SET"
+            + (" max_replication_slots = " + (slots + 4) + "; then restart PostgreSQL"));
+  }
+
+  private List<Problem> problems(ResultSet facts) throws SQLException {
+    List<Problem> problems = new ArrayList<>();
+    String role = facts.getString("role");
+    if (facts.getBoolean("standby")) {
+      problems.add(
+          Problem.setup(
+              "Cannot capture changes: the source is a standby",
+              where,
+              "Point the URL at the primary, or use `mode: full`"));
+    }
+    String level = facts.getString("wal_level");
+    if (!level.equals("logical")) {
+      problems.add(
+          Problem.setup(
+              "Cannot capture changes: wal_level is '" + level + "' and must be 'logical'",
+              where,
+              "Run ALTER SYSTEM SET wal_level = logical; then restart PostgreSQL"));
+    }
+    if (!facts.getBoolean("has_slot") && facts.getInt("used_slots") >= facts.getInt("slots")) {
+      problems.add(noFreeSlot(facts.getInt("slots")));
+    }
+    int senders = facts.getInt("senders");
+    if (facts.getInt("used_senders") >= senders) {
+      problems.add(
+          Problem.setup(
+              "No WAL sender is free: max_wal_senders is " + senders,
+              where,
+              "Run ALTER SYSTEM SET max_wal_senders = " + (senders + 4) + "; then restart PostgreSQL"));
+    }
+    if (!facts.getBoolean("replicates")) {
+      problems.add(
+          Problem.setup(
+              "The user " + role + " may not read the log: it lacks REPLICATION",
+              where,
+              "Run ALTER ROLE " + role + " REPLICATION;"));
+    }
+    if (!facts.getBoolean("publishes")) {
+      problems.add(
+          Problem.setup(
+              "The user " + role + " may not create a publication",
+              where,
+              "Run GRANT CREATE ON DATABASE " + facts.getString("database") + " TO " + role + ";"));
+    }
+    return problems;
+  }
+}

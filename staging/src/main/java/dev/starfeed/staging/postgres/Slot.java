@@ -1,0 +1,178 @@
+package dev.starfeed.staging.postgres;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.list;
+import static dev.starfeed.staging.postgres.catalog.Queries.one;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.problem.Problem;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A subscription's replication slot. Its publication has the same name. */
+record Slot(String name, String where) {
+  static final String UNDEFINED_OBJECT = "42704";
+
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final long CHEAP_PEEK_BYTES = 32 << 20;
+  private static final int CHEAP_PEEK_MESSAGES = 1000;
+  private static final String PEEK =
+      """
+      pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, ?::int,
+        'proto_version', '1', 'publication_names', ?)""";
+
+  /** The holder is the process that reads it, or 0. */
+  private record State(long confirmed, long restart, int holder, boolean invalid) {}
+
+  Optional<Problem> lost(Connection connection, LogPosition position) throws SQLException {
+    return whyLost(connection, position).map(this::loss);
+  }
+
+  Problem loss(String why) {
+    return Problem.stopped(
+        "Changes have been lost: the replication slot " + name + " " + why,
+        where,
+        "Run `starfeed reload`. It copies the tables again, and keeps keys and history");
+  }
+
+  private Optional<String> whyLost(Connection connection, LogPosition position)
+      throws SQLException {
+    LogPosition end = LogPosition.now(connection, "pg_current_wal_insert_lsn()");
+    State state = state(connection).orElse(null);
+    if (!end.system().equals(position.system())) {
+      return Optional.of("was made on another PostgreSQL cluster than this one");
+    }
+    if (state == null) {
+      return Optional.of("is gone");
+    }
+    if (state.invalid()) {
+      return Optional.of("was invalidated, as when it holds more than max_slot_wal_keep_size");
+    }
+    if (state.confirmed() > position.lsn()) {
+      return Optional.of(
+          "is ahead of the warehouse: it was made anew or advanced, or the warehouse was restored");
+    }
+    if (end.lsn() < position.lsn()) {
+      return Optional.of("is behind the warehouse: the source was restored to an earlier time");
+    }
+    return lacksPublication(connection, state) ? Optional.of("cannot be read, because its publication was dropped") : Optional.empty();
+  }
+
+  /** The server cannot decode a change from a time when the publication did not exist. */
+  private boolean lacksPublication(Connection connection, State state) throws SQLException {
+    List<Boolean> recent =
+        list(
+            connection,
+            """
+            SELECT age(p.xmin) BETWEEN 0 AND age(catalog_xmin)
+            FROM pg_publication p JOIN pg_replication_slots ON slot_name = pubname
+            WHERE pubname = ?""",
+            row -> row.getBoolean(1),
+            name);
+    if (recent.isEmpty() || !recent.get(0) || state.holder() != 0) {
+      return recent.isEmpty();
+    }
+    try {
+      one(connection, "SELECT count(*) FROM " + PEEK, row -> true, name, null, null, name);
+      return false;
+    } catch (SQLException e) {
+      if (UNDEFINED_OBJECT.equals(e.getSQLState())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  /** Whether a quick look shows that no table changed up to a place. In doubt, it says no. */
+  boolean isQuietThrough(Connection connection, long lsn) throws SQLException {
+    return state(connection).filter(state -> lsn - state.restart() < CHEAP_PEEK_BYTES).isPresent()
+        && one(
+            connection,
+            "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C')) FROM "
+                + PEEK,
+            row -> row.getLong(1) < CHEAP_PEEK_MESSAGES && row.getLong(2) == 0,
+            name,
+            LogPosition.text(lsn),
+            CHEAP_PEEK_MESSAGES,
+            name);
+  }
+
+  /**
+   * Waits until nobody reads the slot. A reader that stays is ended: the caller is the pipeline's
+   * one writer, so it is what a dead predecessor left behind.
+   */
+  void free(Connection connection) throws SQLException {
+    Stopwatch waited = Stopwatch.createStarted();
+    for (int holder; (holder = state(connection).map(State::holder).orElse(0)) != 0; ) {
+      if (waited.elapsed().compareTo(PATIENCE.multipliedBy(10)) > 0) {
+        throw Problem.outage(
+                "The replication slot " + name + " is in use by process " + holder,
+                where,
+                "Stop whatever else reads it")
+            .exception();
+      }
+      if (waited.elapsed().compareTo(PATIENCE) > 0) {
+        one(connection, "SELECT pg_terminate_backend(?, 1000)", row -> true, holder);
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+    }
+  }
+
+  /** Confirms a place, and lets go of all the log that is not needed to decode from there. */
+  void advance(Connection connection, long lsn) throws SQLException {
+    free(connection);
+    long confirmed = state(connection).map(State::confirmed).orElse(Long.MAX_VALUE);
+    // A pass moves restart_lsn freely only over what was confirmed before it.
+    int passes = confirmed < lsn ? 2 : confirmed == lsn ? 1 : 0;
+    for (int pass = 0; pass < passes; pass++) {
+      one(
+          connection,
+          "SELECT pg_replication_slot_advance(?, ?::pg_lsn)",
+          row -> true,
+          name,
+          LogPosition.text(lsn));
+    }
+  }
+
+  OptionalLong retainedBytes(Connection connection) throws SQLException {
+    return list(
+            connection,
+            """
+            SELECT pg_current_wal_lsn() - restart_lsn FROM pg_replication_slots
+            WHERE slot_name = ? AND restart_lsn IS NOT NULL""",
+            row -> row.getLong(1),
+            name)
+        .stream()
+        .mapToLong(Long::longValue)
+        .findFirst();
+  }
+
+  void drop(Connection connection) throws SQLException {
+    free(connection);
+    if (state(connection).isPresent()) {
+      one(connection, "SELECT pg_drop_replication_slot(?)", row -> true, name);
+    }
+  }
+
+  private Optional<State> state(Connection connection) throws SQLException {
+    return list(
+            connection,
+            """
+            SELECT coalesce(confirmed_flush_lsn, '0/0'), coalesce(restart_lsn, '0/0'), active_pid,
+              wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
+            FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()""",
+            row ->
+                new State(
+                    LogPosition.lsn(row.getString(1)),
+                    LogPosition.lsn(row.getString(2)),
+                    row.getInt(3),
+                    row.getBoolean(4)),
+            name)
+        .stream()
+        .findFirst();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.starfeed.staging.postgres;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Layouts;
+import dev.starfeed.staging.postgres.log.LogReader;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Position;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows a slot on a thread of its own: reads while there is room, and confirms what is loaded. */
+final class SlotStream implements ChangeStream, LogReader.Follower {
+  private static final Logger LOG = LoggerFactory.getLogger(SlotStream.class);
+  private static final int MESSAGES_PER_STEP = 1000;
+  private static final Duration LONGEST_NAP = Duration.ofMillis(20);
+  private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
+
+  private final Slot slot;
+  private final Session control;
+  private final Connections connections;
+  private final Session catalog;
+  private final ChangeBuffer buffer;
+  private final LogPosition after;
+  private final Router router;
+  private final AtomicLong acknowledged = new AtomicLong();
+  private @Nullable Thread thread;
+  private volatile boolean closing;
+
+  // Used by the reading thread only.
+  private long confirmed;
+  private long confirmedAt;
+  private long lastMessageAt;
+
+  /** The control session belongs to the source's thread, and is used only to close. */
+  SlotStream(
+      PostgresUrl url,
+      Slot slot,
+      Session control,
+      List<Capture> captures,
+      LogPosition after,
+      @Nullable LogPosition through,
+      long lastTransaction) {
+    this.slot = slot;
+    this.control = control;
+    this.after = after;
+    connections = new Connections(url);
+    catalog = new Session(connections);
+    buffer = new ChangeBuffer(captures, lastTransaction);
+    Layouts layouts =
+        new Layouts(captures, roots -> catalog.atOneMoment(session -> Catalog.byOid(session, roots)));
+    router = new Router(buffer, layouts, after, through);
+  }
+
+  /** Ends where it would begin, with nothing read. */
+  void endAt(LogPosition through) {
+    buffer.end(through);
+  }
+
+  void start(LogReader reader) {
+    confirmedAt = System.nanoTime();
+    lastMessageAt = confirmedAt;
+    thread = new Thread(() -> follow(reader), "starfeed-reader");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void follow(LogReader reader) {
+    try {
+      reader.read(slot.name(), after.lsn(), router, this);
+    } catch (SQLException e) {
+      buffer.fail(explain(e));
+    } catch (InterruptedException | RuntimeException | Error e) {
+      buffer.fail(e);
+    } finally {
+      connections.closeAll();
+    }
+  }
+
+  private ProblemException explain(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    String said = String.valueOf(failure.getMessage());
+    if (state.equals(Slot.UNDEFINED_OBJECT)) {
+      return slot.loss("or its publication was dropped").exception(failure);
+    }
+    if (state.equals("58P01") || (state.equals("55000") && said.contains(slot.name()))) {
+      return slot.loss("needs log that the server has discarded").exception(failure);
+    }
+    return connections.explain(failure);
+  }
+
+  @Override
+  public Connection connect(boolean replication) {
+    return replication ? connections.openForReplication() : connections.open();
+  }
+
+  @Override
+  public void opened() {
+    // The server silently starts later than asked if the slot has moved on.
+    catalog
+        .get(session -> slot.lost(session, after))
+        .ifPresent(
+            problem -> {
+              throw problem.exception();
+            });
+  }
+
+  @Override
+  public boolean step(LogReader.Wire wire) throws SQLException, InterruptedException {
+    boolean last = closing;
+    long now = System.nanoTime();
+    long held = acknowledged.get();
+    if (held != confirmed || now - confirmedAt > STATUS_INTERVAL.toNanos()) {
+      wire.confirm(held);
+      confirmed = held;
+      confirmedAt = now;
+    }
+    for (int read = 0; read < MESSAGES_PER_STEP && !closing && buffer.pause(LONGEST_NAP); read++) {
+      if (wire.readPending()) {
+        lastMessageAt = now;
+      } else {
+        // The longer it has been quiet, the less often it looks.
+        TimeUnit.NANOSECONDS.sleep(Math.min(LONGEST_NAP.toNanos(), (now - lastMessageAt) / 8));
+        break;
+      }
+    }
+    return !last;
+  }
+
+  @Override
+  public @Nullable Chunk poll(Duration patience) throws InterruptedException {
+    return buffer.poll(patience);
+  }
+
+  @Override
+  public Optional<Instant> oldestWaiting() {
+    return buffer.oldestWaiting();
+  }
+
+  @Override
+  public void acknowledge(Position position) {
+    acknowledged.accumulateAndGet(LogPosition.of(position).lsn(), Math::max);
+  }
+
+  @Override
+  public void close() {
+    if (closing) {
+      return;
+    }
+    closing = true;
+    if (thread != null) {
+      Uninterruptibles.joinUninterruptibly(thread, STOP_PATIENCE);
+      connections.cut();
+      Uninterruptibles.joinUninterruptibly(thread, STOP_PATIENCE);
+    }
+    try {
+      control.run(session -> slot.advance(session, acknowledged.get()));
+    } catch (ProblemException e) {
+      // Nothing is lost: the slot only keeps more log until the next acknowledgement.
+      LOG.warn("Could not tell the source how far it is loaded: {}", e.problems().get(0).what());
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.starfeed.staging.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.catalog.Attribute;
+import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Queries;
+import dev.starfeed.staging.postgres.catalog.Relation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a table must offer to be copied and to have its changes published. */
+final class TableChecks {
+  private final String where;
+  private final Sql role;
+  private final int version;
+
+  TableChecks(Connection connection, String where) throws SQLException {
+    this.where = where;
+    role = Sql.name(Queries.one(connection, "SELECT current_user", row -> row.getString(1)));
+    version = connection.getMetaData().getDatabaseMajorVersion();
+  }
+
+  /** Why its changes cannot be logged, or why publishing it would make its writes fail. */
+  List<Problem> logging(Family family) {
+    List<Problem> problems = new ArrayList<>();
+    for (Relation part : family.parts()) {
+      logging(part, label(family, part)).ifPresent(problems::add);
+    }
+    if (problems.isEmpty() && family.identity().isEmpty()) {
+      List<Relation> keyed = family.parts().stream().filter(part -> !part.logsWholeRows()).toList();
+      if (!keyed.isEmpty()) {
+        problems.add(
+            problem(
+                "The parts of table " + family.root() + " do not share one replica identity",
+                "Give them all the same primary key, or run "
+                    + keyed.stream().map(TableChecks::fullIdentity).collect(joining(" "))));
+      }
+    }
+    return problems;
+  }
+
+  /** What the user lacks to copy and publish it. */
+  List<Problem> access(Family family, Capture capture) {
+    List<Problem> problems = new ArrayList<>();
+    Relation root = family.root();
+    if (!root.access().usesSchema()) {
+      problems.add(
+          problem(
+              "The user " + role + " may not use the schema " + root.schema(),
+              "Run GRANT USAGE ON SCHEMA " + Sql.name(root.schema()) + " TO " + role + ";"));
+    }
+    boolean readsColumns =
+        !family.inParts()
+            && capture.columns().stream()
+                .flatMap(column -> root.attribute(column.number()).stream())
+                .allMatch(Attribute::readable);
+    if (!root.access().reads() && !readsColumns) {
+      problems.add(
+          problem(
+              "The user " + role + " may not read table " + root,
+              "Run GRANT SELECT ON " + root.sql() + " TO " + role + ";"));
+    }
+    if (root.access().rowsHidden()) {
+      problems.add(
+          problem(
+              "Row security would hide rows of table " + root + " from the user " + role,
+              "Run ALTER ROLE " + role + " BYPASSRLS;"));
+    }
+    for (Relation table : family.toPublish()) {
+      if (!table.access().owns()
+          && table.publications().keySet().stream()
+              .noneMatch(name -> name.startsWith(ServerChecks.OWN_PREFIX))) {
+        problems.add(
+            problem(
+                "The user " + role + " may not publish " + label(family, table) + ": only its owner may",
+                "Grant the owner's role to " + role + ", or run ALTER TABLE "
+                    + (table.sql() + " OWNER TO " + role + ";")));
+      }
+    }
+    return problems;
+  }
+
+  private Optional<Problem> logging(Relation part, String label) {
+    if (part.foreign()) {
+      return refusal(
+          label, "it is a foreign table", "Name its own database as a source, or use `mode: full`");
+    }
+    if (!part.logged()) {
+      return refusal(label, "it is unlogged", "Run ALTER TABLE " + part.sql() + " SET LOGGED;");
+    }
+    if (part.key().isEmpty() && !part.logsWholeRows()) {
+      return refusal(
+          label,
+          "it has no usable replica identity ("
+              + missingIdentity(part)
+              + "), so publishing it would make its updates and deletes fail",
+          part.primaryKey().isEmpty() || part.deferrableKey()
+              ? "Give it a primary key that is not deferrable, or run " + fullIdentity(part)
+              : "Run ALTER TABLE " + part.sql() + " REPLICA IDENTITY DEFAULT;");
+    }
+    // From version 18, a write fails if the identity holds a column that is not published.
+    boolean anyColumn = part.logsWholeRows() && version >= 18;
+    return part.live()
+        .filter(column -> column.generated() && (anyColumn || part.key().contains(column.name())))
+        .findFirst()
+        .flatMap(
+            column ->
+                refusal(
+                    label,
+                    "its replica identity holds the generated column "
+                        + column.name()
+                        + ", which the log does not carry",
+                    "Make a unique index on other NOT NULL columns, and run ALTER TABLE "
+                        + part.sql()
+                        + " REPLICA IDENTITY USING INDEX with its name"));
+  }
+
+  private static String missingIdentity(Relation part) {
+    return switch (part.replicaIdentity()) {
+      case 'n' -> "it is set to NOTHING";
+      case 'i' -> "its index is gone";
+      default -> part.deferrableKey() ? "its primary key is deferrable" : "it has no primary key";
+    };
+  }
+
+  private static String fullIdentity(Relation part) {
+    return "ALTER TABLE " + part.sql() + " REPLICA IDENTITY FULL;";
+  }
+
+  private static String label(Family family, Relation member) {
+    return "table " + member + (member.parent() == 0 ? "" : ", a part of " + family.root());
+  }
+
+  private Optional<Problem> refusal(String label, String why, String remedy) {
+    return Optional.of(problem("Cannot capture " + label + ": " + why, remedy));
+  }
+
+  private Problem problem(String what, String remedy) {
+    return Problem.setup(what, where, remedy);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.starfeed.staging.postgres.catalog;
+
+import dev.starfeed.ddl.source.Capture;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What is remembered of a table's catalog rows, to tell later what happened to it. The entries are
+ * stored in the warehouse, so their keys must stay as they are.
+ */
+record Marks(Map<String, String> entries) {
+  private static final String FILE = "file ";
+  private static final String ATTACHMENT = "attachment ";
+  private static final String COLUMN = "column ";
+  private static final String LISTING = "listing ";
+  private static final String TYPE = "type ";
+
+  static Marks of(Family family, Set<Long> types) {
+    Map<String, String> entries = new TreeMap<>();
+    for (Relation member : family.members().values()) {
+      entries.put(FILE + member.oid(), Long.toString(member.file()));
+      entries.put(ATTACHMENT + member.oid(), member.attachment());
+      member
+          .publications()
+          .forEach((name, listing) -> entries.put(LISTING + member.oid() + " " + name, listing));
+    }
+    family.root().live().forEach(column -> entries.put(COLUMN + column.number(), column.version()));
+    types.forEach(type -> entries.put(TYPE + type, ""));
+    return new Marks(entries);
+  }
+
+  static Marks in(Capture capture) {
+    return new Marks(capture.table().marks());
+  }
+
+  Stream<Long> members() {
+    return oids(FILE);
+  }
+
+  Stream<Long> types() {
+    return oids(TYPE);
+  }
+
+  boolean knows(long member) {
+    return entries.containsKey(FILE + member);
+  }
+
+  boolean rewritten(Relation member) {
+    // A table's first file has the table's own number.
+    String then = entries.getOrDefault(FILE + member.oid(), Long.toString(member.oid()));
+    return member.file() != 0 && !then.equals(Long.toString(member.file()));
+  }
+
+  boolean reattached(Relation member) {
+    return !member.attachment().equals(entries.get(ATTACHMENT + member.oid()));
+  }
+
+  boolean altered(Attribute column) {
+    return !column.version().equals(entries.get(COLUMN + column.number()));
+  }
+
+  /** Whether the publication listed the table then, and has not done so in the same way since. */
+  boolean relisted(Relation member, String publication) {
+    String then = entries.get(LISTING + member.oid() + " " + publication);
+    return then != null && !then.equals(member.publications().get(publication));
+  }
+
+  private Stream<Long> oids(String prefix) {
+    return entries.keySet().stream()
+        .filter(key -> key.startsWith(prefix))
+        .map(key -> Long.valueOf(key.substring(prefix.length())));
+  }
+}

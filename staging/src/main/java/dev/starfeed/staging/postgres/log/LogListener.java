@@ -1,0 +1,23 @@
+package dev.starfeed.staging.postgres.log;
+
+import dev.starfeed.staging.change.Row;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the log's decoded messages, in order. */
+public interface LogListener {
+  /** Comes before a relation's first change, and again whenever it may have been altered. */
+  void relation(long oid, List<String> columns);
+
+  void insert(long relation, Row row);
+
+  void update(long relation, @Nullable Row old, Row row);
+
+  void delete(long relation, Row old);
+
+  void truncate(long relation);
+
+  /** Takes the end of the commit's record, from which a later reading resumes. */
+  void commit(long lsn, Instant time);
+}
