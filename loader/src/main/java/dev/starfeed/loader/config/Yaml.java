@@ -116,7 +116,7 @@ final class Yaml {
         problem.contains("TAB")
             ? "Indent with spaces, not tabs"
             : "Check the indentation, and put quotes around a value that holds ': ' or ' #', starts"
-                  + " with *, or stands inside { } or [ ] and holds a comma or ${...}";
+                + " with *, or stands inside { } or [ ] and holds a comma or ${...}";
     String column = e.getProblemMark().map(mark -> ", column " + (mark.getColumn() + 1)).orElse("");
     return Problem.setup(
         "The file is not valid YAML: " + problem, where(file, e.getProblemMark()) + column, remedy);

@@ -1,0 +1,38 @@
+package dev.starfeed.loader.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starfeed.loader.print.Json;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The manual and the committed schema say what the code says. */
+class KeysTest {
+  private static final Path DOCS = Path.of("../docs");
+
+  @Test
+  void theCommittedSchemaIsCurrent() {
+    StringWriter schema = new StringWriter();
+    Json.print(JsonSchema.ofPipelineFile(), new PrintWriter(schema));
+    assertThat(DOCS.resolve("starfeed.schema.json"))
+        .as("to renew it: ./starfeed schema > docs/starfeed.schema.json")
+        .hasContent(schema.toString());
+  }
+
+  @Test
+  void theManualListsEveryKey() throws IOException {
+    List<String> rows =
+        Stream.concat(Keys.SECTIONS.stream(), Stream.of((Shape.Section) Keys.WAREHOUSE.shape()))
+            .flatMap(section -> section.keys().stream())
+            .map(key -> "| `" + key.name() + "` | " + key.description() + " |")
+            .toList();
+    assertThat(Files.readString(DOCS.resolve("settings.md")).replace("`", ""))
+        .contains(rows.stream().map(row -> row.replace("`", "")).toList());
+  }
+}
