@@ -121,7 +121,8 @@
   </build>
 
   <profiles>
-    <!-- The formatter's check, Error Prone and NullAway. Apart, so that everyday builds stay quick. -->
+    <!-- The formatter's check, Error Prone and NullAway. Apart, so that everyday builds stay quick.
+         On JDK 17 NullAway takes every element that Iterables returns for nullable, so it is left unchecked. -->
     <profile>
       <id>lint</id>
       <build>
@@ -144,7 +145,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true -Xep:NullAway:ERROR -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand,picocli.CommandLine.Spec</arg>
+                <arg>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true -Xep:NullAway:ERROR -XepOpt:NullAway:UnannotatedClasses=com.google.common.collect.Iterables -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand,picocli.CommandLine.Spec</arg>
               </compilerArgs>
             </configuration>
             <executions>

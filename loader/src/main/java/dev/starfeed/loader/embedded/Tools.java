@@ -1,6 +1,5 @@
 package dev.starfeed.loader.embedded;
 
-import com.sun.security.auth.module.UnixSystem;
 import dev.starfeed.ddl.problem.Problem;
 import java.io.File;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.Set;
  * through that descriptor.
  */
 final class Tools {
-  static final boolean ROOT = new UnixSystem().getUid() == 0;
+  static final boolean ROOT = System.getProperty("user.name").equals("root");
 
   private static final int NOBODY = 65534;
   private static final String AS_NOBODY =
