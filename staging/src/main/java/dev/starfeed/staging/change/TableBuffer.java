@@ -202,7 +202,8 @@ final class TableBuffer {
     boolean any = false;
     for (int column = 0; column < inIdentity.length; column++) {
       int field = route.fields()[column];
-      if (field == ABSENT || (row.field(field) == Field.UNSENT && holder(field, row, old) == null)) {
+      if (field == ABSENT
+          || (row.field(field) == Field.UNSENT && holder(field, row, old) == null)) {
         text.symbol(any ? ',' : '{');
         text.number(column);
         any = true;

@@ -189,7 +189,8 @@ final class ExportedSnapshot implements Snapshot {
         holder,
         """
         SELECT pg_relation_size(oid), current_setting('block_size')::int, reltuples, relpages
-        FROM pg_class WHERE oid = ?::oid""",
+        FROM pg_class WHERE oid = ?::oid\
+        """,
         row -> {
           long blocks = row.getLong(1) / row.getInt(2);
           boolean counted = row.getDouble(3) > 0 && row.getLong(4) > 0;
@@ -244,7 +245,10 @@ final class ExportedSnapshot implements Snapshot {
           execute(worker, "SET max_parallel_workers_per_gather = 0");
         }
         CopyOut copy =
-            worker.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+            worker
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyOut("COPY (" + query + ") TO STDOUT");
         for (byte[] row; (row = copy.readFromCopy()) != null; ) {
           out.write(row);
         }

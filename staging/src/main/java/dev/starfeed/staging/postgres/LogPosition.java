@@ -27,7 +27,9 @@ record LogPosition(long lsn, String system, Instant time) implements ChangeBuffe
   static LogPosition now(Connection connection, String lsnExpression) throws SQLException {
     return Queries.one(
         connection,
-        "SELECT " + lsnExpression + ", system_identifier, clock_timestamp() FROM pg_control_system()",
+        "SELECT "
+            + lsnExpression
+            + ", system_identifier, clock_timestamp() FROM pg_control_system()",
         row ->
             new LogPosition(
                 lsn(row.getString(1)),

@@ -64,7 +64,7 @@ public final class PostgresSource implements Source {
     this.name = name;
     this.where = where;
     this.url = url;
-    readers = new ReaderChoice(reader, where);
+    readers = new ReaderChoice(reader, url.database(), where);
     server = new ServerChecks(where);
     connections = new Connections(url);
     control = new Session(connections);

@@ -34,7 +34,8 @@ public final class PostgresUrl {
       SET idle_in_transaction_session_timeout = 0; \
       SET default_transaction_isolation = 'read committed'; \
       SELECT pg_catalog.set_config(name, '0', false) FROM pg_catalog.pg_settings \
-      WHERE name IN ('idle_session_timeout', 'transaction_timeout')""";
+      WHERE name IN ('idle_session_timeout', 'transaction_timeout')\
+      """;
 
   // The login runs to the last @ before the path, so that a password may hold a bare one.
   private static final Pattern FORM =
@@ -99,7 +100,10 @@ public final class PostgresUrl {
     }
     String database = decode(Objects.requireNonNullElse(form.group("database"), ""), where);
     return new PostgresUrl(
-        hosts, database.isEmpty() ? requireNonNull(settings.get("user")) : database, settings, where);
+        hosts,
+        database.isEmpty() ? requireNonNull(settings.get("user")) : database,
+        settings,
+        where);
   }
 
   /** Opens a session in auto-commit mode whose text forms of values are the same everywhere. */

@@ -57,7 +57,8 @@ record Publication(String name, String where) {
     for (Entry entry : entries(connection)) {
       if (!entry.plain() || wanted.remove(entry.oid()) == null) {
         statements.add(
-            Sql.of("ALTER PUBLICATION ${name} DROP TABLE ONLY ${table}", publication, entry.table()));
+            Sql.of(
+                "ALTER PUBLICATION ${name} DROP TABLE ONLY ${table}", publication, entry.table()));
       }
     }
     if (!sound.orElse(true)) {
@@ -93,7 +94,8 @@ record Publication(String name, String where) {
             connection,
             """
             SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot
-            FROM pg_publication WHERE pubname = ?""",
+            FROM pg_publication WHERE pubname = ?\
+            """,
             row -> row.getBoolean(1),
             name)
         .stream()
@@ -109,7 +111,8 @@ record Publication(String name, String where) {
           to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
         FROM pg_publication p JOIN pg_publication_rel r ON prpubid = p.oid
         JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
-        WHERE pubname = ?""",
+        WHERE pubname = ?\
+        """,
         row ->
             new Entry(
                 row.getLong(1), Sql.name(row.getString(2), row.getString(3)), row.getBoolean(4)),

@@ -24,10 +24,12 @@ import org.slf4j.LoggerFactory;
 final class ReaderChoice {
   private static final Logger LOG = LoggerFactory.getLogger(ReaderChoice.class);
 
+  private final String database;
   private final String where;
   private volatile boolean debezium;
 
-  ReaderChoice(PostgresSource.Reader configured, String where) {
+  ReaderChoice(PostgresSource.Reader configured, String database, String where) {
+    this.database = database;
     this.where = where;
     debezium = configured == PostgresSource.Reader.DEBEZIUM;
   }
@@ -60,7 +62,7 @@ final class ReaderChoice {
       String slot, long afterLsn, LogListener listener, LogReader.Follower follower)
       throws SQLException, InterruptedException {
     try {
-      new DebeziumReader().read(slot, afterLsn, listener, follower);
+      new DebeziumReader(database).read(slot, afterLsn, listener, follower);
     } catch (RuntimeException e) {
       if (!DebeziumReader.refusedNames(e)) {
         throw e;
@@ -77,7 +79,8 @@ final class ReaderChoice {
   private void giveUpDebezium(String culprit) {
     debezium = false;
     LOG.info(
-        "Using the pgoutput reader: {} has columns that differ only by case, which Debezium refuses",
+        "Using the pgoutput reader: {} has columns that differ only by case, which Debezium"
+            + " refuses",
         culprit);
   }
 }

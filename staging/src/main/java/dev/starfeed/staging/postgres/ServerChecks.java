@@ -32,7 +32,8 @@ final class ServerChecks {
             OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) AS replicates,
         has_database_privilege(current_database(), 'CREATE')
           OR EXISTS (SELECT FROM pg_publication WHERE starts_with(pubname, prefix)) AS publishes
-      FROM (SELECT ?::text AS prefix) own""";
+      FROM (SELECT ?::text AS prefix) own\
+      """;
 
   private final String where;
 
@@ -109,7 +110,9 @@ final class ServerChecks {
           Problem.setup(
               "No WAL sender is free: max_wal_senders is " + senders,
               where,
-              "Run ALTER SYSTEM SET max_wal_senders = " + (senders + 4) + "; then restart PostgreSQL"));
+              "Run ALTER SYSTEM SET max_wal_senders = "
+                  + (senders + 4)
+                  + "; then restart PostgreSQL"));
     }
     if (!facts.getBoolean("replicates")) {
       problems.add(

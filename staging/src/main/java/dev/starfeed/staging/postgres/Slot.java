@@ -23,7 +23,8 @@ record Slot(String name, String where) {
   private static final String PEEK =
       """
       pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, ?::int,
-        'proto_version', '1', 'publication_names', ?)""";
+        'proto_version', '1', 'publication_names', ?)\
+      """;
 
   /** The holder is the process that reads it, or 0. */
   private record State(long confirmed, long restart, int holder, boolean invalid) {}
@@ -59,7 +60,9 @@ record Slot(String name, String where) {
     if (end.lsn() < position.lsn()) {
       return Optional.of("is behind the warehouse: the source was restored to an earlier time");
     }
-    return lacksPublication(connection, state) ? Optional.of("cannot be read, because its publication was dropped") : Optional.empty();
+    return lacksPublication(connection, state)
+        ? Optional.of("cannot be read, because its publication was dropped")
+        : Optional.empty();
   }
 
   /** The server cannot decode a change from a time when the publication did not exist. */
@@ -70,7 +73,8 @@ record Slot(String name, String where) {
             """
             SELECT age(p.xmin) BETWEEN 0 AND age(catalog_xmin)
             FROM pg_publication p JOIN pg_replication_slots ON slot_name = pubname
-            WHERE pubname = ?""",
+            WHERE pubname = ?\
+            """,
             row -> row.getBoolean(1),
             name);
     if (recent.isEmpty() || !recent.get(0) || state.holder() != 0) {
@@ -92,7 +96,8 @@ record Slot(String name, String where) {
     return state(connection).filter(state -> lsn - state.restart() < CHEAP_PEEK_BYTES).isPresent()
         && one(
             connection,
-            "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C')) FROM "
+            "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C')) FROM"
+                + " "
                 + PEEK,
             row -> row.getLong(1) < CHEAP_PEEK_MESSAGES && row.getLong(2) == 0,
             name,
@@ -143,7 +148,8 @@ record Slot(String name, String where) {
             connection,
             """
             SELECT pg_current_wal_lsn() - restart_lsn FROM pg_replication_slots
-            WHERE slot_name = ? AND restart_lsn IS NOT NULL""",
+            WHERE slot_name = ? AND restart_lsn IS NOT NULL\
+            """,
             row -> row.getLong(1),
             name)
         .stream()
@@ -164,7 +170,8 @@ record Slot(String name, String where) {
             """
             SELECT coalesce(confirmed_flush_lsn, '0/0'), coalesce(restart_lsn, '0/0'), active_pid,
               wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
-            FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()""",
+            FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()\
+            """,
             row ->
                 new State(
                     LogPosition.lsn(row.getString(1)),

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows a slot on a thread of its own: reads while there is room, and confirms what is loaded. */
+/**
+ * Follows a slot on a thread of its own: reads while there is room, and confirms what is loaded.
+ */
 final class SlotStream implements ChangeStream, LogReader.Follower {
   private static final Logger LOG = LoggerFactory.getLogger(SlotStream.class);
   private static final int MESSAGES_PER_STEP = 1000;
@@ -62,7 +64,8 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     catalog = new Session(connections);
     buffer = new ChangeBuffer(captures, lastTransaction);
     Layouts layouts =
-        new Layouts(captures, roots -> catalog.atOneMoment(session -> Catalog.byOid(session, roots)));
+        new Layouts(
+            captures, roots -> catalog.atOneMoment(session -> Catalog.byOid(session, roots)));
     router = new Router(buffer, layouts, after, through);
   }
 

@@ -79,8 +79,14 @@ final class TableChecks {
               .noneMatch(name -> name.startsWith(ServerChecks.OWN_PREFIX))) {
         problems.add(
             problem(
-                "The user " + role + " may not publish " + label(family, table) + ": only its owner may",
-                "Grant the owner's role to " + role + ", or run ALTER TABLE "
+                "The user "
+                    + role
+                    + " may not publish "
+                    + label(family, table)
+                    + ": only its owner may",
+                "Grant the owner's role to "
+                    + role
+                    + ", or run ALTER TABLE "
                     + (table.sql() + " OWNER TO " + role + ";")));
       }
     }

@@ -39,6 +39,7 @@ public interface Source extends AutoCloseable {
 
   /**
    * Has the source log the changes of these tables and no others, for the given subscription.
+   * Describe them again afterwards: only then do their marks show a later edit of the publication.
    *
    * @param subscription the name of what the source keeps for this warehouse, such as a slot
    */

@@ -74,7 +74,8 @@ public final class Catalog {
           JOIN pg_namespace n ON n.oid = relnamespace
           LEFT JOIN pg_index pk ON pk.indrelid = c.oid AND pk.indisprimary
           WHERE relpersistence <> 't'
-          ORDER BY depth, c.oid, parent""";
+          ORDER BY depth, c.oid, parent\
+          """;
 
   private static final String ATTRIBUTES =
       FAMILIES
@@ -89,7 +90,8 @@ public final class Catalog {
           FROM pg_attribute a
           LEFT JOIN pg_attrdef d ON adrelid = attrelid AND adnum = attnum AND attgenerated <> ''
           WHERE attrelid = ANY (ARRAY(SELECT oid FROM member)) AND attnum > 0
-          ORDER BY attrelid, attnum""";
+          ORDER BY attrelid, attnum\
+          """;
 
   // Any change to a catalog row gives it a new xmin; statistics are written in place and do not.
   private static final String VERSION =
@@ -125,7 +127,8 @@ public final class Catalog {
           )
           SELECT encode(sha256(convert_to(
             coalesce(string_agg(text, ',' ORDER BY text COLLATE "C"), ''), 'UTF8')), 'hex')
-          FROM fact""";
+          FROM fact\
+          """;
 
   private Catalog() {}
 
@@ -140,7 +143,8 @@ public final class Catalog {
         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND relpersistence <> 't'
           AND nspname NOT IN ('pg_catalog', 'information_schema')
-        ORDER BY 1, 2""",
+        ORDER BY 1, 2\
+        """,
         row ->
             new Source.Listed(
                 new TableName(source, row.getString(1), row.getString(2)),
@@ -161,7 +165,8 @@ public final class Catalog {
             JOIN pg_namespace n ON nspname = schema::name
             JOIN pg_class c ON relnamespace = n.oid AND relname = name::name
             WHERE relkind IN ('r', 'p', 'f')
-            ORDER BY place""",
+            ORDER BY place\
+            """,
             row -> Map.entry(asked.get(row.getInt(1) - 1), row.getLong(2)),
             asked.stream().map(TableName::schema).toArray(String[]::new),
             asked.stream().map(TableName::name).toArray(String[]::new));
@@ -190,7 +195,11 @@ public final class Catalog {
         .forEach(entry -> attributes.put(entry.getKey(), entry.getValue()));
     Map<Long, Map<Long, Relation>> members = new HashMap<>();
     for (Map.Entry<Long, Relation> entry :
-        list(connection, RELATIONS, row -> Map.entry(row.getLong(1), relation(row, attributes)), roots)) {
+        list(
+            connection,
+            RELATIONS,
+            row -> Map.entry(row.getLong(1), relation(row, attributes)),
+            roots)) {
       members
           .computeIfAbsent(entry.getKey(), root -> new LinkedHashMap<>())
           .putIfAbsent(entry.getValue().oid(), entry.getValue());
@@ -209,7 +218,8 @@ public final class Catalog {
       List<SourceColumn> columns = new ArrayList<>();
       for (Attribute column : root.live().toList()) {
         SourceType type = types.of(column.type(), column.modifier(), column.collation(), usedTypes);
-        columns.add(new SourceColumn(column.number(), column.name(), type, generated(root, column)));
+        columns.add(
+            new SourceColumn(column.number(), column.name(), type, generated(root, column)));
       }
       tables.add(
           new SourceTable(

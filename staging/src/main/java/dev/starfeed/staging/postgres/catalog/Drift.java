@@ -33,8 +33,10 @@ public final class Drift {
     if (family.parts().stream().anyMatch(part -> !part.logged() || part.foreign())) {
       return Optional.of("its changes are not all logged");
     }
-    if (family.toPublish().stream().anyMatch(table -> !table.publications().containsKey(publication))
-        || family.members().values().stream().anyMatch(table -> marks.relisted(table, publication))) {
+    if (family.toPublish().stream()
+            .anyMatch(table -> !table.publications().containsKey(publication))
+        || family.members().values().stream()
+            .anyMatch(table -> marks.relisted(table, publication))) {
       return Optional.of("its place in the publication changed");
     }
     for (Relation part : family.parts()) {
@@ -55,7 +57,11 @@ public final class Drift {
         && capture.columns().stream()
             .allMatch(
                 column ->
-                    family.root().attribute(column.number()).filter(now -> isAsDescribed(column, now)).isPresent());
+                    family
+                        .root()
+                        .attribute(column.number())
+                        .filter(now -> isAsDescribed(column, now))
+                        .isPresent());
   }
 
   private boolean isAsDescribed(SourceColumn column, Attribute now) {

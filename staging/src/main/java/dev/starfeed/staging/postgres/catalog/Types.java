@@ -26,7 +26,8 @@ final class Types {
          WHERE classid = 'pg_type'::regclass AND objid = t.oid AND deptype = 'e') AS extension
       FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace
       LEFT JOIN pg_range ON t.oid IN (rngtypid, rngmultitypid)
-      WHERE t.oid = ?::oid""";
+      WHERE t.oid = ?::oid\
+      """;
 
   // Through JSON, because these columns differ from one server version to the next.
   private static final String COLLATION =
@@ -43,7 +44,8 @@ final class Types {
       )
       SELECT CASE provider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
         coalesce(other, libc), deterministic
-      FROM (TABLE spelled UNION ALL TABLE inherited) found""";
+      FROM (TABLE spelled UNION ALL TABLE inherited) found\
+      """;
 
   private record Key(long oid, int modifier) {}
 
@@ -67,8 +69,7 @@ final class Types {
     if (type == null) {
       Set<Long> inside = new HashSet<>();
       type =
-          new Resolved(
-              one(connection, TYPE, row -> read(row, key, inside), modifier, oid), inside);
+          new Resolved(one(connection, TYPE, row -> read(row, key, inside), modifier, oid), inside);
       resolved.put(key, type);
     }
     alterable.addAll(type.alterable());
@@ -101,7 +102,8 @@ final class Types {
     return switch (kind) {
       case "d" -> of(row.getLong("typbasetype"), row.getInt("typtypmod"), 0, alterable);
       case "e" -> new SourceType.Enumeration(schema, name, labels(key.oid()));
-      case "c" -> new SourceType.Composite(schema, name, fields(row.getLong("typrelid"), alterable));
+      case "c" ->
+          new SourceType.Composite(schema, name, fields(row.getLong("typrelid"), alterable));
       case "r", "m" ->
           new SourceType.Range(
               schema,
@@ -131,7 +133,8 @@ final class Types {
         connection,
         """
         SELECT attname, atttypid, atttypmod, attcollation FROM pg_attribute
-        WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+        WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
+        """,
         row ->
             new SourceType.Field(
                 row.getString(1), of(row.getLong(2), row.getInt(3), row.getLong(4), alterable)),

@@ -20,7 +20,15 @@ import org.slf4j.LoggerFactory;
  * cannot hold every value exactly, take keys from today's catalog, and cost most of its time.
  */
 public final class DebeziumReader implements LogReader {
-  /** Whether Debezium takes a table with these columns. It refuses some that differ only by case. */
+  private final String database;
+
+  public DebeziumReader(String database) {
+    this.database = database;
+  }
+
+  /**
+   * Whether Debezium takes a table with these columns. It refuses some that differ only by case.
+   */
   public static boolean accepts(List<String> columns) {
     return columns.stream().map(name -> name.toLowerCase(Locale.getDefault())).distinct().count()
         == columns.size();
@@ -76,7 +84,7 @@ public final class DebeziumReader implements LogReader {
     }
   }
 
-  private static Properties settings(String slot, Reading reading) {
+  private Properties settings(String slot, Reading reading) {
     Properties settings = new Properties();
     settings.put("name", reading.id());
     settings.put("topic.prefix", reading.id());
@@ -92,7 +100,7 @@ public final class DebeziumReader implements LogReader {
     settings.put("database." + Reading.SETTING, reading.id());
     settings.put("database.hostname", "source");
     settings.put("database.user", "source");
-    settings.put("database.dbname", "source");
+    settings.put("database.dbname", database);
 
     // The warehouse holds the position, and the source takes the snapshots.
     settings.put("offset.storage", "memory");

@@ -16,7 +16,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The decoder's memory of relations. It calls each by its oid, which no rename or quote disturbs. */
+/**
+ * The decoder's memory of relations. It calls each by its oid, which no rename or quote disturbs.
+ */
 final class LoggedRelations extends PostgresSchema {
   private final Map<Integer, Table> tables = new HashMap<>();
   private final Messages messages;

@@ -1,0 +1,10 @@
+package dev.starfeed.it.source;
+
+import dev.starfeed.staging.postgres.PostgresSource;
+
+class DebeziumSourceTest extends SourceContract {
+  @Override
+  PostgresSource.Reader reader() {
+    return PostgresSource.Reader.DEBEZIUM;
+  }
+}
