@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param query as PostgreSQL prints it, over the names in {@code reads}; empty for a calendar
  * @param columns the query's columns
- * @param origins for a copy of a source table, the source's number of each column
+ * @param origins for a copy of a source table, the table's id and the number of each column
  * @param key empty for a bag of rows
  * @param history the type 2 columns
  * @param keepDeleted whether keys that leave the query stay, flagged, as in every dimension
@@ -22,7 +22,7 @@ public record Target(
     TargetSpec.Kind kind,
     String query,
     List<Column> columns,
-    List<Integer> origins,
+    List<String> origins,
     List<String> key,
     List<String> history,
     @Nullable String surrogate,

@@ -1,0 +1,29 @@
+package dev.starfeed.loader.batch;
+
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.staging.landing.Landing;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * What one committed batch did. A heartbeat's batch has no changes.
+ *
+ * @param changes what landed for each source table
+ * @param written what was written to each target that changed
+ * @param phases the time spent landing, on the mirrors, on the targets and committing
+ */
+public record BatchReport(Checkpoint checkpoint, Map<TableName, Landing.Tally> changes, Map<String, Written> written, Map<Phase, Duration> phases) {
+  public enum Phase {
+    LAND,
+    DEDUPE,
+    MERGE,
+    COMMIT
+  }
+
+  public record Written(long inserted, long updated, long deleted) {}
+
+  public long changeCount() {
+    return changes.values().stream().mapToLong(tally -> tally.inserts() + tally.updates() + tally.deletes() + tally.truncates()).sum();
+  }
+}

@@ -1,0 +1,186 @@
+package dev.starfeed.loader.batch;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.statement.Staging;
+import dev.starfeed.loader.batch.BatchReport.Phase;
+import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.landing.Landing;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Loads batches under one plan. Each is one warehouse transaction, with its position in it. */
+public final class Batches {
+  /** Ends a batch after this many changes; it exists so that tests can show that batches do not matter. */
+  public static final String MAX_CHANGES_PROPERTY = "starfeed.batch.changes";
+
+  /** Reading a row as of each of its versions takes time by the square of their number. */
+  private static final long MAX_REWRITES = 8_000;
+
+  private static final Duration BACKLOG_AGE = Duration.ofSeconds(5);
+  private static final Duration MAX_GATHERING = Duration.ofSeconds(3);
+  private static final Duration GATHERING_PAUSE = Duration.ofMillis(100);
+  private static final long FULL_CHUNK_BYTES = 1 << 20;
+
+  private final long maxChanges = Long.getLong(MAX_CHANGES_PROPERTY, 500_000);
+  private final State state;
+  private final Session session;
+  private final Plan plan;
+  private final Workspace workspace;
+  private final Targets targets;
+  private final Runnable checkRunning;
+
+  /** Calls {@code checkRunning} whenever it waits, which throws to give up. */
+  public Batches(State state, Plan plan, Runnable checkRunning) {
+    this.state = state;
+    this.session = state.session();
+    this.plan = plan;
+    this.workspace = new Workspace(session);
+    this.targets = new Targets(workspace, plan);
+    this.checkRunning = checkRunning;
+  }
+
+  /**
+   * Loads the feed's next batch, if any changes come in time.
+   *
+   * @param checkCatalog is called once the changes have landed, and throws to take them back
+   */
+  public Optional<BatchReport> next(Feed feed, Duration patience, Runnable checkCatalog) {
+    checkRunning.run();
+    Chunk first = feed.poll(patience);
+    if (first == null) {
+      return Optional.empty();
+    }
+    Batch batch = new Batch(feed);
+    session.commit(
+        () -> {
+          batch.land(first);
+          checkCatalog.run();
+          batch.merge();
+        });
+    batch.lap(Phase.COMMIT);
+    feed.committed(batch.reached, batch.last, !batch.stale.isEmpty());
+    return Optional.of(new BatchReport(batch.reached, batch.landing.tallies(), batch.written, batch.phases));
+  }
+
+  /** Computes targets that depend on the clock again, and follows what that changes. */
+  public void refresh(Set<String> due) {
+    session.commit(
+        () -> {
+          targets.follow(Set.of(), false, due, Instant.now());
+          workspace.emptyAll();
+        });
+  }
+
+  private final class Batch {
+    private final Feed feed;
+    private final Landing landing;
+    private final Stopwatch watch = Stopwatch.createStarted();
+    private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
+    private final Set<TableName> stale = new HashSet<>();
+    private Map<String, BatchReport.Written> written = Map.of();
+    private Checkpoint reached;
+    private @Nullable Instant changedAt;
+    private boolean last;
+
+    Batch(Feed feed) {
+      this.feed = feed;
+      this.reached = feed.checkpoint();
+      try {
+        this.landing = new Landing(session.connection(), plan, workspace::open);
+      } catch (SQLException e) {
+        throw new WarehouseException(e);
+      }
+    }
+
+    void land(Chunk first) {
+      for (Chunk chunk = first; chunk != null; chunk = following(chunk)) {
+        try {
+          landing.land(chunk);
+        } catch (SQLException e) {
+          throw new WarehouseException(e);
+        }
+        Chunk.Commit commit = chunk.lastCommit();
+        if (commit != null) {
+          reached = new Checkpoint(reached.source(), reached.subscription(), commit.position(), commit.transaction(), commit.time());
+          changedAt = commit.changedAt() != null ? commit.changedAt() : changedAt;
+        }
+        stale.addAll(chunk.stale());
+        last = chunk.last();
+      }
+      lap(Phase.LAND);
+    }
+
+    /** The chunk that joins this batch next, if any does. A backlog is taken in large batches. */
+    private @Nullable Chunk following(Chunk chunk) {
+      if (chunk.last() || (chunk.whole() && full())) {
+        return null;
+      }
+      boolean behind = feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE));
+      if (behind && chunk.tables().stream().mapToLong(rows -> rows.data().length).sum() < FULL_CHUNK_BYTES) {
+        Uninterruptibles.sleepUninterruptibly(GATHERING_PAUSE.dividedBy(4));
+      }
+      Chunk next = feed.poll(behind ? GATHERING_PAUSE : Duration.ZERO);
+      while (next == null && !chunk.whole()) {
+        checkRunning.run();
+        next = feed.poll(GATHERING_PAUSE);
+      }
+      return next;
+    }
+
+    private boolean full() {
+      return watch.elapsed().compareTo(MAX_GATHERING) > 0
+          || landing.tallies().values().stream().mapToLong(Landing.Tally::rows).sum() >= maxChanges
+          || landing.tallies().entrySet().stream().anyMatch(table -> plan.mirror(table.getKey()).everyVersion() && table.getValue().rewrites() > MAX_REWRITES);
+    }
+
+    void merge() {
+      Set<String> changed = new HashSet<>();
+      landing.tallies().forEach(
+          (table, landed) -> {
+            MirrorInput mirror = plan.mirror(table);
+            if (last) {
+              session.run(new Staging(mirror).dropAfter(reached.transaction()));
+            }
+            if (Mirrors.apply(workspace, mirror, landed)) {
+              changed.add(mirror.tableName());
+            }
+          });
+      lap(Phase.DEDUPE);
+      if (landing.commits() > 0) {
+        workspace.added(Layout.COMMITS, landing.commits());
+      }
+      if (!changed.isEmpty()) {
+        boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;
+        Instant time = Objects.requireNonNullElse(changedAt, reached.sourceTime());
+        written = new WriteCounts(session, plan).during(() -> targets.follow(changed, several, Set.of(), time));
+      }
+      lap(Phase.MERGE);
+      workspace.emptyAll();
+      stale.forEach(table -> state.markStale(Mirror.nameOf(table)));
+      state.advance(feed.checkpoint(), reached);
+    }
+
+    void lap(Phase phase) {
+      phases.put(phase, watch.elapsed());
+      watch.reset().start();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.starfeed.loader.batch;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.source.Source;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** One source's stream of changes, and how far the warehouse has taken it. */
+public final class Feed implements AutoCloseable {
+  private final ChangeStream stream;
+  private final boolean finite;
+  private Checkpoint checkpoint;
+  private boolean ended;
+  private boolean foundStale;
+
+  /** Reads the changes after the checkpoint, through a position or else without end. */
+  public Feed(Source source, List<Capture> captures, Checkpoint checkpoint, @Nullable Position through) {
+    this.stream = source.changes(checkpoint.subscription(), captures, checkpoint.position(), through, checkpoint.transaction());
+    this.finite = through != null;
+    this.checkpoint = checkpoint;
+  }
+
+  public Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  /** Whether the warehouse has all that was asked for. */
+  public boolean ended() {
+    return ended;
+  }
+
+  /** Whether the changes have shown that a table needs a new copy. */
+  public boolean foundStale() {
+    return foundStale;
+  }
+
+  public Optional<Instant> oldestWaiting() {
+    return stream.oldestWaiting();
+  }
+
+  boolean finite() {
+    return finite;
+  }
+
+  @Nullable Chunk poll(Duration patience) {
+    try {
+      return stream.poll(patience);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  // Only after the commit: once acknowledged, the source may discard what a replay would need.
+  void committed(Checkpoint reached, boolean last, boolean stale) {
+    checkpoint = reached;
+    ended = last;
+    foundStale |= stale;
+    stream.acknowledge(reached.position());
+  }
+
+  @Override
+  public void close() {
+    stream.close();
+  }
+}

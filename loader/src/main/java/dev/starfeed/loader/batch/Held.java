@@ -1,0 +1,44 @@
+package dev.starfeed.loader.batch;
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Rejects;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Which targets have rejects, so that the others need not look. */
+final class Held {
+  private final Set<String> inPart = new HashSet<>();
+  private final Set<String> wholly = new HashSet<>();
+
+  Held(Session session, Layout layout) {
+    session
+        .query(
+            Sql.of("SELECT target, bool_or(key = '{}') FROM ${rejects} GROUP BY 1", layout.own(Rejects.TABLE)),
+            row -> Map.entry(row.getString(1), row.getBoolean(2)))
+        .forEach(target -> (target.getValue() ? wholly : inPart).add(target.getKey()));
+  }
+
+  boolean any(String target) {
+    return inPart.contains(target) || wholly.contains(target);
+  }
+
+  boolean wholly(String target) {
+    return wholly.contains(target);
+  }
+
+  void noteKeys(String target) {
+    inPart.add(target);
+  }
+
+  void noteWhole(String target) {
+    wholly.add(target);
+  }
+
+  void noteCleared(String target) {
+    inPart.remove(target);
+    wholly.remove(target);
+  }
+}

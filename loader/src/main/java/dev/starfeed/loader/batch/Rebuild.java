@@ -1,0 +1,13 @@
+package dev.starfeed.loader.batch;
+
+import java.util.List;
+
+/**
+ * Asks for all of a target's rows to be computed again, and its bookkeeping to be mended.
+ *
+ * @param added columns that are new to the table, to be filled in all versions
+ * @param resumed columns that the table had before they left the model
+ */
+public record Rebuild(List<String> added, List<String> resumed) {
+  public static final Rebuild PLAIN = new Rebuild(List.of(), List.of());
+}

@@ -1,0 +1,154 @@
+package dev.starfeed.loader.batch;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.TargetInput;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Calendar;
+import dev.starfeed.ddl.statement.Merge;
+import dev.starfeed.ddl.statement.TargetTable;
+import dev.starfeed.loader.warehouse.Session;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the targets up to date with their inputs, inside the caller's transaction. */
+public final class Targets {
+  private static final int MAX_ROUNDS = 10;
+
+  private final Workspace workspace;
+  private final Session session;
+  private final Plan plan;
+  private final Held held;
+
+  public Targets(Workspace workspace, Plan plan) {
+    this.workspace = workspace;
+    this.session = workspace.session();
+    this.plan = plan;
+    this.held = new Held(session, plan.layout());
+  }
+
+  /**
+   * Follows a batch's changes through the star.
+   *
+   * @param mirrors those that have changed, whose deltas are filled
+   * @param severalTransactions whether the mirrors went through more than one state
+   * @param due targets to compute whole, since time has passed
+   * @param time what dates versions that no one transaction opened
+   */
+  void follow(Set<String> mirrors, boolean severalTransactions, Set<String> due, Instant time) {
+    if (!plan.targetInputs().isEmpty()) {
+      plan.targetInputs().forEach(input -> workspace.open(input.delta()));
+      session.run(Sql.of("SELECT set_config(${setting}, 'on', true)", Sql.literal(TargetInput.NOTING_SETTING)));
+    }
+    Set<String> changed = new HashSet<>(mirrors);
+    Set<String> whole = new HashSet<>(due);
+    propagate(
+        Sets.union(readersOf(mirrors), due),
+        time,
+        upkeep -> {
+          String name = upkeep.target().name();
+          Map<String, Long> written;
+          if (whole.remove(name) || !upkeep.reach().bounded() || held.wholly(name)) {
+            written = recompute(upkeep, null);
+          } else {
+            Set<String> past = upkeep.perTransaction() && severalTransactions ? mirrors : Set.of();
+            Gathering.Result incoming = new Gathering(workspace, held, plan, upkeep).touched(changed, past);
+            written = incoming.equals(Gathering.Result.NOTHING) ? Map.of() : new Writing(workspace, plan, upkeep).write(incoming, false, null);
+          }
+          for (TargetInput input : plan.targetInputs()) {
+            if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L)) > 0) {
+              changed.add(Target.inputName(input.tableName()));
+            }
+          }
+          return written.keySet();
+        });
+  }
+
+  /**
+   * Computes targets whole, and then those that read what this changes.
+   *
+   * @param starting is told of each target before it is computed
+   * @param done is told of it afterwards
+   */
+  public void rebuild(Map<String, Rebuild> rebuilds, Instant time, Consumer<Target> starting, Consumer<Target> done) {
+    Map<String, Rebuild> left = new HashMap<>(rebuilds);
+    Set<String> dirty = new HashSet<>(rebuilds.keySet());
+    for (Target target : plan.star().targets()) {
+      if (rebuilds.containsKey(target.name())) {
+        dirty.addAll(readersOf(Set.of(Target.inputName(target.name()))));
+        if (target.dimension()) {
+          session.run(new TargetTable(plan.layout(), target).addUnknownMember());
+        }
+        if (target.calendar()) {
+          session.run(new Calendar(plan.layout(), target).mend());
+        }
+      }
+    }
+    propagate(
+        dirty,
+        time,
+        upkeep -> {
+          starting.accept(upkeep.target());
+          Set<String> written = recompute(upkeep, left.remove(upkeep.target().name())).keySet();
+          workspace.empty(upkeep.incoming());
+          done.accept(upkeep.target());
+          return written;
+        });
+    workspace.emptyAll();
+  }
+
+  /** Leaves the whole query's rows in the target's incoming table, and lists its rejects. */
+  public void evaluate(Upkeep upkeep) {
+    new Gathering(workspace, held, plan, upkeep).all(true);
+  }
+
+  public boolean heldWholly(String target) {
+    return held.wholly(target);
+  }
+
+  private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild) {
+    boolean empty = !session.finds(new Merge(plan, upkeep).findRows());
+    return new Writing(workspace, plan, upkeep).write(new Gathering(workspace, held, plan, upkeep).all(empty), empty, rebuild);
+  }
+
+  /**
+   * Updates targets in their order. One may come round again, since a later one can add members to
+   * a dimension that it reads.
+   */
+  private void propagate(Set<String> first, Instant time, Function<Upkeep, Set<String>> update) {
+    workspace.fill(Layout.COMMITS, List.of(Sql.of("INSERT INTO ${commits} VALUES (0, ${time})", Layout.COMMITS.name(), Sql.literal(time.toString()))));
+    Set<String> dirty = new HashSet<>(first);
+    dirty.removeIf(name -> plan.target(name).calendar());
+    for (int round = 0; !dirty.isEmpty(); round++) {
+      if (round == MAX_ROUNDS) {
+        throw Problem.setup(
+                "These targets keep adding members to dimensions that they read: " + new TreeSet<>(dirty),
+                "references", "Leave inferred members out of their selects, with WHERE NOT is_inferred")
+            .exception();
+      }
+      for (Upkeep upkeep : plan.upkeeps()) {
+        if (dirty.remove(upkeep.target().name())) {
+          dirty.addAll(readersOf(update.apply(upkeep).stream().map(Target::inputName).collect(toSet())));
+        }
+      }
+    }
+  }
+
+  private Set<String> readersOf(Set<String> inputs) {
+    return inputs.stream().flatMap(input -> plan.readersOf(input).stream()).map(Target::name).collect(toSet());
+  }
+}

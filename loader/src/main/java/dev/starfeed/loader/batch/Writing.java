@@ -1,0 +1,108 @@
+package dev.starfeed.loader.batch;
+
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.History;
+import dev.starfeed.ddl.statement.Merge;
+import dev.starfeed.ddl.statement.NullPattern;
+import dev.starfeed.ddl.statement.References;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one target's incoming rows, and sees to the dimensions and facts that this concerns. */
+final class Writing {
+  private static final long MANY_ROWS = 2_000;
+
+  private final Workspace workspace;
+  private final Session session;
+  private final Plan plan;
+  private final Upkeep upkeep;
+  private final Target target;
+  private final Merge merge;
+  private final References references;
+  private final Map<String, Long> written = new HashMap<>();
+
+  Writing(Workspace workspace, Plan plan, Upkeep upkeep) {
+    this.workspace = workspace;
+    this.session = workspace.session();
+    this.plan = plan;
+    this.upkeep = upkeep;
+    this.target = upkeep.target();
+    this.merge = new Merge(plan, upkeep);
+    this.references = new References(plan, target);
+  }
+
+  /** Returns how many rows it wrote to each target. */
+  Map<String, Long> write(Gathering.Result incoming, boolean targetEmpty, @Nullable Rebuild rebuild) {
+    // A nested loop over a table that the statement itself is filling would take quadratic time.
+    boolean outgrowing = incoming.rows() > MANY_ROWS && incoming.rows() > workspace.size(plan.layout().target(target.name()));
+    if (!target.dimension() && incoming.rows() > 0) {
+      addMembers();
+    }
+    if (target.key().isEmpty()) {
+      List<NullPattern> scopes = incoming.scopes();
+      run(target, scopes == null ? List.of(merge.deleteAll()) : scopes.stream().map(merge::deleteTouched).toList());
+      run(target, List.of(merge.insert()));
+    } else if (targetEmpty) {
+      run(target, List.of(merge.insert()));
+    } else if (target.versioned()) {
+      writeVersions(incoming.keys(), rebuild);
+    } else {
+      List<Sql> statements = new ArrayList<>(incoming.keys().stream().map(merge::merge).toList());
+      if (outgrowing) {
+        statements.add(0, Sql.of("SET LOCAL enable_nestloop = off"));
+        statements.add(Sql.of("SET LOCAL enable_nestloop = on"));
+      }
+      run(target, statements);
+    }
+    if (target.references().isEmpty() || !target.keepDeleted()) {
+      return written;
+    }
+    if (rebuild != null) {
+      target.references().forEach(reference -> run(plan.target(reference.dimension()), List.of(references.addMembersOfAll(reference))));
+      run(target, List.of(references.rekeyAll()));
+    } else if (target.dimension() && incoming.rows() > 0) {
+      addMembers();
+      run(target, incoming.keys().stream().map(pattern -> references.rekeyTouched(upkeep, pattern)).toList());
+    }
+    return written;
+  }
+
+  private void addMembers() {
+    target.references().forEach(reference -> run(plan.target(reference.dimension()), List.of(references.addMembers(reference, upkeep))));
+  }
+
+  private void writeVersions(List<NullPattern> patterns, @Nullable Rebuild rebuild) {
+    History history = new History(plan, upkeep);
+    if (rebuild != null) {
+      run(target, List.of(history.mendVersions()));
+      for (NullPattern pattern : patterns) {
+        run(target, rebuild.added().isEmpty() ? List.of() : List.of(history.backfill(rebuild.added(), pattern)));
+        run(target, rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
+      }
+    }
+    workspace.empty(history.opened());
+    if (workspace.fill(history.opened(), patterns.stream().map(history::open).toList()) > 0) {
+      run(target, List.of(history.fillInferred(), history.closeCurrent(), history.insertOpened()));
+      List<Plan.Referrer> referrers = plan.referrersOf(target.name());
+      if (!referrers.isEmpty()) {
+        session.string(history.firstSuccession())
+            .ifPresent(since -> referrers.forEach(referrer -> run(referrer.target(), List.of(history.repoint(referrer, since)))));
+      }
+    }
+    run(target, patterns.stream().flatMap(pattern -> history.overwriteTypeOne(pattern).stream()).toList());
+  }
+
+  private void run(Target table, List<Sql> statements) {
+    long rows = workspace.wrote(plan.layout().target(table.name()), session.run(statements));
+    if (rows > 0) {
+      written.merge(table.name(), rows, Long::sum);
+    }
+  }
+}

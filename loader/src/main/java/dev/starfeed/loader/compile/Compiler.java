@@ -1,0 +1,277 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.query.TableNames;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Calendar;
+import dev.starfeed.loader.compile.Describer.Description;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Types;
+import dev.starfeed.staging.source.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Works out the star that a pipeline file asks for. It changes nothing, anywhere. */
+public final class Compiler {
+  private record Draft(TargetSpec spec, Sql query, Set<String> inputs) {}
+
+  private final PipelineFile file;
+  private final Map<String, Source> sources;
+  private final Session session;
+  private final Layout layout;
+  private final Describer describer;
+  private final List<Problem> problems = new ArrayList<>();
+  private final Map<String, Draft> drafts = new LinkedHashMap<>();
+  private final Map<String, SourceTable> tables = new LinkedHashMap<>();
+  private final Map<String, List<Column>> tableColumns = new HashMap<>();
+  private final Map<String, Target> targets = new LinkedHashMap<>();
+
+  private Compiler(PipelineFile file, Map<String, Source> sources, Session session) {
+    this.file = file;
+    this.sources = sources;
+    this.session = session;
+    this.layout = new Layout(file.warehouse().schema());
+    this.describer = new Describer(session, layout);
+  }
+
+  /** The star, or all of the file's problems at once. */
+  public static Star compile(PipelineFile file, Map<String, Source> sources, Session session) {
+    return session.rehearse(() -> new Compiler(file, sources, session).compile());
+  }
+
+  private Star compile() {
+    Set<String> names = file.targets().stream().map(TargetSpec::name).collect(toSet());
+    TableResolver resolver = new TableResolver(sources.values().stream().flatMap(source -> source.relations().stream()).toList(), names);
+    file.targets().forEach(spec -> collecting(() -> draft(spec, resolver)));
+    offerTables(resolver, new Types(session, layout, names, true));
+    Set<String> read = drafts.values().stream().flatMap(draft -> draft.inputs().stream()).collect(toSet());
+    for (Draft draft : new Ordering<>(drafts, this::readTargets, Compiler::referenced, found -> found.spec().where()).sorted()) {
+      if (readTargets(draft).stream().allMatch(targets::containsKey)) {
+        collecting(() -> describe(draft).ifPresent(target -> add(target, read)));
+      }
+    }
+    for (Target target : targets.values()) {
+      for (Reference reference : target.references()) {
+        Optional.ofNullable(targets.get(reference.dimension())).ifPresent(dimension -> rules(target.name()).check(target, reference, dimension, session));
+      }
+    }
+    List<Mirror> mirrors = mirrors();
+    ProblemException.throwIfAny(problems);
+    return new Star(layout.schema(), file.timezone().getId(), mirrors, List.copyOf(targets.values()));
+  }
+
+  private void collecting(Runnable step) {
+    try {
+      step.run();
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      problems.addAll(e.problems());
+    }
+  }
+
+  private TargetRules rules(String target) {
+    return new TargetRules(requireNonNull(drafts.get(target)).spec(), problems);
+  }
+
+  private void draft(TargetSpec spec, TableResolver resolver) {
+    Set<String> inputs = new LinkedHashSet<>();
+    String text = spec.from() != null ? "SELECT * FROM " + spec.from() : spec.select();
+    try {
+      Sql query = text == null ? Sql.EMPTY : TableNames.resolve(text, named -> {
+        String input = resolver.inputOf(named, spec);
+        inputs.add(input);
+        return input;
+      });
+      if (spec.from() != null && Lexer.read(query.text()).size() != 5) {
+        throw new IllegalArgumentException("'from' takes just a table's name, in double quotes if it has spaces");
+      }
+      drafts.put(spec.name(), new Draft(spec, query, inputs));
+    } catch (IllegalArgumentException e) {
+      throw Problem.setup("The SQL cannot be read: " + e.getMessage(), spec.where(), "Correct it; it can be tried at the source").exception();
+    }
+  }
+
+  private List<String> readTargets(Draft draft) {
+    return file.targets().stream().map(TargetSpec::name).filter(name -> draft.inputs().contains(Target.inputName(name))).toList();
+  }
+
+  private static List<String> referenced(Draft draft) {
+    return draft.spec().references().stream().map(TargetSpec.ReferenceSpec::dimension).toList();
+  }
+
+  private void offerTables(TableResolver resolver, Types types) {
+    sources.forEach(
+        (name, source) -> {
+          List<TableName> wanted = resolver.tablesFound().values().stream().filter(table -> table.source().equals(name)).toList();
+          (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted)).forEach(table -> tables.put(Mirror.nameOf(table.name()), table));
+        });
+    if (tables.size() < resolver.tablesFound().size()) {
+      throw Problem.outage("A table was dropped or renamed while Starfeed was reading the catalog", "sources", "Run again").exception();
+    }
+    tables.forEach(
+        (input, table) -> {
+          List<Column> columns = table.columns().stream().map(column -> types.column(table.name().source(), column.name(), column.type())).toList();
+          tableColumns.put(input, describer.offer(input, columns, table.primaryKey()));
+          String only = resolver.readWithOnly().get(table.name());
+          if (only != null && table.inParts()) {
+            problems.add(Problem.setup("ONLY cannot be used on " + table.name() + ", which has partitions or child tables", only, "Read the whole table, with a filter"));
+          }
+        });
+  }
+
+  private void add(Target target, Set<String> read) {
+    targets.put(target.name(), target);
+    if (read.contains(Target.inputName(target.name()))) {
+      describer.offer(Target.inputName(target.name()), target.storedColumns(), List.of());
+    }
+  }
+
+  private Optional<Target> describe(Draft draft) {
+    TargetSpec spec = draft.spec();
+    if (spec.kind() == TargetSpec.Kind.CALENDAR) {
+      return Optional.of(Calendar.named(spec.name(), requireNonNull(spec.surrogate())));
+    }
+    Description description = describer.describe(draft.query(), spec.where());
+    List<String> key = spec.key().isEmpty() && spec.from() != null ? keyOf(Iterables.getOnlyElement(draft.inputs())) : spec.key().stream().distinct().toList();
+    TargetRules rules = rules(spec.name());
+    int before = problems.size();
+    if (!rules.namesExist(description.columns(), key)) {
+      return Optional.empty();
+    } else if (spec.keep() != null) {
+      description = describer.describe(oneRowPerKey(description, spec), spec.where());
+    }
+    Target target = target(draft, description, key);
+    // Other targets keep no versions, but the tables behind them do.
+    while (target.keepDeleted() && target.reads().stream().anyMatch(read -> plainTarget(read).isPresent())) {
+      Sql inlined = new Select(target).over(mention -> plainTarget(mention.read()).map(other -> new Sql("(" + other.query() + ")")).orElse(Sql.name(mention.read().input())));
+      target = target(draft, describer.describe(inlined, spec.where()), key);
+    }
+    rules.check(target);
+    return problems.size() == before ? Optional.of(target) : Optional.empty();
+  }
+
+  private Optional<Target> targetNamed(String input) {
+    return targets.values().stream().filter(target -> Target.inputName(target.name()).equals(input)).findFirst();
+  }
+
+  /** The target behind an input, if all that is read of it is just what its query gives. */
+  private Optional<Target> plainTarget(Read read) {
+    return targetNamed(read.input()).filter(other -> !other.keepDeleted() && Column.names(other.columns()).containsAll(read.used()));
+  }
+
+  private List<String> keyOf(String input) {
+    SourceTable table = tables.get(input);
+    if (table == null) {
+      Target other = targetNamed(input).orElseThrow();
+      return other.versioned() ? List.of(other.surrogateKey()) : other.key();
+    }
+    return table.primaryKey().isEmpty() && !table.inParts() ? table.identity() : table.primaryKey();
+  }
+
+  /** Ties go by the rows' text, so that the choice does not depend on the order of arrival. */
+  private static Sql oneRowPerKey(Description description, TargetSpec spec) {
+    Sql direction = new Sql(" DESC").when(spec.keep() == TargetSpec.Keep.LAST);
+    return Sql.of(
+        "SELECT DISTINCT ON (${key}) * FROM (${query}) AS candidates ORDER BY ${key}, ${order}, ROW(${columns})::text COLLATE \"C\"${direction}",
+        Sql.names(spec.key()), new Sql(description.query()),
+        Sql.list(spec.orderBy(), column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
+        Sql.names(Column.names(description.columns())), direction);
+  }
+
+  private Target target(Draft draft, Description description, List<String> key) {
+    TargetSpec spec = draft.spec();
+    SourceTable copied = spec.from() == null ? null : tables.get(Iterables.getOnlyElement(draft.inputs()));
+    Function<List<Read>, Target> reading =
+        reads ->
+            new Target(
+                spec.name(), spec.kind(), description.query(), description.columns(),
+                copied == null ? List.of() : copied.columns().stream().map(column -> copied.id() + "." + column.number()).toList(),
+                key,
+                Column.names(description.columns()).stream().filter(column -> spec.historyOfAll() || spec.history().contains(column)).toList(),
+                spec.surrogate(), spec.keepDeleted() || spec.surrogate() != null,
+                spec.references().stream().map(reference -> reference(spec, reference)).toList(),
+                reads, description.functions());
+    Set<String> wholeRows =
+        new Select(reading.apply(description.reads())).mentions().stream().filter(Select.Mention::wholeRow).map(mention -> mention.read().input()).collect(toSet());
+    return reading.apply(
+        description.reads().stream()
+            .map(read -> wholeRows.contains(read.input()) ? new Read(read.input(), read.columns(), Column.names(read.columns()), read.primaryKey()) : read)
+            .toList());
+  }
+
+  private Reference reference(TargetSpec owner, TargetSpec.ReferenceSpec reference) {
+    boolean versioned =
+        file.targets().stream().anyMatch(other -> other.name().equals(reference.dimension()) && (other.historyOfAll() || !other.history().isEmpty()));
+    return new Reference(reference.column(), reference.dimension(), reference.by(), !versioned ? null : reference.at() != null ? reference.at() : owner.at());
+  }
+
+  private List<Mirror> mirrors() {
+    Set<String> everyVersion = new HashSet<>();
+    Map<String, Set<String>> used = new TreeMap<>();
+    for (Target target : targets.values()) {
+      boolean perTransaction = !target.calendar() && Upkeep.of(target, input -> !tables.containsKey(input)).perTransaction();
+      for (Read read : target.reads()) {
+        if (tables.containsKey(read.input())) {
+          used.computeIfAbsent(read.input(), input -> new HashSet<>()).addAll(read.used());
+        }
+        if (perTransaction) {
+          everyVersion.add(read.input());
+        }
+      }
+    }
+    return used.entrySet().stream().map(entry -> mirror(entry.getKey(), entry.getValue(), everyVersion.contains(entry.getKey()))).toList();
+  }
+
+  private Mirror mirror(String input, Set<String> used, boolean everyVersion) {
+    SourceTable table = requireNonNull(tables.get(input));
+    Set<String> captured = new HashSet<>(used);
+    captured.addAll(table.identity());
+    for (SourceColumn column : table.columns()) {
+      SourceColumn.Generated generated = column.generated();
+      String where = "column " + column.name() + " of " + table.name();
+      if (generated != null && used.contains(column.name())) {
+        captured.addAll(generated.inputs());
+        collecting(() -> describer.describe(Sql.of("SELECT (${value}) AS value FROM ${table}", new Sql(generated.expression()), Sql.name(input)), "the generated " + where));
+      }
+      if (captured.contains(column.name()) && column.name().startsWith(Layout.PREFIX)) {
+        problems.add(Problem.setup("Names that begin with " + Layout.PREFIX + " are Starfeed's own", where, "Rename the column, or do not read it"));
+      }
+    }
+    return new Mirror(
+        new Capture(table, table.columns().stream().filter(column -> captured.contains(column.name())).toList(), everyVersion),
+        requireNonNull(tableColumns.get(input)).stream().filter(column -> captured.contains(column.name())).toList(),
+        List.of());
+  }
+}

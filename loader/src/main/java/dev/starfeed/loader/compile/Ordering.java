@@ -1,0 +1,50 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Puts targets after those that they read and, where no cycle is in the way, after the dimensions
+ * that they reference. Only reading in a cycle is wrong: an inferred member settles the other kind.
+ */
+record Ordering<T>(Map<String, T> targets, Function<T, List<String>> reads, Function<T, List<String>> references, Function<T, String> where) {
+  List<T> sorted() {
+    List<String> waiting = new ArrayList<>(targets.keySet());
+    List<T> sorted = new ArrayList<>();
+    while (!waiting.isEmpty()) {
+      List<String> ready = waiting.stream().filter(name -> Collections.disjoint(reads.apply(get(name)), waiting)).toList();
+      if (ready.isEmpty()) {
+        throw cycle(waiting);
+      }
+      String next = ready.stream().filter(name -> Collections.disjoint(references.apply(get(name)), waiting)).findFirst().orElse(ready.get(0));
+      waiting.remove(next);
+      sorted.add(get(next));
+    }
+    return sorted;
+  }
+
+  private ProblemException cycle(List<String> waiting) {
+    List<String> walk = new ArrayList<>();
+    String name = waiting.get(0);
+    while (!walk.contains(name)) {
+      walk.add(name);
+      name = reads.apply(get(name)).stream().filter(waiting::contains).findFirst().orElseThrow();
+    }
+    return Problem.setup(
+            "Targets read each other in a cycle: " + String.join(" reads ", walk.subList(walk.indexOf(name), walk.size())) + " reads " + name,
+            where.apply(get(name)),
+            "Have one of them read the source's tables instead")
+        .exception();
+  }
+
+  private T get(String name) {
+    return requireNonNull(targets.get(name));
+  }
+}

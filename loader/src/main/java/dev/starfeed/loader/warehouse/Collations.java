@@ -1,0 +1,78 @@
+package dev.starfeed.loader.warehouse;
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives a source's collations their counterparts in the warehouse, so that comparisons agree. */
+final class Collations {
+  private static final Logger LOG = LoggerFactory.getLogger(Collations.class);
+
+  private final Session session;
+  private final Layout layout;
+  private final Map<String, Optional<String>> found = new HashMap<>();
+
+  Collations(Session session, Layout layout) {
+    this.session = session;
+    this.layout = layout;
+    // By way of JSON, since the column that holds the locale differs between versions.
+    session
+        .query(
+            Sql.of(
+                """
+                SELECT CASE datlocprovider WHEN 'c' THEN 'libc' WHEN 'i' THEN 'icu' ELSE 'builtin' END,
+                       coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale', datcollate)
+                FROM pg_database d WHERE datname = current_database()
+                """),
+            row -> nameOf(row.getString(1), row.getString(2), true))
+        .forEach(own -> found.put(own, Optional.empty()));
+  }
+
+  /** The collation's quoted name, unless it is the warehouse's default. */
+  Optional<String> of(SourceType.Collated wanted) {
+    return found.computeIfAbsent(nameOf(wanted.provider(), wanted.locale(), wanted.deterministic()), name -> Optional.of(create(name, wanted)));
+  }
+
+  private static String nameOf(String provider, String locale, boolean deterministic) {
+    String plain = locale.toLowerCase(Locale.ROOT).replace("utf-8", "utf8").replace("posix", "c");
+    return plain.equals("c") ? "c" : provider + " " + plain + (deterministic ? "" : " nondeterministic");
+  }
+
+  private String create(String name, SourceType.Collated wanted) {
+    if (name.equals("c")) {
+      return "\"C\"";
+    }
+    Sql collation = layout.target(Sql.fitted(name));
+    Format.ensureSchema(session, layout.schema());
+    if (!session.finds(Sql.of("SELECT to_regcollation(${name})", Sql.literal(collation.text())))
+        && !creates(collation, wanted.provider(), wanted.locale(), wanted.deterministic())) {
+      // C.UTF-8 and the built-in locales sort by code point, as C does.
+      boolean byCodePoint = wanted.provider().equals("builtin") || wanted.locale().startsWith("C.");
+      String language = wanted.locale().replaceFirst("[.@].*", "").replace('_', '-');
+      boolean standIn = byCodePoint
+          ? creates(collation, "libc", "C.UTF-8", true) || creates(collation, "libc", "C", true)
+          : creates(collation, "icu", language, wanted.deterministic());
+      if (!standIn) {
+        throw Problem.setup(
+                "The warehouse lacks the source's " + wanted.provider() + " locale " + wanted.locale() + ", so text would compare differently",
+                "warehouse", "Install that locale on the warehouse's machine, and restart PostgreSQL there")
+            .exception();
+      }
+      LOG.warn("The warehouse lacks the locale {}; text that has it is sorted by the nearest one that it has", wanted.locale());
+    }
+    return session.string(Sql.of("SELECT ${name}::regcollation::text", Sql.literal(collation.text()))).orElseThrow();
+  }
+
+  private boolean creates(Sql collation, String provider, String locale, boolean deterministic) {
+    return session.succeeds(
+        Sql.of("CREATE COLLATION ${name} (provider = ${provider}, locale = ${locale}, deterministic = ${deterministic})",
+            collation, Sql.name(provider), Sql.literal(locale), new Sql(String.valueOf(deterministic))));
+  }
+}

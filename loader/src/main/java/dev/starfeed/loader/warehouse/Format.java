@@ -1,0 +1,66 @@
+package dev.starfeed.loader.warehouse;
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+
+/** The version of Starfeed's own schema, and the steps from each version to the next. */
+public final class Format {
+  /** Step n makes version n + 1 from version n. A released step never changes. */
+  private static final List<String> STEPS =
+      List.of(
+          """
+          CREATE TABLE ${own}.format (version integer NOT NULL);
+          INSERT INTO ${own}.format VALUES (0);
+          CREATE TABLE ${own}.pipeline (
+            name text PRIMARY KEY, id uuid NOT NULL DEFAULT gen_random_uuid(), writer bigint NOT NULL DEFAULT 0, star text);
+          CREATE TABLE ${own}.positions (
+            source text PRIMARY KEY, subscription text NOT NULL, position text NOT NULL, transaction bigint NOT NULL,
+            source_time timestamptz NOT NULL, loaded_at timestamptz NOT NULL DEFAULT clock_timestamp());
+          CREATE TABLE ${own}.stale_mirrors (mirror text PRIMARY KEY);
+          CREATE TABLE ${own}.rejects (
+            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, target text NOT NULL, key jsonb NOT NULL, scope jsonb NOT NULL,
+            reason text NOT NULL, listed_at timestamptz NOT NULL DEFAULT now());
+          CREATE INDEX ON ${own}.rejects USING hash (scope)
+          """);
+
+  public static final int VERSION = STEPS.size();
+
+  private Format() {}
+
+  /** The stored version, which is 0 before the first run. A newer one than this is refused. */
+  public static int stored(Session session, Layout layout) {
+    Sql format = layout.own("format");
+    if (!session.finds(Sql.of("SELECT to_regclass(${name})", Sql.literal(format.text())))) {
+      return 0;
+    }
+    int version = (int) session.number(Sql.of("SELECT version FROM ${format}", format));
+    if (version > VERSION) {
+      throw Problem.setup(
+              "The warehouse is in format " + version + ", and this Starfeed knows formats up to " + VERSION,
+              "schema " + layout.ownSchema(),
+              "Run the release of Starfeed that wrote it, or a later one")
+          .exception();
+    }
+    return version;
+  }
+
+  /** Creates the schemas or brings them up to date, inside the caller's transaction. */
+  static void upgrade(Session session, Layout layout) {
+    int version = stored(session, layout);
+    ensureSchema(session, layout.schema());
+    if (version < VERSION) {
+      ensureSchema(session, layout.ownSchema());
+      STEPS.subList(version, VERSION).forEach(step -> session.run(Sql.of(step, Sql.name(layout.ownSchema()))));
+      session.run(Sql.of("UPDATE ${format} SET version = ${version}", layout.own("format"), Sql.number(VERSION)));
+    }
+  }
+
+  // IF NOT EXISTS would ask for the right to create schemas even where it is there already.
+  static void ensureSchema(Session session, String schema) {
+    if (!session.finds(Sql.of("SELECT true FROM pg_namespace WHERE nspname = ${name}", Sql.literal(schema)))) {
+      session.run(Sql.of("CREATE SCHEMA ${schema}", Sql.name(schema)));
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.starfeed.loader.warehouse;
+
+import dev.starfeed.ddl.sql.Sql;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection to the warehouse, set up so that a target's query means the same every time. */
+public final class Session implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+  // The keep-alives end a dead writer's session, and with it its lock, within seconds. The source
+  // is told of a position once it has committed, so the commit must have reached the disk.
+  private static final String SETTINGS =
+      """
+      SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
+      SET temp_buffers = '128MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
+      SET client_min_messages = warning; SET row_security = off;
+      SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
+      SET client_connection_check_interval = '1s';
+      SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+      """;
+
+  /** Reads the row at which a result stands. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private interface Call<T> {
+    T on(Statement statement) throws SQLException;
+  }
+
+  private final Connection connection;
+
+  public Session(Connection connection, String timezone) {
+    this.connection = connection;
+    run(new Sql(SETTINGS));
+    setTimezone(timezone);
+  }
+
+  public void setTimezone(String timezone) {
+    // PostgreSQL would read a bare offset by the POSIX rule, with the opposite sign.
+    String zone = ZoneId.of(timezone).normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
+        ? "INTERVAL " + Sql.literal(offset.getId())
+        : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
+    run(new Sql("SET TIME ZONE " + zone));
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** Runs statements in one round trip, and returns how many rows they wrote. */
+  public long run(List<Sql> statements) {
+    return statements.isEmpty() ? 0 : run(Sql.join(";\n", statements));
+  }
+
+  public long run(Sql sql) {
+    return call(
+        sql,
+        statement -> {
+          long rows = 0;
+          for (boolean query = statement.execute(sql.text()); query || statement.getLargeUpdateCount() >= 0; query = statement.getMoreResults()) {
+            rows += query ? 0 : statement.getLargeUpdateCount();
+          }
+          return rows;
+        });
+  }
+
+  /** The same inside a transaction, which stays usable if a statement is refused. */
+  public long attempt(List<Sql> statements) {
+    try {
+      return run(Sql.of("SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
+    } catch (WarehouseException e) {
+      if (e.blamesStatement()) {
+        run(new Sql("ROLLBACK TO attempt; RELEASE attempt"));
+      }
+      throw e;
+    }
+  }
+
+  /** Whether the statement worked. Either way the transaction goes on. */
+  public boolean succeeds(Sql sql) {
+    try {
+      attempt(List.of(sql));
+      return true;
+    } catch (WarehouseException e) {
+      if (!e.blamesStatement()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  public <T> List<T> query(Sql sql, RowReader<T> reader) {
+    return call(
+        sql,
+        statement -> {
+          List<T> rows = new ArrayList<>();
+          try (ResultSet result = statement.executeQuery(sql.text())) {
+            while (result.next()) {
+              rows.add(reader.read(result));
+            }
+          }
+          return rows;
+        });
+  }
+
+  /** The first column of each row, without NULLs. */
+  public List<String> strings(Sql sql) {
+    return query(sql, row -> Optional.ofNullable(row.getString(1))).stream().flatMap(Optional::stream).toList();
+  }
+
+  public Optional<String> string(Sql sql) {
+    return strings(sql).stream().findFirst();
+  }
+
+  public long number(Sql sql) {
+    return query(sql, row -> row.getLong(1)).get(0);
+  }
+
+  public boolean finds(Sql sql) {
+    return string(sql).isPresent();
+  }
+
+  /** Commits what the work does, or nothing if it throws. */
+  public <T> T commit(Supplier<T> work) {
+    return transaction(work, "COMMIT");
+  }
+
+  public void commit(Runnable work) {
+    transaction(
+        () -> {
+          work.run();
+          return true;
+        },
+        "COMMIT");
+  }
+
+  /** Does the work and then takes all of it back. */
+  public <T> T rehearse(Supplier<T> work) {
+    return transaction(work, "ROLLBACK");
+  }
+
+  private <T> T transaction(Supplier<T> work, String end) {
+    run(new Sql("BEGIN"));
+    T result;
+    try {
+      result = work.get();
+    } catch (RuntimeException e) {
+      try {
+        run(new Sql("ROLLBACK"));
+      } catch (WarehouseException gone) {
+        e.addSuppressed(gone);
+      }
+      throw e;
+    }
+    run(new Sql(end));
+    return result;
+  }
+
+  private <T> T call(Sql sql, Call<T> call) {
+    long start = System.nanoTime();
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      return call.on(statement);
+    } catch (SQLException e) {
+      LOG.debug("Refused with {}: {}", e.getSQLState(), sql);
+      throw new WarehouseException(e);
+    } finally {
+      LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, sql);
+    }
+  }
+
+  /** Makes the statement that another thread is running fail. */
+  public void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LOG.debug("Could not cancel the running statement", e);
+    }
+  }
+
+  /** Cuts the connection, whatever it is doing. The server rolls its transaction back. */
+  @Override
+  public void close() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LOG.debug("Could not close the connection", e);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.starfeed.loader.warehouse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+
+/** The JSON in which records are kept in the warehouse. Their components are part of the format. */
+public final class Stored {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  private Stored() {}
+
+  public static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The record, unless someone else wrote the text. */
+  public static <T> Optional<T> read(String json, Class<T> type) {
+    try {
+      return Optional.ofNullable(MAPPER.readValue(json, type));
+    } catch (JsonProcessingException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.starfeed.loader.warehouse;
+
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** A statement that the warehouse refused, on its way to whoever knows what that means. */
+public final class WarehouseException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final SQLException failure;
+
+  public WarehouseException(SQLException failure) {
+    super(failure);
+    this.failure = failure;
+  }
+
+  public SQLException failure() {
+    return failure;
+  }
+
+  public String state() {
+    return Objects.requireNonNullElse(failure.getSQLState(), "08000");
+  }
+
+  /** Whether the statement itself was at fault, and not the server or the connection. */
+  public boolean blamesStatement() {
+    return !state().matches("(08|25|40|53|55P|57|58|XX).*");
+  }
+
+  /** The server's own words. They may quote a value. */
+  public String said() {
+    return report().map(ServerErrorMessage::getMessage).orElse(String.valueOf(failure.getMessage()));
+  }
+
+  public Optional<String> hint() {
+    return report().map(ServerErrorMessage::getHint);
+  }
+
+  public Optional<String> detail() {
+    return report().map(ServerErrorMessage::getDetail);
+  }
+
+  private Optional<ServerErrorMessage> report() {
+    return failure instanceof PSQLException fromDriver ? Optional.ofNullable(fromDriver.getServerErrorMessage()) : Optional.empty();
+  }
+}
