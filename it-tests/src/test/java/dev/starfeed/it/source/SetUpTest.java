@@ -62,6 +62,15 @@ class SetUpTest {
   }
 
   @Test
+  void aPublishedTableThatLosesItsKeyIsLetGoSoThatItsWritesWork() {
+    shop.run("CREATE TABLE item (id int PRIMARY KEY); INSERT INTO item VALUES (1)");
+    feed.start("item");
+    shop.run("ALTER TABLE item DROP CONSTRAINT item_pkey");
+    assertThatThrownBy(() -> feed.start("item")).hasMessageContaining("replica identity");
+    assertThat(shop.run("UPDATE item SET id = 2 RETURNING id")).containsExactly("2");
+  }
+
+  @Test
   void aNewPartitionWithoutAKeyIsNotPublishedByItself() {
     shop.run(
         """

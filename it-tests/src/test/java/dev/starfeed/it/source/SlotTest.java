@@ -48,7 +48,6 @@ class SlotTest {
           is ahead    | SELECT pg_drop_replication_slot('%1$s'); SELECT pg_create_logical_replication_slot('%1$s', 'pgoutput')
           is ahead    | INSERT INTO item VALUES (1); SELECT pg_replication_slot_advance('%s', pg_current_wal_lsn())
           publication | DROP PUBLICATION %s
-          publication | DROP PUBLICATION %1$s; INSERT INTO item VALUES (1); CREATE PUBLICATION %1$s
           """)
   void aLossStopsTheReadingAndNamesReload(String why, String script) {
     assertThat(feed.source.lost(feed.subscription, feed.position)).isEmpty();
@@ -62,6 +61,17 @@ class SlotTest {
 
     feed.start("item");
     assertThat(feed.source.lost(feed.subscription, feed.position)).isEmpty();
+  }
+
+  @Test
+  void aChangeFromWhileThePublicationWasGoneIsNotPassedOver() {
+    shop.run(
+        "DROP PUBLICATION %1$s; INSERT INTO item VALUES (1); CREATE PUBLICATION %1$s FOR TABLE item"
+            .formatted(feed.subscription));
+    // From version 18 the server skips such a change; older ones can read no further.
+    boolean skips = Integer.parseInt(shop.value("SHOW server_version_num")) >= 180_000;
+    assertThat(feed.source.lost(feed.subscription, feed.position).isEmpty()).isEqualTo(skips);
+    assertThat(feed.stale()).containsExactly("item");
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *     was asked for, and staged rows of a later transaction must be dropped
  * @param stale tables that these changes show to need a new copy
  */
+@SuppressWarnings("ArrayRecordComponent") // Handed to COPY as they are, and never compared.
 public record Chunk(
     List<Rows> tables,
     byte[] commits,

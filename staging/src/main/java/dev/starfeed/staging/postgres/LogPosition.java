@@ -1,6 +1,7 @@
 package dev.starfeed.staging.postgres;
 
 import com.google.common.base.Splitter;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import dev.starfeed.staging.source.Position;
@@ -16,25 +17,38 @@ import org.postgresql.replication.LogSequenceNumber;
  *
  * @param system the cluster's identifier
  * @param time the source's clock there
+ * @param newestPublication an oid: no publication up to it was made after this place
  */
-record LogPosition(long lsn, String system, Instant time) implements ChangeBuffer.CommitPoint {
+record LogPosition(long lsn, String system, Instant time, long newestPublication)
+    implements ChangeBuffer.CommitPoint {
+  private static final String NOW =
+      """
+      SELECT ${lsn}, system_identifier, clock_timestamp(), (SELECT max(oid) FROM pg_publication)
+      FROM pg_control_system()\
+      """;
+
   static LogPosition of(Position position) {
     List<String> words = Splitter.on(' ').splitToList(position.text());
-    return new LogPosition(lsn(words.get(0)), words.get(1), Instant.parse(words.get(2)));
+    return new LogPosition(
+        lsn(words.get(0)), words.get(1), Instant.parse(words.get(2)), Long.parseLong(words.get(3)));
   }
 
-  /** The place that the server's current session has just named. */
-  static LogPosition now(Connection connection, String lsnExpression) throws SQLException {
+  /** The place that an SQL expression gives now. */
+  static LogPosition now(Connection connection, String lsn) throws SQLException {
     return Queries.one(
         connection,
-        "SELECT "
-            + lsnExpression
-            + ", system_identifier, clock_timestamp() FROM pg_control_system()",
+        Sql.of(NOW, new Sql(lsn)).text(),
         row ->
             new LogPosition(
                 lsn(row.getString(1)),
                 row.getString(2),
-                row.getObject(3, OffsetDateTime.class).toInstant()));
+                row.getObject(3, OffsetDateTime.class).toInstant(),
+                row.getLong(4)));
+  }
+
+  /** A later commit in the same log. */
+  LogPosition later(long commit, Instant committedAt) {
+    return new LogPosition(commit, system, committedAt, newestPublication);
   }
 
   static long lsn(String text) {
@@ -47,6 +61,6 @@ record LogPosition(long lsn, String system, Instant time) implements ChangeBuffe
 
   @Override
   public Position position() {
-    return new Position(text(lsn) + " " + system + " " + time);
+    return new Position(text(lsn) + " " + system + " " + time + " " + newestPublication);
   }
 }

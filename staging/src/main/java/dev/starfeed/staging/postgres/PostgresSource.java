@@ -69,9 +69,7 @@ public final class PostgresSource implements Source {
     connections = new Connections(url);
     control = new Session(connections);
     // A barrier can be read only once it is flushed, and need not wait for a standby.
-    heartbeat =
-        new Session(
-            connections, "SET synchronous_commit = local; SET default_transaction_read_only = off");
+    heartbeat = new Session(connections, "SET synchronous_commit = local");
   }
 
   @Override

@@ -157,6 +157,7 @@ public final class PostgresUrl {
     PGProperty.CONNECT_TIMEOUT.set(properties, 10);
     PGProperty.LOGIN_TIMEOUT.set(properties, 30);
     PGProperty.TCP_KEEP_ALIVE.set(properties, true);
+    PGProperty.SOCKET_FACTORY.set(properties, Sockets.class.getName());
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
     properties.putAll(settings);
     // The server's details quote rows, and the driver would put them in its messages.

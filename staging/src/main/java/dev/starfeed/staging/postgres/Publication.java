@@ -22,6 +22,7 @@ import java.util.Set;
 
 /** A subscription's publication: every change of the listed tables, under each part's own name. */
 record Publication(String name, String where) {
+  private static final String BEGIN = "BEGIN; SET LOCAL lock_timeout = '5s'";
   private static final Sql OPTIONS =
       Sql.of("(publish = 'insert, update, delete, truncate', publish_via_partition_root = false)");
 
@@ -43,7 +44,8 @@ record Publication(String name, String where) {
 
   /** Makes it list these tables and no others. */
   void set(Connection connection, List<TableName> tables) throws SQLException {
-    execute(connection, "BEGIN; SET LOCAL lock_timeout = '5s'");
+    unpublishUnsafe(connection, tables);
+    execute(connection, BEGIN);
     Map<Long, Relation> wanted = new LinkedHashMap<>();
     for (Family family : publishable(connection, tables)) {
       family.toPublish().forEach(table -> wanted.put(table.oid(), table));
@@ -56,9 +58,7 @@ record Publication(String name, String where) {
     }
     for (Entry entry : entries(connection)) {
       if (!entry.plain() || wanted.remove(entry.oid()) == null) {
-        statements.add(
-            Sql.of(
-                "ALTER PUBLICATION ${name} DROP TABLE ONLY ${table}", publication, entry.table()));
+        statements.add(unlisting(entry.table()));
       }
     }
     if (!sound.orElse(true)) {
@@ -78,6 +78,26 @@ record Publication(String name, String where) {
 
   void drop(Connection connection) throws SQLException {
     execute(connection, "DROP PUBLICATION IF EXISTS " + Sql.name(name));
+  }
+
+  /** A listed table that has lost its replica identity cannot be updated until it is let go. */
+  private void unpublishUnsafe(Connection connection, List<TableName> tables) throws SQLException {
+    TableChecks checks = new TableChecks(connection, where);
+    List<Sql> statements =
+        Catalog.named(connection, tables).values().stream()
+            .filter(family -> !checks.logging(family).isEmpty())
+            .flatMap(family -> family.members().values().stream())
+            .filter(member -> member.publications().containsKey(name))
+            .map(member -> unlisting(member.sql()))
+            .distinct()
+            .toList();
+    if (!statements.isEmpty()) {
+      execute(connection, BEGIN + "; " + Sql.join("; ", statements) + "; COMMIT");
+    }
+  }
+
+  private Sql unlisting(Sql table) {
+    return Sql.of("ALTER PUBLICATION ${name} DROP TABLE ONLY ${table}", Sql.name(name), table);
   }
 
   private Collection<Family> publishable(Connection connection, List<TableName> tables)

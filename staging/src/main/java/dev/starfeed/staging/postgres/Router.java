@@ -67,7 +67,7 @@ final class Router implements LogListener {
     if (through != null && lsn > through.lsn()) {
       buffer.end(through);
     } else {
-      buffer.commit(new LogPosition(lsn, after.system(), time));
+      buffer.commit(after.later(lsn, time));
     }
   }
 

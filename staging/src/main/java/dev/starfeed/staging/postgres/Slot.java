@@ -60,25 +60,22 @@ record Slot(String name, String where) {
     if (end.lsn() < position.lsn()) {
       return Optional.of("is behind the warehouse: the source was restored to an earlier time");
     }
-    return lacksPublication(connection, state)
+    return lacksPublication(connection, state, position)
         ? Optional.of("cannot be read, because its publication was dropped")
         : Optional.empty();
   }
 
   /** The server cannot decode a change from a time when the publication did not exist. */
-  private boolean lacksPublication(Connection connection, State state) throws SQLException {
-    List<Boolean> recent =
+  private boolean lacksPublication(Connection connection, State state, LogPosition position)
+      throws SQLException {
+    List<Long> oids =
         list(
             connection,
-            """
-            SELECT age(p.xmin) BETWEEN 0 AND age(catalog_xmin)
-            FROM pg_publication p JOIN pg_replication_slots ON slot_name = pubname
-            WHERE pubname = ?\
-            """,
-            row -> row.getBoolean(1),
+            "SELECT oid FROM pg_publication WHERE pubname = ?",
+            row -> row.getLong(1),
             name);
-    if (recent.isEmpty() || !recent.get(0) || state.holder() != 0) {
-      return recent.isEmpty();
+    if (oids.isEmpty() || oids.get(0) <= position.newestPublication() || state.holder() != 0) {
+      return oids.isEmpty();
     }
     try {
       one(connection, "SELECT count(*) FROM " + PEEK, row -> true, name, null, null, name);

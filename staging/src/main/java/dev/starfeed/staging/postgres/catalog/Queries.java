@@ -10,6 +10,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a statement and reads its rows. */
 public final class Queries {
@@ -21,7 +22,7 @@ public final class Queries {
   }
 
   public static <T> List<T> list(
-      Connection connection, String sql, RowReader<T> reader, Object... parameters)
+      Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < parameters.length; i++) {
@@ -38,7 +39,7 @@ public final class Queries {
   }
 
   public static <T> T one(
-      Connection connection, String sql, RowReader<T> reader, Object... parameters)
+      Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
       throws SQLException {
     return Iterables.getOnlyElement(list(connection, sql, reader, parameters));
   }

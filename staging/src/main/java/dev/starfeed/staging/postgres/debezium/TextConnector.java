@@ -42,12 +42,12 @@ public final class TextConnector extends PostgresConnector {
 
   /** The connector's task. */
   public static final class TextTask extends PostgresConnectorTask {
-    private @Nullable CdcSourceTaskContext<PostgresConnectorConfig> context;
+    private @Nullable CdcSourceTaskContext<PostgresConnectorConfig> prepared;
 
     @Override
     public CdcSourceTaskContext<PostgresConnectorConfig> preStart(Configuration settings) {
-      context = super.preStart(settings);
-      return context;
+      prepared = super.preStart(settings);
+      return prepared;
     }
 
     @Override
@@ -65,7 +65,7 @@ public final class TextConnector extends PostgresConnector {
               .dropSlotOnClose(false)
               .statusUpdateInterval(Duration.ofSeconds(10))
               .withTypeRegistry(new OnlyText(connection))
-              .withSchema(new LoggedRelations(requireNonNull(context), connection, messages))
+              .withSchema(new LoggedRelations(requireNonNull(prepared), connection, messages))
               .jdbcMetadataConnection(new NoDefinitions(settings, connection))
               .build();
       return new TappedConnection(replication, reading, messages);

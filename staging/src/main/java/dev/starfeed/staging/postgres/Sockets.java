@@ -1,0 +1,105 @@
+package dev.starfeed.staging.postgres;
+
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import javax.net.SocketFactory;
+import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's sockets. It makes this factory by name, from a connection's settings. */
+public final class Sockets extends SocketFactory {
+  private final boolean replication;
+
+  public Sockets(Properties settings) {
+    replication = settings.containsKey("replication");
+  }
+
+  @Override
+  public Socket createSocket() throws IOException {
+    Socket socket = replication ? new LogSocket() : new Socket();
+    // By default, a server that has vanished is noticed after two hours.
+    if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 30);
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 10);
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 6);
+    }
+    return socket;
+  }
+
+  @Override
+  public Socket createSocket(String host, int port) throws IOException {
+    return createSocket(InetAddress.getByName(host), port);
+  }
+
+  @Override
+  public Socket createSocket(String host, int port, InetAddress from, int fromPort)
+      throws IOException {
+    return createSocket(InetAddress.getByName(host), port, from, fromPort);
+  }
+
+  @Override
+  public Socket createSocket(InetAddress host, int port) throws IOException {
+    return createSocket(host, port, null, 0);
+  }
+
+  @Override
+  public Socket createSocket(InetAddress host, int port, @Nullable InetAddress from, int fromPort)
+      throws IOException {
+    Socket socket = createSocket();
+    socket.bind(new InetSocketAddress(from, fromPort));
+    socket.connect(new InetSocketAddress(host, port));
+    return socket;
+  }
+
+  /**
+   * The server sends each change by itself. A reader that waits on the socket is woken for every
+   * one, at the server's cost, so this one lets them gather for a moment.
+   */
+  private static final class LogSocket extends Socket {
+    private static final int BUFFER_BYTES = 1 << 16;
+    private static final long GATHER_NANOS = 1_000_000;
+
+    private @Nullable InputStream input;
+
+    @Override
+    public synchronized InputStream getInputStream() throws IOException {
+      if (input == null) {
+        input = new BufferedInputStream(new Gathering(super.getInputStream()), BUFFER_BYTES);
+      }
+      return input;
+    }
+
+    private final class Gathering extends FilterInputStream {
+      private boolean drained;
+
+      Gathering(InputStream socket) {
+        super(socket);
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int length) throws IOException {
+        if (drained) {
+          LockSupport.parkNanos(GATHER_NANOS);
+          drained = false;
+        }
+        try {
+          int read = super.read(into, offset, length);
+          drained = read < BUFFER_BYTES / 2;
+          return read;
+        } catch (SocketTimeoutException e) {
+          // The driver looks for a message with a timeout of 1 ms. After a longer one it would go
+          // on reading from the middle of a message.
+          throw getSoTimeout() > 1 ? new IOException("The server stopped in mid-message") : e;
+        }
+      }
+    }
+  }
+}
