@@ -13,7 +13,11 @@ import java.util.Map;
  * @param written what was written to each target that changed
  * @param phases the time spent landing, on the mirrors, on the targets and committing
  */
-public record BatchReport(Checkpoint checkpoint, Map<TableName, Landing.Tally> changes, Map<String, Written> written, Map<Phase, Duration> phases) {
+public record BatchReport(
+    Checkpoint checkpoint,
+    Map<TableName, Landing.Tally> changes,
+    Map<String, Written> written,
+    Map<Phase, Duration> phases) {
   public enum Phase {
     LAND,
     DEDUPE,
@@ -24,6 +28,8 @@ public record BatchReport(Checkpoint checkpoint, Map<TableName, Landing.Tally> c
   public record Written(long inserted, long updated, long deleted) {}
 
   public long changeCount() {
-    return changes.values().stream().mapToLong(tally -> tally.inserts() + tally.updates() + tally.deletes() + tally.truncates()).sum();
+    return changes.values().stream()
+        .mapToLong(tally -> tally.inserts() + tally.updates() + tally.deletes() + tally.truncates())
+        .sum();
   }
 }

@@ -1,5 +1,7 @@
 package dev.starfeed.loader.batch;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.model.Mirror;
@@ -28,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads batches under one plan. Each is one warehouse transaction, with its position in it. */
 public final class Batches {
-  /** Ends a batch after this many changes; it exists so that tests can show that batches do not matter. */
+  /**
+   * Ends a batch after this many changes; it exists so that tests can show that batches do not
+   * matter.
+   */
   public static final String MAX_CHANGES_PROPERTY = "starfeed.batch.changes";
 
   /** Reading a row as of each of its versions takes time by the square of their number. */
@@ -77,10 +82,26 @@ public final class Batches {
         });
     batch.lap(Phase.COMMIT);
     feed.committed(batch.reached, batch.last, !batch.stale.isEmpty());
-    return Optional.of(new BatchReport(batch.reached, batch.landing.tallies(), batch.written, batch.phases));
+    return Optional.of(
+        new BatchReport(batch.reached, batch.landing.tallies(), batch.written, batch.phases));
   }
 
-  /** Computes targets that depend on the clock again, and follows what that changes. */
+  /** The targets that depend on the clock. */
+  public Set<String> clocked() {
+    return plan.upkeeps().stream()
+        .filter(upkeep -> upkeep.select().readsClock())
+        .map(upkeep -> upkeep.target().name())
+        .collect(toSet());
+  }
+
+  public void refreshClocked() {
+    Set<String> clocked = clocked();
+    if (!clocked.isEmpty()) {
+      refresh(clocked);
+    }
+  }
+
+  /** Computes targets whole, and follows what that changes. */
   public void refresh(Set<String> due) {
     session.commit(
         () -> {
@@ -119,7 +140,13 @@ public final class Batches {
         }
         Chunk.Commit commit = chunk.lastCommit();
         if (commit != null) {
-          reached = new Checkpoint(reached.source(), reached.subscription(), commit.position(), commit.transaction(), commit.time());
+          reached =
+              new Checkpoint(
+                  reached.source(),
+                  reached.subscription(),
+                  commit.position(),
+                  commit.transaction(),
+                  commit.time());
           changedAt = commit.changedAt() != null ? commit.changedAt() : changedAt;
         }
         stale.addAll(chunk.stale());
@@ -133,8 +160,11 @@ public final class Batches {
       if (chunk.last() || (chunk.whole() && full())) {
         return null;
       }
-      boolean behind = feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE));
-      if (behind && chunk.tables().stream().mapToLong(rows -> rows.data().length).sum() < FULL_CHUNK_BYTES) {
+      boolean behind =
+          feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE));
+      if (behind
+          && chunk.tables().stream().mapToLong(rows -> rows.data().length).sum()
+              < FULL_CHUNK_BYTES) {
         Uninterruptibles.sleepUninterruptibly(GATHERING_PAUSE.dividedBy(4));
       }
       Chunk next = feed.poll(behind ? GATHERING_PAUSE : Duration.ZERO);
@@ -148,21 +178,27 @@ public final class Batches {
     private boolean full() {
       return watch.elapsed().compareTo(MAX_GATHERING) > 0
           || landing.tallies().values().stream().mapToLong(Landing.Tally::rows).sum() >= maxChanges
-          || landing.tallies().entrySet().stream().anyMatch(table -> plan.mirror(table.getKey()).everyVersion() && table.getValue().rewrites() > MAX_REWRITES);
+          || landing.tallies().entrySet().stream()
+              .anyMatch(
+                  table ->
+                      plan.mirror(table.getKey()).everyVersion()
+                          && table.getValue().rewrites() > MAX_REWRITES);
     }
 
     void merge() {
       Set<String> changed = new HashSet<>();
-      landing.tallies().forEach(
-          (table, landed) -> {
-            MirrorInput mirror = plan.mirror(table);
-            if (last) {
-              session.run(new Staging(mirror).dropAfter(reached.transaction()));
-            }
-            if (Mirrors.apply(workspace, mirror, landed)) {
-              changed.add(mirror.tableName());
-            }
-          });
+      landing
+          .tallies()
+          .forEach(
+              (table, landed) -> {
+                MirrorInput mirror = plan.mirror(table);
+                if (last) {
+                  session.run(new Staging(mirror).dropAfter(reached.transaction()));
+                }
+                if (Mirrors.apply(workspace, mirror, landed)) {
+                  changed.add(mirror.tableName());
+                }
+              });
       lap(Phase.DEDUPE);
       if (landing.commits() > 0) {
         workspace.added(Layout.COMMITS, landing.commits());
@@ -170,7 +206,9 @@ public final class Batches {
       if (!changed.isEmpty()) {
         boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;
         Instant time = Objects.requireNonNullElse(changedAt, reached.sourceTime());
-        written = new WriteCounts(session, plan).during(() -> targets.follow(changed, several, Set.of(), time));
+        written =
+            new WriteCounts(session, plan)
+                .during(() -> targets.follow(changed, several, Set.of(), time));
       }
       lap(Phase.MERGE);
       workspace.emptyAll();

@@ -22,8 +22,15 @@ public final class Feed implements AutoCloseable {
   private boolean foundStale;
 
   /** Reads the changes after the checkpoint, through a position or else without end. */
-  public Feed(Source source, List<Capture> captures, Checkpoint checkpoint, @Nullable Position through) {
-    this.stream = source.changes(checkpoint.subscription(), captures, checkpoint.position(), through, checkpoint.transaction());
+  public Feed(
+      Source source, List<Capture> captures, Checkpoint checkpoint, @Nullable Position through) {
+    this.stream =
+        source.changes(
+            checkpoint.subscription(),
+            captures,
+            checkpoint.position(),
+            through,
+            checkpoint.transaction());
     this.finite = through != null;
     this.checkpoint = checkpoint;
   }

@@ -67,7 +67,10 @@ final class Gathering {
           }
           return finish(rows, null, true);
         },
-        failure -> upkeep.scope().isEmpty() ? holdAll(failure) : orElse(() -> keyed(touched.all(), Set.of(), true), this::holdAll));
+        failure ->
+            upkeep.scope().isEmpty()
+                ? holdAll(failure)
+                : orElse(() -> keyed(touched.all(), Set.of(), true), this::holdAll));
   }
 
   /**
@@ -76,8 +79,14 @@ final class Gathering {
    * @param past the mirrors to read as of each transaction
    */
   Result touched(Set<String> changed, Set<String> past) {
-    Function<Boolean, Result> gather = careful -> touched.from(changed, careful).map(keys -> keyed(keys, past, careful)).orElse(Result.NOTHING);
-    return orElse(() -> gather.apply(false), failure -> orElse(() -> gather.apply(true), this::holdAll));
+    Function<Boolean, Result> gather =
+        careful ->
+            touched
+                .from(changed, careful)
+                .map(keys -> keyed(keys, past, careful))
+                .orElse(Result.NOTHING);
+    return orElse(
+        () -> gather.apply(false), failure -> orElse(() -> gather.apply(true), this::holdAll));
   }
 
   private Result keyed(Sql findKeys, Set<String> past, boolean careful) {
@@ -90,9 +99,15 @@ final class Gathering {
     long rows;
     if (careful) {
       session.attempt(List.of(evaluation.touchedCarefully(scopes, past)));
-      rows = workspace.added(upkeep.incoming(), session.number(Sql.of("SELECT count(*) FROM ${incoming}", upkeep.incoming().name())));
+      rows =
+          workspace.added(
+              upkeep.incoming(),
+              session.number(Sql.of("SELECT count(*) FROM ${incoming}", upkeep.incoming().name())));
     } else {
-      rows = fill(upkeep.incoming(), scopes.stream().map(scope -> evaluation.touched(scope, past)).toList());
+      rows =
+          fill(
+              upkeep.incoming(),
+              scopes.stream().map(scope -> evaluation.touched(scope, past)).toList());
     }
     if (!target.key().isEmpty()) {
       rows += workspace.fill(upkeep.incoming(), List.of(evaluation.absentFromTouched(scopes)));
@@ -117,7 +132,10 @@ final class Gathering {
       list(rejects.listDoubled());
       session.run(rejects.dropDoubled());
     }
-    return new Result(rows, scopes, scopes != null && upkeep.scopeIsKey() ? scopes : patterns(upkeep.incoming(), target.key()));
+    return new Result(
+        rows,
+        scopes,
+        scopes != null && upkeep.scopeIsKey() ? scopes : patterns(upkeep.incoming(), target.key()));
   }
 
   private Result holdAll(WarehouseException failure) {
@@ -143,10 +161,13 @@ final class Gathering {
   }
 
   private List<NullPattern> patterns(WorkTable table, List<String> columns) {
-    return session.strings(NullPattern.findIn(table, columns)).stream().map(flags -> new NullPattern(columns, flags)).toList();
+    return session.strings(NullPattern.findIn(table, columns)).stream()
+        .map(flags -> new NullPattern(columns, flags))
+        .toList();
   }
 
-  private static Result orElse(Supplier<Result> first, Function<WarehouseException, Result> onRowFailure) {
+  private static Result orElse(
+      Supplier<Result> first, Function<WarehouseException, Result> onRowFailure) {
     try {
       return first.get();
     } catch (WarehouseException e) {

@@ -16,7 +16,9 @@ final class Held {
   Held(Session session, Layout layout) {
     session
         .query(
-            Sql.of("SELECT target, bool_or(key = '{}') FROM ${rejects} GROUP BY 1", layout.own(Rejects.TABLE)),
+            Sql.of(
+                "SELECT target, bool_or(key = '{}') FROM ${rejects} GROUP BY 1",
+                layout.own(Rejects.TABLE)),
             row -> Map.entry(row.getString(1), row.getBoolean(2)))
         .forEach(target -> (target.getValue() ? wholly : inPart).add(target.getKey()));
   }

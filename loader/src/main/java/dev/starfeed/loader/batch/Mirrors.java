@@ -38,7 +38,8 @@ final class Mirrors {
     if (workspace.fill(mirror.delta(), List.of(dedupe.intoDelta())) == 0) {
       return false;
     }
-    workspace.wrote(mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
+    workspace.wrote(
+        mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
     return true;
   }
 }

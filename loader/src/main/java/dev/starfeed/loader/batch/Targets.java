@@ -52,7 +52,10 @@ public final class Targets {
   void follow(Set<String> mirrors, boolean severalTransactions, Set<String> due, Instant time) {
     if (!plan.targetInputs().isEmpty()) {
       plan.targetInputs().forEach(input -> workspace.open(input.delta()));
-      session.run(Sql.of("SELECT set_config(${setting}, 'on', true)", Sql.literal(TargetInput.NOTING_SETTING)));
+      session.run(
+          Sql.of(
+              "SELECT set_config(${setting}, 'on', true)",
+              Sql.literal(TargetInput.NOTING_SETTING)));
     }
     Set<String> changed = new HashSet<>(mirrors);
     Set<String> whole = new HashSet<>(due);
@@ -66,11 +69,16 @@ public final class Targets {
             written = recompute(upkeep, null);
           } else {
             Set<String> past = upkeep.perTransaction() && severalTransactions ? mirrors : Set.of();
-            Gathering.Result incoming = new Gathering(workspace, held, plan, upkeep).touched(changed, past);
-            written = incoming.equals(Gathering.Result.NOTHING) ? Map.of() : new Writing(workspace, plan, upkeep).write(incoming, false, null);
+            Gathering.Result incoming =
+                new Gathering(workspace, held, plan, upkeep).touched(changed, past);
+            written =
+                incoming.equals(Gathering.Result.NOTHING)
+                    ? Map.of()
+                    : new Writing(workspace, plan, upkeep).write(incoming, false, null);
           }
           for (TargetInput input : plan.targetInputs()) {
-            if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L)) > 0) {
+            if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L))
+                > 0) {
               changed.add(Target.inputName(input.tableName()));
             }
           }
@@ -82,9 +90,8 @@ public final class Targets {
    * Computes targets whole, and then those that read what this changes.
    *
    * @param starting is told of each target before it is computed
-   * @param done is told of it afterwards
    */
-  public void rebuild(Map<String, Rebuild> rebuilds, Instant time, Consumer<Target> starting, Consumer<Target> done) {
+  public void rebuild(Map<String, Rebuild> rebuilds, Instant time, Consumer<Target> starting) {
     Map<String, Rebuild> left = new HashMap<>(rebuilds);
     Set<String> dirty = new HashSet<>(rebuilds.keySet());
     for (Target target : plan.star().targets()) {
@@ -105,24 +112,30 @@ public final class Targets {
           starting.accept(upkeep.target());
           Set<String> written = recompute(upkeep, left.remove(upkeep.target().name())).keySet();
           workspace.empty(upkeep.incoming());
-          done.accept(upkeep.target());
           return written;
         });
     workspace.emptyAll();
   }
 
-  /** Leaves the whole query's rows in the target's incoming table, and lists its rejects. */
-  public void evaluate(Upkeep upkeep) {
+  /**
+   * Leaves the whole query's rows in the target's incoming table, and lists its rejects.
+   *
+   * @return false if all of the target is held back
+   */
+  public boolean evaluate(Upkeep upkeep) {
     new Gathering(workspace, held, plan, upkeep).all(true);
-  }
-
-  public boolean heldWholly(String target) {
-    return held.wholly(target);
+    return !held.wholly(upkeep.target().name());
   }
 
   private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild) {
     boolean empty = !session.finds(new Merge(plan, upkeep).findRows());
-    return new Writing(workspace, plan, upkeep).write(new Gathering(workspace, held, plan, upkeep).all(empty), empty, rebuild);
+    Gathering.Result incoming = new Gathering(workspace, held, plan, upkeep).all(empty);
+    Map<String, Long> written =
+        new Writing(workspace, plan, upkeep).write(incoming, empty, rebuild);
+    if (rebuild != null) {
+      workspace.renewStatisticsIfWritten(plan.layout().target(upkeep.target().name()));
+    }
+    return written;
   }
 
   /**
@@ -130,25 +143,37 @@ public final class Targets {
    * a dimension that it reads.
    */
   private void propagate(Set<String> first, Instant time, Function<Upkeep, Set<String>> update) {
-    workspace.fill(Layout.COMMITS, List.of(Sql.of("INSERT INTO ${commits} VALUES (0, ${time})", Layout.COMMITS.name(), Sql.literal(time.toString()))));
+    workspace.fill(
+        Layout.COMMITS,
+        List.of(
+            Sql.of(
+                "INSERT INTO ${commits} VALUES (0, ${time})",
+                Layout.COMMITS.name(),
+                Sql.literal(time.toString()))));
     Set<String> dirty = new HashSet<>(first);
     dirty.removeIf(name -> plan.target(name).calendar());
     for (int round = 0; !dirty.isEmpty(); round++) {
       if (round == MAX_ROUNDS) {
         throw Problem.setup(
-                "These targets keep adding members to dimensions that they read: " + new TreeSet<>(dirty),
-                "references", "Leave inferred members out of their selects, with WHERE NOT is_inferred")
+                "These targets keep adding members to dimensions that they read: "
+                    + new TreeSet<>(dirty),
+                "references",
+                "Leave inferred members out of their selects, with WHERE NOT is_inferred")
             .exception();
       }
       for (Upkeep upkeep : plan.upkeeps()) {
         if (dirty.remove(upkeep.target().name())) {
-          dirty.addAll(readersOf(update.apply(upkeep).stream().map(Target::inputName).collect(toSet())));
+          dirty.addAll(
+              readersOf(update.apply(upkeep).stream().map(Target::inputName).collect(toSet())));
         }
       }
     }
   }
 
   private Set<String> readersOf(Set<String> inputs) {
-    return inputs.stream().flatMap(input -> plan.readersOf(input).stream()).map(Target::name).collect(toSet());
+    return inputs.stream()
+        .flatMap(input -> plan.readersOf(input).stream())
+        .map(Target::name)
+        .collect(toSet());
   }
 }

@@ -53,7 +53,10 @@ public final class Workspace {
   }
 
   void emptyAll() {
-    session.run(tables.entrySet().stream().flatMap(table -> emptying(table.getKey(), table.getValue()).stream()).toList());
+    session.run(
+        tables.entrySet().stream()
+            .flatMap(table -> emptying(table.getKey(), table.getValue()).stream())
+            .toList());
   }
 
   /** Runs statements that add rows to the table, and returns how many they added. */
@@ -81,6 +84,12 @@ public final class Workspace {
       renewStatistics(table);
     }
     return rows;
+  }
+
+  void renewStatisticsIfWritten(Sql table) {
+    if (written.getOrDefault(table, 0L) > 0) {
+      renewStatistics(table);
+    }
   }
 
   public void renewStatistics(Sql table) {

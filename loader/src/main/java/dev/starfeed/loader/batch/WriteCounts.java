@@ -22,7 +22,12 @@ record WriteCounts(Session session, Plan plan) {
             (target, after) -> {
               Written start = requireNonNull(before.get(target));
               if (!after.equals(start)) {
-                written.put(target, new Written(after.inserted() - start.inserted(), after.updated() - start.updated(), after.deleted() - start.deleted()));
+                written.put(
+                    target,
+                    new Written(
+                        after.inserted() - start.inserted(),
+                        after.updated() - start.updated(),
+                        after.deleted() - start.deleted()));
               }
             });
     return written;
@@ -36,8 +41,11 @@ record WriteCounts(Session session, Plan plan) {
                 SELECT name, pg_stat_get_xact_tuples_inserted(id), pg_stat_get_xact_tuples_updated(id), pg_stat_get_xact_tuples_deleted(id)
                 FROM unnest(ARRAY[${names}]) AS name, to_regclass(format('%I.%I', ${schema}, name)) AS id
                 """,
-                Sql.list(plan.star().targets(), target -> Sql.literal(target.name())), Sql.literal(plan.layout().schema())),
-            row -> Map.entry(row.getString(1), new Written(row.getLong(2), row.getLong(3), row.getLong(4))))
+                Sql.list(plan.star().targets(), target -> Sql.literal(target.name())),
+                Sql.literal(plan.layout().schema())),
+            row ->
+                Map.entry(
+                    row.getString(1), new Written(row.getLong(2), row.getLong(3), row.getLong(4))))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }

@@ -39,15 +39,22 @@ final class Writing {
   }
 
   /** Returns how many rows it wrote to each target. */
-  Map<String, Long> write(Gathering.Result incoming, boolean targetEmpty, @Nullable Rebuild rebuild) {
+  Map<String, Long> write(
+      Gathering.Result incoming, boolean targetEmpty, @Nullable Rebuild rebuild) {
     // A nested loop over a table that the statement itself is filling would take quadratic time.
-    boolean outgrowing = incoming.rows() > MANY_ROWS && incoming.rows() > workspace.size(plan.layout().target(target.name()));
+    boolean outgrowing =
+        incoming.rows() > MANY_ROWS
+            && incoming.rows() > workspace.size(plan.layout().target(target.name()));
     if (!target.dimension() && incoming.rows() > 0) {
       addMembers();
     }
     if (target.key().isEmpty()) {
       List<NullPattern> scopes = incoming.scopes();
-      run(target, scopes == null ? List.of(merge.deleteAll()) : scopes.stream().map(merge::deleteTouched).toList());
+      run(
+          target,
+          scopes == null
+              ? List.of(merge.deleteAll())
+              : scopes.stream().map(merge::deleteTouched).toList());
       run(target, List.of(merge.insert()));
     } else if (targetEmpty) {
       run(target, List.of(merge.insert()));
@@ -65,17 +72,33 @@ final class Writing {
       return written;
     }
     if (rebuild != null) {
-      target.references().forEach(reference -> run(plan.target(reference.dimension()), List.of(references.addMembersOfAll(reference))));
+      target
+          .references()
+          .forEach(
+              reference ->
+                  run(
+                      plan.target(reference.dimension()),
+                      List.of(references.addMembersOfAll(reference))));
       run(target, List.of(references.rekeyAll()));
     } else if (target.dimension() && incoming.rows() > 0) {
       addMembers();
-      run(target, incoming.keys().stream().map(pattern -> references.rekeyTouched(upkeep, pattern)).toList());
+      run(
+          target,
+          incoming.keys().stream()
+              .map(pattern -> references.rekeyTouched(upkeep, pattern))
+              .toList());
     }
     return written;
   }
 
   private void addMembers() {
-    target.references().forEach(reference -> run(plan.target(reference.dimension()), List.of(references.addMembers(reference, upkeep))));
+    target
+        .references()
+        .forEach(
+            reference ->
+                run(
+                    plan.target(reference.dimension()),
+                    List.of(references.addMembers(reference, upkeep))));
   }
 
   private void writeVersions(List<NullPattern> patterns, @Nullable Rebuild rebuild) {
@@ -83,8 +106,14 @@ final class Writing {
     if (rebuild != null) {
       run(target, List.of(history.mendVersions()));
       for (NullPattern pattern : patterns) {
-        run(target, rebuild.added().isEmpty() ? List.of() : List.of(history.backfill(rebuild.added(), pattern)));
-        run(target, rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
+        run(
+            target,
+            rebuild.added().isEmpty()
+                ? List.of()
+                : List.of(history.backfill(rebuild.added(), pattern)));
+        run(
+            target,
+            rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
       }
     }
     workspace.empty(history.opened());
@@ -92,11 +121,18 @@ final class Writing {
       run(target, List.of(history.fillInferred(), history.closeCurrent(), history.insertOpened()));
       List<Plan.Referrer> referrers = plan.referrersOf(target.name());
       if (!referrers.isEmpty()) {
-        session.string(history.firstSuccession())
-            .ifPresent(since -> referrers.forEach(referrer -> run(referrer.target(), List.of(history.repoint(referrer, since)))));
+        session
+            .string(history.firstSuccession())
+            .ifPresent(
+                since ->
+                    referrers.forEach(
+                        referrer ->
+                            run(referrer.target(), List.of(history.repoint(referrer, since)))));
       }
     }
-    run(target, patterns.stream().flatMap(pattern -> history.overwriteTypeOne(pattern).stream()).toList());
+    run(
+        target,
+        patterns.stream().flatMap(pattern -> history.overwriteTypeOne(pattern).stream()).toList());
   }
 
   private void run(Target table, List<Sql> statements) {

@@ -1,4 +1,7 @@
-/** Carries changes from staging into the mirrors and the targets, one warehouse transaction at a time. */
+/**
+ * Carries changes from staging into the mirrors and the targets, one warehouse transaction at a
+ * time.
+ */
 @NullMarked
 package dev.starfeed.loader.batch;
 

@@ -52,7 +52,7 @@ public final class Compiler {
   private final Describer describer;
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
-  private final Map<String, SourceTable> tables = new LinkedHashMap<>();
+  private final Map<String, SourceTable> tables = new TreeMap<>();
   private final Map<String, List<Column>> tableColumns = new HashMap<>();
   private final Map<String, Target> targets = new LinkedHashMap<>();
 
@@ -71,23 +71,33 @@ public final class Compiler {
 
   private Star compile() {
     Set<String> names = file.targets().stream().map(TargetSpec::name).collect(toSet());
-    TableResolver resolver = new TableResolver(sources.values().stream().flatMap(source -> source.relations().stream()).toList(), names);
+    TableResolver resolver =
+        new TableResolver(
+            sources.values().stream().flatMap(source -> source.relations().stream()).toList(),
+            names);
     file.targets().forEach(spec -> collecting(() -> draft(spec, resolver)));
     offerTables(resolver, new Types(session, layout, names, true));
-    Set<String> read = drafts.values().stream().flatMap(draft -> draft.inputs().stream()).collect(toSet());
-    for (Draft draft : new Ordering<>(drafts, this::readTargets, Compiler::referenced, found -> found.spec().where()).sorted()) {
+    Set<String> read =
+        drafts.values().stream().flatMap(draft -> draft.inputs().stream()).collect(toSet());
+    for (Draft draft :
+        new Ordering<>(
+                drafts, this::readTargets, Compiler::referenced, found -> found.spec().where())
+            .sorted()) {
       if (readTargets(draft).stream().allMatch(targets::containsKey)) {
         collecting(() -> describe(draft).ifPresent(target -> add(target, read)));
       }
     }
     for (Target target : targets.values()) {
       for (Reference reference : target.references()) {
-        Optional.ofNullable(targets.get(reference.dimension())).ifPresent(dimension -> rules(target.name()).check(target, reference, dimension, session));
+        Optional.ofNullable(targets.get(reference.dimension()))
+            .ifPresent(
+                dimension -> rules(target.name()).check(target, reference, dimension, session));
       }
     }
     List<Mirror> mirrors = mirrors();
     ProblemException.throwIfAny(problems);
-    return new Star(layout.schema(), file.timezone().getId(), mirrors, List.copyOf(targets.values()));
+    return new Star(
+        layout.schema(), file.timezone().getId(), mirrors, List.copyOf(targets.values()));
   }
 
   private void collecting(Runnable step) {
@@ -109,22 +119,35 @@ public final class Compiler {
     Set<String> inputs = new LinkedHashSet<>();
     String text = spec.from() != null ? "SELECT * FROM " + spec.from() : spec.select();
     try {
-      Sql query = text == null ? Sql.EMPTY : TableNames.resolve(text, named -> {
-        String input = resolver.inputOf(named, spec);
-        inputs.add(input);
-        return input;
-      });
+      Sql query =
+          text == null
+              ? Sql.EMPTY
+              : TableNames.resolve(
+                  text,
+                  named -> {
+                    String input = resolver.inputOf(named, spec);
+                    inputs.add(input);
+                    return input;
+                  });
       if (spec.from() != null && Lexer.read(query.text()).size() != 5) {
-        throw new IllegalArgumentException("'from' takes just a table's name, in double quotes if it has spaces");
+        throw new IllegalArgumentException(
+            "'from' takes just a table's name, in double quotes if it has spaces");
       }
       drafts.put(spec.name(), new Draft(spec, query, inputs));
     } catch (IllegalArgumentException e) {
-      throw Problem.setup("The SQL cannot be read: " + e.getMessage(), spec.where(), "Correct it; it can be tried at the source").exception();
+      throw Problem.setup(
+              "The SQL cannot be read: " + e.getMessage(),
+              spec.where(),
+              "Correct it; it can be tried at the source")
+          .exception();
     }
   }
 
   private List<String> readTargets(Draft draft) {
-    return file.targets().stream().map(TargetSpec::name).filter(name -> draft.inputs().contains(Target.inputName(name))).toList();
+    return file.targets().stream()
+        .map(TargetSpec::name)
+        .filter(name -> draft.inputs().contains(Target.inputName(name)))
+        .toList();
   }
 
   private static List<String> referenced(Draft draft) {
@@ -134,19 +157,36 @@ public final class Compiler {
   private void offerTables(TableResolver resolver, Types types) {
     sources.forEach(
         (name, source) -> {
-          List<TableName> wanted = resolver.tablesFound().values().stream().filter(table -> table.source().equals(name)).toList();
-          (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted)).forEach(table -> tables.put(Mirror.nameOf(table.name()), table));
+          List<TableName> wanted =
+              resolver.tablesFound().values().stream()
+                  .filter(table -> table.source().equals(name))
+                  .toList();
+          (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted))
+              .forEach(table -> tables.put(Mirror.nameOf(table.name()), table));
         });
     if (tables.size() < resolver.tablesFound().size()) {
-      throw Problem.outage("A table was dropped or renamed while Starfeed was reading the catalog", "sources", "Run again").exception();
+      throw Problem.outage(
+              "A table was dropped or renamed while Starfeed was reading the catalog",
+              "sources",
+              "Run again")
+          .exception();
     }
     tables.forEach(
         (input, table) -> {
-          List<Column> columns = table.columns().stream().map(column -> types.column(table.name().source(), column.name(), column.type())).toList();
+          List<Column> columns =
+              table.columns().stream()
+                  .map(column -> types.column(table.name().source(), column.name(), column.type()))
+                  .toList();
           tableColumns.put(input, describer.offer(input, columns, table.primaryKey()));
           String only = resolver.readWithOnly().get(table.name());
           if (only != null && table.inParts()) {
-            problems.add(Problem.setup("ONLY cannot be used on " + table.name() + ", which has partitions or child tables", only, "Read the whole table, with a filter"));
+            problems.add(
+                Problem.setup(
+                    "ONLY cannot be used on "
+                        + table.name()
+                        + ", which has partitions or child tables",
+                    only,
+                    "Read the whole table, with a filter"));
           }
         });
   }
@@ -164,7 +204,10 @@ public final class Compiler {
       return Optional.of(Calendar.named(spec.name(), requireNonNull(spec.surrogate())));
     }
     Description description = describer.describe(draft.query(), spec.where());
-    List<String> key = spec.key().isEmpty() && spec.from() != null ? keyOf(Iterables.getOnlyElement(draft.inputs())) : spec.key().stream().distinct().toList();
+    List<String> key =
+        spec.key().isEmpty() && spec.from() != null
+            ? keyOf(Iterables.getOnlyElement(draft.inputs()))
+            : spec.key().stream().distinct().toList();
     TargetRules rules = rules(spec.name());
     int before = problems.size();
     if (!rules.namesExist(description.columns(), key)) {
@@ -174,8 +217,15 @@ public final class Compiler {
     }
     Target target = target(draft, description, key);
     // Other targets keep no versions, but the tables behind them do.
-    while (target.keepDeleted() && target.reads().stream().anyMatch(read -> plainTarget(read).isPresent())) {
-      Sql inlined = new Select(target).over(mention -> plainTarget(mention.read()).map(other -> new Sql("(" + other.query() + ")")).orElse(Sql.name(mention.read().input())));
+    while (target.keepDeleted()
+        && target.reads().stream().anyMatch(read -> plainTarget(read).isPresent())) {
+      Sql inlined =
+          new Select(target)
+              .over(
+                  mention ->
+                      plainTarget(mention.read())
+                          .map(other -> new Sql("(" + other.query() + ")"))
+                          .orElse(Sql.name(mention.read().input())));
       target = target(draft, describer.describe(inlined, spec.where()), key);
     }
     rules.check(target);
@@ -183,12 +233,17 @@ public final class Compiler {
   }
 
   private Optional<Target> targetNamed(String input) {
-    return targets.values().stream().filter(target -> Target.inputName(target.name()).equals(input)).findFirst();
+    return targets.values().stream()
+        .filter(target -> Target.inputName(target.name()).equals(input))
+        .findFirst();
   }
 
   /** The target behind an input, if all that is read of it is just what its query gives. */
   private Optional<Target> plainTarget(Read read) {
-    return targetNamed(read.input()).filter(other -> !other.keepDeleted() && Column.names(other.columns()).containsAll(read.used()));
+    return targetNamed(read.input())
+        .filter(
+            other ->
+                !other.keepDeleted() && Column.names(other.columns()).containsAll(read.used()));
   }
 
   private List<String> keyOf(String input) {
@@ -204,44 +259,82 @@ public final class Compiler {
   private static Sql oneRowPerKey(Description description, TargetSpec spec) {
     Sql direction = new Sql(" DESC").when(spec.keep() == TargetSpec.Keep.LAST);
     return Sql.of(
-        "SELECT DISTINCT ON (${key}) * FROM (${query}) AS candidates ORDER BY ${key}, ${order}, ROW(${columns})::text COLLATE \"C\"${direction}",
-        Sql.names(spec.key()), new Sql(description.query()),
-        Sql.list(spec.orderBy(), column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
-        Sql.names(Column.names(description.columns())), direction);
+        "SELECT DISTINCT ON (${key}) * FROM (${query}) AS candidates ORDER BY ${key}, ${order},"
+            + " ROW(${columns})::text COLLATE \"C\"${direction}",
+        Sql.names(spec.key()),
+        new Sql(description.query()),
+        Sql.list(
+            spec.orderBy(), column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
+        Sql.names(Column.names(description.columns())),
+        direction);
   }
 
   private Target target(Draft draft, Description description, List<String> key) {
     TargetSpec spec = draft.spec();
-    SourceTable copied = spec.from() == null ? null : tables.get(Iterables.getOnlyElement(draft.inputs()));
+    SourceTable copied =
+        spec.from() == null ? null : tables.get(Iterables.getOnlyElement(draft.inputs()));
     Function<List<Read>, Target> reading =
         reads ->
             new Target(
-                spec.name(), spec.kind(), description.query(), description.columns(),
-                copied == null ? List.of() : copied.columns().stream().map(column -> copied.id() + "." + column.number()).toList(),
+                spec.name(),
+                spec.kind(),
+                description.query(),
+                description.columns(),
+                copied == null
+                    ? List.of()
+                    : copied.columns().stream()
+                        .map(column -> copied.id() + "." + column.number())
+                        .toList(),
                 key,
-                Column.names(description.columns()).stream().filter(column -> spec.historyOfAll() || spec.history().contains(column)).toList(),
-                spec.surrogate(), spec.keepDeleted() || spec.surrogate() != null,
+                Column.names(description.columns()).stream()
+                    .filter(column -> spec.historyOfAll() || spec.history().contains(column))
+                    .toList(),
+                spec.surrogate(),
+                spec.keepDeleted() || spec.surrogate() != null,
                 spec.references().stream().map(reference -> reference(spec, reference)).toList(),
-                reads, description.functions());
+                reads,
+                description.functions());
     Set<String> wholeRows =
-        new Select(reading.apply(description.reads())).mentions().stream().filter(Select.Mention::wholeRow).map(mention -> mention.read().input()).collect(toSet());
+        new Select(reading.apply(description.reads()))
+            .mentions().stream()
+                .filter(Select.Mention::wholeRow)
+                .map(mention -> mention.read().input())
+                .collect(toSet());
     return reading.apply(
         description.reads().stream()
-            .map(read -> wholeRows.contains(read.input()) ? new Read(read.input(), read.columns(), Column.names(read.columns()), read.primaryKey()) : read)
+            .map(
+                read ->
+                    wholeRows.contains(read.input())
+                        ? new Read(
+                            read.input(),
+                            read.columns(),
+                            Column.names(read.columns()),
+                            read.primaryKey())
+                        : read)
             .toList());
   }
 
   private Reference reference(TargetSpec owner, TargetSpec.ReferenceSpec reference) {
     boolean versioned =
-        file.targets().stream().anyMatch(other -> other.name().equals(reference.dimension()) && (other.historyOfAll() || !other.history().isEmpty()));
-    return new Reference(reference.column(), reference.dimension(), reference.by(), !versioned ? null : reference.at() != null ? reference.at() : owner.at());
+        file.targets().stream()
+            .anyMatch(
+                other ->
+                    other.name().equals(reference.dimension())
+                        && (other.historyOfAll() || !other.history().isEmpty()));
+    return new Reference(
+        reference.column(),
+        reference.dimension(),
+        reference.by(),
+        !versioned ? null : reference.at() != null ? reference.at() : owner.at());
   }
 
   private List<Mirror> mirrors() {
     Set<String> everyVersion = new HashSet<>();
     Map<String, Set<String>> used = new TreeMap<>();
     for (Target target : targets.values()) {
-      boolean perTransaction = !target.calendar() && Upkeep.of(target, input -> !tables.containsKey(input)).perTransaction();
+      boolean perTransaction =
+          !target.calendar()
+              && Upkeep.of(target, input -> !tables.containsKey(input)).perTransaction();
       for (Read read : target.reads()) {
         if (tables.containsKey(read.input())) {
           used.computeIfAbsent(read.input(), input -> new HashSet<>()).addAll(read.used());
@@ -251,7 +344,11 @@ public final class Compiler {
         }
       }
     }
-    return used.entrySet().stream().map(entry -> mirror(entry.getKey(), entry.getValue(), everyVersion.contains(entry.getKey()))).toList();
+    return used.entrySet().stream()
+        .map(
+            entry ->
+                mirror(entry.getKey(), entry.getValue(), everyVersion.contains(entry.getKey())))
+        .toList();
   }
 
   private Mirror mirror(String input, Set<String> used, boolean everyVersion) {
@@ -263,15 +360,31 @@ public final class Compiler {
       String where = "column " + column.name() + " of " + table.name();
       if (generated != null && used.contains(column.name())) {
         captured.addAll(generated.inputs());
-        collecting(() -> describer.describe(Sql.of("SELECT (${value}) AS value FROM ${table}", new Sql(generated.expression()), Sql.name(input)), "the generated " + where));
+        collecting(
+            () ->
+                describer.describe(
+                    Sql.of(
+                        "SELECT (${value}) AS value FROM ${table}",
+                        new Sql(generated.expression()),
+                        Sql.name(input)),
+                    "the generated " + where));
       }
       if (captured.contains(column.name()) && column.name().startsWith(Layout.PREFIX)) {
-        problems.add(Problem.setup("Names that begin with " + Layout.PREFIX + " are Starfeed's own", where, "Rename the column, or do not read it"));
+        problems.add(
+            Problem.setup(
+                "Names that begin with " + Layout.PREFIX + " are Starfeed's own",
+                where,
+                "Rename the column, or do not read it"));
       }
     }
     return new Mirror(
-        new Capture(table, table.columns().stream().filter(column -> captured.contains(column.name())).toList(), everyVersion),
-        requireNonNull(tableColumns.get(input)).stream().filter(column -> captured.contains(column.name())).toList(),
+        new Capture(
+            table,
+            table.columns().stream().filter(column -> captured.contains(column.name())).toList(),
+            everyVersion),
+        requireNonNull(tableColumns.get(input)).stream()
+            .filter(column -> captured.contains(column.name()))
+            .toList(),
         List.of());
   }
 }

@@ -48,7 +48,12 @@ final class Describer {
   /** Offers an input to queries, and returns its columns as the warehouse spells their types. */
   List<Column> offer(String input, List<Column> columns, List<String> primaryKey) {
     Sql key = Sql.of(", PRIMARY KEY (${key})", Sql.names(primaryKey)).when(!primaryKey.isEmpty());
-    session.run(Sql.of("CREATE TEMPORARY TABLE ${input} (${columns}${key})", Sql.name(input), Sql.list(columns, Column::definition), key));
+    session.run(
+        Sql.of(
+            "CREATE TEMPORARY TABLE ${input} (${columns}${key})",
+            Sql.name(input),
+            Sql.list(columns, Column::definition),
+            key));
     List<Column> spelled = new Catalog(session).columns(Sql.name(input));
     inputs.put(input, new Read(input, spelled, List.of(), primaryKey));
     return spelled;
@@ -61,34 +66,51 @@ final class Describer {
       session.attempt(
           List.of(
               Sql.of("SET LOCAL search_path = ${schema}, public", Sql.name(layout.schema())),
-              Sql.of("CREATE TEMPORARY VIEW ${view} AS SELECT * FROM (\n${query}\n) AS query", VIEW, query),
+              Sql.of(
+                  "CREATE TEMPORARY VIEW ${view} AS SELECT * FROM (\n${query}\n) AS query",
+                  VIEW,
+                  query),
               Sql.of("SET LOCAL search_path = public")));
     } catch (WarehouseException e) {
-      throw e.blamesStatement() ? Problem.setup("The select does not work: " + e.said(), where, remedy(e, query)).exception() : e;
+      throw e.blamesStatement()
+          ? Problem.setup("The select does not work: " + e.said(), where, remedy(e, query))
+              .exception()
+          : e;
     }
-    String printed = session.string(Sql.of("SELECT pg_get_viewdef(${view}::regclass)", Sql.literal(VIEW.text()))).orElseThrow();
+    String printed =
+        session
+            .string(Sql.of("SELECT pg_get_viewdef(${view}::regclass)", Sql.literal(VIEW.text())))
+            .orElseThrow();
     List<Token> tokens = Lexer.read(printed);
     List<Token> inner = tokens.get(Token.find(tokens, "FROM") + 1).inside();
     Description description =
         new Description(
             printed.substring(inner.get(0).start(), Iterables.getLast(inner).end()),
-            new Catalog(session).columns(VIEW), reads(where), functions(inner, where));
+            new Catalog(session).columns(VIEW),
+            reads(where),
+            functions(inner, where));
     session.run(Sql.of("DROP VIEW ${view}", VIEW));
     return description;
   }
 
   private String remedy(WarehouseException failure, Sql query) {
-    Matcher column = Pattern.compile("column \"?(?:[^\" ]+\\.)?([^\"]+?)\"? does not exist").matcher(failure.said());
+    Matcher column =
+        Pattern.compile("column \"?(?:[^\" ]+\\.)?([^\"]+?)\"? does not exist")
+            .matcher(failure.said());
     if (column.matches()) {
       List<String> known =
-          inputs.values().stream().filter(input -> query.text().contains(Sql.name(input.input()).text()))
-              .flatMap(input -> Column.names(input.columns()).stream()).distinct().toList();
+          inputs.values().stream()
+              .filter(input -> query.text().contains(Sql.name(input.input()).text()))
+              .flatMap(input -> Column.names(input.columns()).stream())
+              .distinct()
+              .toList();
       return Spelling.suggest(column.group(1), known);
     }
     return switch (failure.state()) {
       case "42701" -> "Give each column a name of its own with AS";
       case "42883", "42704", "3F000" ->
-          "Check the names and types. The select runs in the warehouse, where the source's own functions and domains are not: write their expression out instead";
+          "Check the names and types. The select runs in the warehouse, where the source's own"
+              + " functions and domains are not: write their expression out instead";
       default -> failure.hint().orElse("Correct the select; it can be tried at the source");
     };
   }
@@ -99,24 +121,52 @@ final class Describer {
         pg_rewrite r JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refobjid <> r.ev_class
         JOIN ${catalog} o ON d.refclassid = '${catalog}'::regclass AND o.oid = d.refobjid AND r.ev_class = ${view}::regclass
         """,
-        new Sql(catalog), Sql.literal(VIEW.text()));
+        new Sql(catalog),
+        Sql.literal(VIEW.text()));
   }
 
   private List<Read> reads(String where) {
     Map<String, Set<Integer>> numbers = new TreeMap<>();
     session
-        .query(Sql.of("SELECT o.relname, d.refobjsubid FROM ${dependencies} WHERE o.relkind <> 'c'", dependencies("pg_class")), row -> Map.entry(row.getString(1), row.getInt(2)))
-        .forEach(use -> numbers.computeIfAbsent(use.getKey(), input -> new TreeSet<>()).add(use.getValue()));
+        .query(
+            Sql.of(
+                "SELECT o.relname, d.refobjsubid FROM ${dependencies} WHERE o.relkind <> 'c'",
+                dependencies("pg_class")),
+            row -> Map.entry(row.getString(1), row.getInt(2)))
+        .forEach(
+            use ->
+                numbers
+                    .computeIfAbsent(use.getKey(), input -> new TreeSet<>())
+                    .add(use.getValue()));
     List<Read> reads = new ArrayList<>();
     numbers.forEach(
         (name, used) -> {
           Read input = inputs.get(name);
           if (input == null) {
-            throw Problem.setup("The select reads " + name + " of the warehouse, whose changes are not captured", where, "Read only source tables and other targets").exception();
+            throw Problem.setup(
+                    "The select reads "
+                        + name
+                        + " of the warehouse, whose changes are not captured",
+                    where,
+                    "Read only source tables and other targets")
+                .exception();
           } else if (used.stream().anyMatch(number -> number < 0)) {
-            throw Problem.setup("The select reads a system column such as ctid or xmin, which changes do not carry", where, "Leave it out").exception();
+            throw Problem.setup(
+                    "The select reads a system column such as ctid or xmin, which changes do not"
+                        + " carry",
+                    where,
+                    "Leave it out")
+                .exception();
           }
-          reads.add(new Read(name, input.columns(), used.stream().filter(number -> number > 0).map(number -> input.columns().get(number - 1).name()).toList(), input.primaryKey()));
+          reads.add(
+              new Read(
+                  name,
+                  input.columns(),
+                  used.stream()
+                      .filter(number -> number > 0)
+                      .map(number -> input.columns().get(number - 1).name())
+                      .toList(),
+                  input.primaryKey()));
         });
     return reads;
   }
@@ -133,20 +183,37 @@ final class Describer {
                 dependencies("pg_proc")))
         .ifPresent(
             function -> {
-              throw Problem.setup("The function " + function + " is not IMMUTABLE, so its result could change unseen", where,
-                      "Write its expression out in the select, or declare it IMMUTABLE in the warehouse if it is")
+              throw Problem.setup(
+                      "The function "
+                          + function
+                          + " is not IMMUTABLE, so its result could change unseen",
+                      where,
+                      "Write its expression out in the select, or declare it IMMUTABLE in the"
+                          + " warehouse if it is")
                   .exception();
             });
     List<String> called = calls(query).distinct().toList();
     Function<String, List<String>> those =
-        test -> called.isEmpty() ? List.of() : session.strings(
-            Sql.of("SELECT DISTINCT proname FROM pg_proc WHERE proname IN (${names}) AND ${test} ORDER BY 1", Sql.list(called, Sql::literal), new Sql(test)));
-    return new Functions(those.apply("prokind = 'a'"), those.apply("proretset"), those.apply("provolatile = 'v'"));
+        test ->
+            called.isEmpty()
+                ? List.of()
+                : session.strings(
+                    Sql.of(
+                        "SELECT DISTINCT proname FROM pg_proc WHERE proname IN (${names}) AND"
+                            + " ${test} ORDER BY 1",
+                        Sql.list(called, Sql::literal),
+                        new Sql(test)));
+    return new Functions(
+        those.apply("prokind = 'a'"), those.apply("proretset"), those.apply("provolatile = 'v'"));
   }
 
   private static Stream<String> calls(List<Token> tokens) {
     return IntStream.range(0, tokens.size())
         .boxed()
-        .flatMap(i -> tokens.get(i).isName() && Token.at(tokens, i + 1).is("(") ? Stream.of(tokens.get(i).name()) : calls(tokens.get(i).inside()));
+        .flatMap(
+            i ->
+                tokens.get(i).isName() && Token.at(tokens, i + 1).is("(")
+                    ? Stream.of(tokens.get(i).name())
+                    : calls(tokens.get(i).inside()));
   }
 }

@@ -14,16 +14,27 @@ import java.util.function.Function;
  * Puts targets after those that they read and, where no cycle is in the way, after the dimensions
  * that they reference. Only reading in a cycle is wrong: an inferred member settles the other kind.
  */
-record Ordering<T>(Map<String, T> targets, Function<T, List<String>> reads, Function<T, List<String>> references, Function<T, String> where) {
+record Ordering<T>(
+    Map<String, T> targets,
+    Function<T, List<String>> reads,
+    Function<T, List<String>> references,
+    Function<T, String> where) {
   List<T> sorted() {
     List<String> waiting = new ArrayList<>(targets.keySet());
     List<T> sorted = new ArrayList<>();
     while (!waiting.isEmpty()) {
-      List<String> ready = waiting.stream().filter(name -> Collections.disjoint(reads.apply(get(name)), waiting)).toList();
+      List<String> ready =
+          waiting.stream()
+              .filter(name -> Collections.disjoint(reads.apply(get(name)), waiting))
+              .toList();
       if (ready.isEmpty()) {
         throw cycle(waiting);
       }
-      String next = ready.stream().filter(name -> Collections.disjoint(references.apply(get(name)), waiting)).findFirst().orElse(ready.get(0));
+      String next =
+          ready.stream()
+              .filter(name -> Collections.disjoint(references.apply(get(name)), waiting))
+              .findFirst()
+              .orElse(ready.get(0));
       waiting.remove(next);
       sorted.add(get(next));
     }
@@ -38,7 +49,10 @@ record Ordering<T>(Map<String, T> targets, Function<T, List<String>> reads, Func
       name = reads.apply(get(name)).stream().filter(waiting::contains).findFirst().orElseThrow();
     }
     return Problem.setup(
-            "Targets read each other in a cycle: " + String.join(" reads ", walk.subList(walk.indexOf(name), walk.size())) + " reads " + name,
+            "Targets read each other in a cycle: "
+                + String.join(" reads ", walk.subList(walk.indexOf(name), walk.size()))
+                + " reads "
+                + name,
             where.apply(get(name)),
             "Have one of them read the source's tables instead")
         .exception();

@@ -46,27 +46,50 @@ final class TableResolver {
   String inputOf(TableNames.Named named, TargetSpec reader) {
     List<Source.Listed> found = candidates(named.parts());
     String last = Iterables.getLast(named.parts());
-    if (found.isEmpty() && named.parts().size() == 1 && targets.contains(last) && !last.equals(reader.name())) {
+    if (found.isEmpty()
+        && named.parts().size() == 1
+        && targets.contains(last)
+        && !last.equals(reader.name())) {
       return Target.inputName(last);
     } else if (found.isEmpty()) {
       List<String> known =
           Stream.concat(
-                  relations.stream().filter(relation -> relation.unreadableKind() == null).map(TableResolver::spelling),
+                  relations.stream()
+                      .filter(relation -> relation.unreadableKind() == null)
+                      .map(TableResolver::spelling),
                   targets.stream().filter(target -> !target.equals(reader.name())))
               .toList();
-      Optional<String> elsewhere = relations.stream().filter(relation -> relation.name().name().equalsIgnoreCase(last)).map(TableResolver::spelling).findFirst();
-      throw Problem.setup("There is no table " + named + " in the sources, and no other target by that name", reader.where(),
-              elsewhere.map(name -> "Did you mean " + name + "?").orElseGet(() -> Spelling.suggest(named.toString(), known)))
+      Optional<String> elsewhere =
+          relations.stream()
+              .filter(relation -> relation.name().name().equalsIgnoreCase(last))
+              .map(TableResolver::spelling)
+              .findFirst();
+      throw Problem.setup(
+              "There is no table " + named + " in the sources, and no other target by that name",
+              reader.where(),
+              elsewhere
+                  .map(name -> "Did you mean " + name + "?")
+                  .orElseGet(() -> Spelling.suggest(named.toString(), known)))
           .exception();
     } else if (found.size() > 1) {
-      throw Problem.setup("Several sources have a table " + named, reader.where(),
-              found.stream().map(relation -> relation.name().source() + "." + spelling(relation)).collect(joining(" or ", "Write ", "")))
+      throw Problem.setup(
+              "Several sources have a table " + named,
+              reader.where(),
+              found.stream()
+                  .map(relation -> relation.name().source() + "." + spelling(relation))
+                  .collect(joining(" or ", "Write ", "")))
           .exception();
     }
     Source.Listed relation = found.get(0);
     if (relation.unreadableKind() != null) {
-      throw Problem.setup(relation.name() + " is a " + relation.unreadableKind() + ", and only a table's changes can be captured", reader.where(),
-              "Read the tables behind it instead; a view's definition can stand in the select as a WITH query")
+      throw Problem.setup(
+              relation.name()
+                  + " is a "
+                  + relation.unreadableKind()
+                  + ", and only a table's changes can be captured",
+              reader.where(),
+              "Read the tables behind it instead; a view's definition can stand in the select as a"
+                  + " WITH query")
           .exception();
     }
     if (named.only()) {
@@ -78,19 +101,31 @@ final class TableResolver {
 
   private List<Source.Listed> candidates(List<String> parts) {
     String first = parts.get(0);
-    List<Source.Listed> named = relations.stream().filter(relation -> relation.name().name().equals(Iterables.getLast(parts))).toList();
+    List<Source.Listed> named =
+        relations.stream()
+            .filter(relation -> relation.name().name().equals(Iterables.getLast(parts)))
+            .toList();
     Predicate<Source.Listed> inSource = relation -> relation.name().source().equals(first);
     if (parts.size() == 1) {
       return named.stream().filter(Source.Listed::visible).toList();
     } else if (parts.size() == 2) {
-      List<Source.Listed> bySchema = named.stream().filter(relation -> relation.name().schema().equals(first)).toList();
-      return bySchema.isEmpty() ? named.stream().filter(inSource.and(Source.Listed::visible)).toList() : bySchema;
+      List<Source.Listed> bySchema =
+          named.stream().filter(relation -> relation.name().schema().equals(first)).toList();
+      return bySchema.isEmpty()
+          ? named.stream().filter(inSource.and(Source.Listed::visible)).toList()
+          : bySchema;
     }
-    return named.stream().filter(inSource.and(relation -> parts.size() == 3 && relation.name().schema().equals(parts.get(1)))).toList();
+    return named.stream()
+        .filter(
+            inSource.and(
+                relation -> parts.size() == 3 && relation.name().schema().equals(parts.get(1))))
+        .toList();
   }
 
   private static String spelling(Source.Listed relation) {
-    UnaryOperator<String> quoted = name -> name.matches("[a-z_][a-z0-9_]*") ? name : Sql.name(name).text();
-    return (relation.visible() ? "" : quoted.apply(relation.name().schema()) + ".") + quoted.apply(relation.name().name());
+    UnaryOperator<String> quoted =
+        name -> name.matches("[a-z_][a-z0-9_]*") ? name : Sql.name(name).text();
+    return (relation.visible() ? "" : quoted.apply(relation.name().schema()) + ".")
+        + quoted.apply(relation.name().name());
   }
 }

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /** What must hold between a target's settings and its columns. */
 record TargetRules(TargetSpec spec, List<Problem> problems) {
-  private static final Set<String> SYSTEM_COLUMNS = Set.of("ctid", "xmin", "xmax", "cmin", "cmax", "tableoid");
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("ctid", "xmin", "xmax", "cmin", "cmax", "tableoid");
 
   /** Whether every column that the settings name is there. */
   boolean namesExist(List<Column> columns, List<String> key) {
@@ -33,9 +34,19 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
     Stream.concat(key.stream(), spec.orderBy().stream())
         .flatMap(name -> Column.named(columns, name).stream())
         .filter(column -> !column.comparable())
-        .forEach(column -> report("Column " + column.name() + " is of type " + column.type() + ", which cannot be compared", "Cast it to text or jsonb in the select"));
+        .forEach(
+            column ->
+                report(
+                    "Column "
+                        + column.name()
+                        + " is of type "
+                        + column.type()
+                        + ", which cannot be compared",
+                    "Cast it to text or jsonb in the select"));
     if (key.isEmpty() && (spec.surrogate() != null || spec.keepDeleted() || spec.keep() != null)) {
-      report("It needs a key, and no primary key gives it one", "Add key: [...] with the columns that identify a row");
+      report(
+          "It needs a key, and no primary key gives it one",
+          "Add key: [...] with the columns that identify a row");
     }
     if (columns.isEmpty()) {
       report("The select has no columns", "Name at least one");
@@ -46,32 +57,60 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
   private void exist(String setting, List<String> names, List<Column> columns) {
     names.stream()
         .filter(name -> Column.named(columns, name).isEmpty())
-        .forEach(name -> report("'" + setting + "' names the column " + name + ", which the select does not give", Spelling.suggest(name, Column.names(columns))));
+        .forEach(
+            name ->
+                report(
+                    "'"
+                        + setting
+                        + "' names the column "
+                        + name
+                        + ", which the select does not give",
+                    Spelling.suggest(name, Column.names(columns))));
   }
 
   void check(Target target) {
     Set<String> taken = new HashSet<>();
     for (String name : Column.names(target.storedColumns())) {
       if (!taken.add(name) || name.startsWith(Layout.PREFIX) || SYSTEM_COLUMNS.contains(name)) {
-        report("The column " + name + " has the name of one that Starfeed or PostgreSQL adds",
-            "Give it an alias in the select, such as " + name + " AS source_" + name.replace("$", "_"));
+        report(
+            "The column " + name + " has the name of one that Starfeed or PostgreSQL adds",
+            "Give it an alias in the select, such as "
+                + name
+                + " AS source_"
+                + name.replace("$", "_"));
       }
     }
     Select select = new Select(target);
-    target.history().stream().filter(select::readsClock)
-        .forEach(column -> report("Column " + column + " depends on the clock, so it cannot have history", "Take it out of 'history'"));
+    target.history().stream()
+        .filter(select::readsClock)
+        .forEach(
+            column ->
+                report(
+                    "Column " + column + " depends on the clock, so it cannot have history",
+                    "Take it out of 'history'"));
     target.references().stream()
         .flatMap(reference -> Stream.ofNullable(reference.at()))
         .distinct()
         .map(target::column)
         .filter(at -> !at.temporal())
-        .forEach(at -> report("'at' names " + at.name() + ", of type " + at.type(), "Name a date or a timestamp, or cast this one in the select"));
+        .forEach(
+            at ->
+                report(
+                    "'at' names " + at.name() + ", of type " + at.type(),
+                    "Name a date or a timestamp, or cast this one in the select"));
   }
 
   /** Checks that a reference's columns can name a member of its dimension. */
   void check(Target target, Reference reference, Target dimension, Session session) {
     if (reference.by().size() != dimension.key().size()) {
-      report(reference.column() + " has " + reference.by().size() + " column(s) in 'by', and the key of " + dimension.name() + " has " + dimension.key().size(),
+      report(
+          reference.column()
+              + " has "
+              + reference.by().size()
+              + " column(s) in 'by', and the key of "
+              + dimension.name()
+              + " has "
+              + dimension.key().size(),
           "Name one column for each of: " + String.join(", ", dimension.key()));
       return;
     }
@@ -81,9 +120,23 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
       boolean comparable =
           dimension.calendar()
               ? by.temporal()
-              : by.type().equals(key.type()) || session.succeeds(Sql.of("SELECT CAST(NULL AS ${one}) = CAST(NULL AS ${other})", new Sql(by.type()), new Sql(key.type())));
+              : by.type().equals(key.type())
+                  || session.succeeds(
+                      Sql.of(
+                          "SELECT CAST(NULL AS ${one}) = CAST(NULL AS ${other})",
+                          new Sql(by.type()),
+                          new Sql(key.type())));
       if (!comparable) {
-        report(reference.column() + " looks " + dimension.name() + " up by " + by.name() + ", of type " + by.type() + ", but its key is of type " + key.type(),
+        report(
+            reference.column()
+                + " looks "
+                + dimension.name()
+                + " up by "
+                + by.name()
+                + ", of type "
+                + by.type()
+                + ", but its key is of type "
+                + key.type(),
             "Cast " + by.name() + " to " + key.type() + " in the select");
       }
     }

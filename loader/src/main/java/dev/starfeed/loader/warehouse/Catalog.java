@@ -28,7 +28,10 @@ public record Catalog(Session session) {
   public Set<String> relations(String schema) {
     return Set.copyOf(
         session.strings(
-            Sql.of("SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ${schema}", Sql.literal(schema))));
+            Sql.of(
+                "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE"
+                    + " nspname = ${schema}",
+                Sql.literal(schema))));
   }
 
   /** The tables of a schema that some pipeline has marked as its own, each with its mark. */
@@ -41,7 +44,8 @@ public record Catalog(Session session) {
                 FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
                 WHERE nspname = ${schema} AND conname = ${mark}
                 """,
-                Sql.literal(schema), Sql.literal(TargetTable.MARK)),
+                Sql.literal(schema),
+                Sql.literal(TargetTable.MARK)),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -51,7 +55,11 @@ public record Catalog(Session session) {
   public Map<String, String> ownIndexes(String schema) {
     return session
         .query(
-            Sql.of("SELECT indexname, tablename FROM pg_indexes WHERE schemaname = ${schema} AND starts_with(indexname, ${prefix})", Sql.literal(schema), Sql.literal(Layout.PREFIX)),
+            Sql.of(
+                "SELECT indexname, tablename FROM pg_indexes WHERE schemaname = ${schema} AND"
+                    + " starts_with(indexname, ${prefix})",
+                Sql.literal(schema),
+                Sql.literal(Layout.PREFIX)),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -61,7 +69,10 @@ public record Catalog(Session session) {
   public Map<String, String> functions(String schema) {
     return session
         .query(
-            Sql.of("SELECT proname, p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE nspname = ${schema}", Sql.literal(schema)),
+            Sql.of(
+                "SELECT proname, p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON"
+                    + " n.oid = pronamespace WHERE nspname = ${schema}",
+                Sql.literal(schema)),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one));
@@ -69,6 +80,9 @@ public record Catalog(Session session) {
 
   /** The planner's idea of a table's size. */
   public long estimatedRows(Sql table) {
-    return session.number(Sql.of("SELECT greatest(reltuples, 0)::bigint FROM pg_class WHERE oid = ${table}::regclass", Sql.literal(table.text())));
+    return session.number(
+        Sql.of(
+            "SELECT greatest(reltuples, 0)::bigint FROM pg_class WHERE oid = ${table}::regclass",
+            Sql.literal(table.text())));
   }
 }

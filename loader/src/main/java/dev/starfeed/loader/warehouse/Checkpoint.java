@@ -10,7 +10,8 @@ import java.time.Instant;
  * @param transaction the number of the last transaction that changed a captured table
  * @param sourceTime the source's clock at the position
  */
-public record Checkpoint(String source, String subscription, Position position, long transaction, Instant sourceTime) {
+public record Checkpoint(
+    String source, String subscription, Position position, long transaction, Instant sourceTime) {
   public boolean subscribed() {
     return !subscription.isEmpty();
   }

@@ -37,12 +37,16 @@ final class Collations {
 
   /** The collation's quoted name, unless it is the warehouse's default. */
   Optional<String> of(SourceType.Collated wanted) {
-    return found.computeIfAbsent(nameOf(wanted.provider(), wanted.locale(), wanted.deterministic()), name -> Optional.of(create(name, wanted)));
+    return found.computeIfAbsent(
+        nameOf(wanted.provider(), wanted.locale(), wanted.deterministic()),
+        name -> Optional.of(create(name, wanted)));
   }
 
   private static String nameOf(String provider, String locale, boolean deterministic) {
     String plain = locale.toLowerCase(Locale.ROOT).replace("utf-8", "utf8").replace("posix", "c");
-    return plain.equals("c") ? "c" : provider + " " + plain + (deterministic ? "" : " nondeterministic");
+    return plain.equals("c")
+        ? "c"
+        : provider + " " + plain + (deterministic ? "" : " nondeterministic");
   }
 
   private String create(String name, SourceType.Collated wanted) {
@@ -56,23 +60,39 @@ final class Collations {
       // C.UTF-8 and the built-in locales sort by code point, as C does.
       boolean byCodePoint = wanted.provider().equals("builtin") || wanted.locale().startsWith("C.");
       String language = wanted.locale().replaceFirst("[.@].*", "").replace('_', '-');
-      boolean standIn = byCodePoint
-          ? creates(collation, "libc", "C.UTF-8", true) || creates(collation, "libc", "C", true)
-          : creates(collation, "icu", language, wanted.deterministic());
+      boolean standIn =
+          byCodePoint
+              ? creates(collation, "libc", "C.UTF-8", true) || creates(collation, "libc", "C", true)
+              : creates(collation, "icu", language, wanted.deterministic());
       if (!standIn) {
         throw Problem.setup(
-                "The warehouse lacks the source's " + wanted.provider() + " locale " + wanted.locale() + ", so text would compare differently",
-                "warehouse", "Install that locale on the warehouse's machine, and restart PostgreSQL there")
+                "The warehouse lacks the source's "
+                    + wanted.provider()
+                    + " locale "
+                    + wanted.locale()
+                    + ", so text would compare differently",
+                "warehouse",
+                "Install that locale on the warehouse's machine, and restart PostgreSQL there")
             .exception();
       }
-      LOG.warn("The warehouse lacks the locale {}; text that has it is sorted by the nearest one that it has", wanted.locale());
+      LOG.warn(
+          "The warehouse lacks the locale {}; text that has it is sorted by the nearest one that it"
+              + " has",
+          wanted.locale());
     }
-    return session.string(Sql.of("SELECT ${name}::regcollation::text", Sql.literal(collation.text()))).orElseThrow();
+    return session
+        .string(Sql.of("SELECT ${name}::regcollation::text", Sql.literal(collation.text())))
+        .orElseThrow();
   }
 
   private boolean creates(Sql collation, String provider, String locale, boolean deterministic) {
     return session.succeeds(
-        Sql.of("CREATE COLLATION ${name} (provider = ${provider}, locale = ${locale}, deterministic = ${deterministic})",
-            collation, Sql.name(provider), Sql.literal(locale), new Sql(String.valueOf(deterministic))));
+        Sql.of(
+            "CREATE COLLATION ${name} (provider = ${provider}, locale = ${locale}, deterministic ="
+                + " ${deterministic})",
+            collation,
+            Sql.name(provider),
+            Sql.literal(locale),
+            new Sql(String.valueOf(deterministic))));
   }
 }

@@ -38,7 +38,10 @@ public final class Format {
     int version = (int) session.number(Sql.of("SELECT version FROM ${format}", format));
     if (version > VERSION) {
       throw Problem.setup(
-              "The warehouse is in format " + version + ", and this Starfeed knows formats up to " + VERSION,
+              "The warehouse is in format "
+                  + version
+                  + ", and this Starfeed knows formats up to "
+                  + VERSION,
               "schema " + layout.ownSchema(),
               "Run the release of Starfeed that wrote it, or a later one")
           .exception();
@@ -52,14 +55,21 @@ public final class Format {
     ensureSchema(session, layout.schema());
     if (version < VERSION) {
       ensureSchema(session, layout.ownSchema());
-      STEPS.subList(version, VERSION).forEach(step -> session.run(Sql.of(step, Sql.name(layout.ownSchema()))));
-      session.run(Sql.of("UPDATE ${format} SET version = ${version}", layout.own("format"), Sql.number(VERSION)));
+      STEPS
+          .subList(version, VERSION)
+          .forEach(step -> session.run(Sql.of(step, Sql.name(layout.ownSchema()))));
+      session.run(
+          Sql.of(
+              "UPDATE ${format} SET version = ${version}",
+              layout.own("format"),
+              Sql.number(VERSION)));
     }
   }
 
   // IF NOT EXISTS would ask for the right to create schemas even where it is there already.
   static void ensureSchema(Session session, String schema) {
-    if (!session.finds(Sql.of("SELECT true FROM pg_namespace WHERE nspname = ${name}", Sql.literal(schema)))) {
+    if (!session.finds(
+        Sql.of("SELECT true FROM pg_namespace WHERE nspname = ${name}", Sql.literal(schema)))) {
       session.run(Sql.of("CREATE SCHEMA ${schema}", Sql.name(schema)));
     }
   }

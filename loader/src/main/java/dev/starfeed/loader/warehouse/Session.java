@@ -50,9 +50,11 @@ public final class Session implements AutoCloseable {
 
   public void setTimezone(String timezone) {
     // PostgreSQL would read a bare offset by the POSIX rule, with the opposite sign.
-    String zone = ZoneId.of(timezone).normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
-        ? "INTERVAL " + Sql.literal(offset.getId())
-        : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
+    String zone =
+        ZoneId.of(timezone).normalized() instanceof ZoneOffset offset
+                && offset.getTotalSeconds() != 0
+            ? "INTERVAL " + Sql.literal(offset.getId())
+            : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
     run(new Sql("SET TIME ZONE " + zone));
   }
 
@@ -70,7 +72,9 @@ public final class Session implements AutoCloseable {
         sql,
         statement -> {
           long rows = 0;
-          for (boolean query = statement.execute(sql.text()); query || statement.getLargeUpdateCount() >= 0; query = statement.getMoreResults()) {
+          for (boolean query = statement.execute(sql.text());
+              query || statement.getLargeUpdateCount() >= 0;
+              query = statement.getMoreResults()) {
             rows += query ? 0 : statement.getLargeUpdateCount();
           }
           return rows;
@@ -80,7 +84,9 @@ public final class Session implements AutoCloseable {
   /** The same inside a transaction, which stays usable if a statement is refused. */
   public long attempt(List<Sql> statements) {
     try {
-      return run(Sql.of("SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
+      return run(
+          Sql.of(
+              "SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
     } catch (WarehouseException e) {
       if (e.blamesStatement()) {
         run(new Sql("ROLLBACK TO attempt; RELEASE attempt"));
@@ -118,7 +124,9 @@ public final class Session implements AutoCloseable {
 
   /** The first column of each row, without NULLs. */
   public List<String> strings(Sql sql) {
-    return query(sql, row -> Optional.ofNullable(row.getString(1))).stream().flatMap(Optional::stream).toList();
+    return query(sql, row -> Optional.ofNullable(row.getString(1))).stream()
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   public Optional<String> string(Sql sql) {

@@ -22,12 +22,20 @@ public record State(Session session, Layout layout, String pipeline) {
     if (Format.stored(session, layout) == 0) {
       return false;
     }
-    String owner = session.string(Sql.of("SELECT name FROM ${pipeline}", table("pipeline"))).orElse(pipeline);
+    String owner =
+        session.string(Sql.of("SELECT name FROM ${pipeline}", table("pipeline"))).orElse(pipeline);
     if (!owner.equals(pipeline)) {
       throw Problem.setup(
-              "Schema " + layout.schema() + " is kept by the pipeline " + owner + ", and this one is named " + pipeline,
+              "Schema "
+                  + layout.schema()
+                  + " is kept by the pipeline "
+                  + owner
+                  + ", and this one is named "
+                  + pipeline,
               "warehouse",
-              "Give this pipeline a schema of its own, or name it " + owner + " if it is the same one")
+              "Give this pipeline a schema of its own, or name it "
+                  + owner
+                  + " if it is the same one")
           .exception();
     }
     return true;
@@ -40,9 +48,16 @@ public record State(Session session, Layout layout, String pipeline) {
           boolean known = exists();
           Format.upgrade(session, layout);
           if (!known) {
-            session.run(Sql.of("INSERT INTO ${pipeline} (name) VALUES (${name})", table("pipeline"), Sql.literal(pipeline)));
+            session.run(
+                Sql.of(
+                    "INSERT INTO ${pipeline} (name) VALUES (${name})",
+                    table("pipeline"),
+                    Sql.literal(pipeline)));
           }
-          return session.number(Sql.of("UPDATE ${pipeline} SET writer = writer + 1 RETURNING writer", table("pipeline")));
+          return session.number(
+              Sql.of(
+                  "UPDATE ${pipeline} SET writer = writer + 1 RETURNING writer",
+                  table("pipeline")));
         });
   }
 
@@ -56,7 +71,8 @@ public record State(Session session, Layout layout, String pipeline) {
    */
   public String subscription(String source) {
     String identity =
-        session.string(
+        session
+            .string(
                 Sql.of(
                     """
                     SELECT concat_ws(' ', id, (SELECT system_identifier FROM pg_control_system()),
@@ -66,24 +82,42 @@ public record State(Session session, Layout layout, String pipeline) {
                     table("pipeline")))
             .orElseThrow();
     String words = (pipeline + "_" + source).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
-    return "starfeed_" + words.substring(0, Math.min(words.length(), 40)) + "_" + Sql.digest(identity + " " + source);
+    return "starfeed_"
+        + words.substring(0, Math.min(words.length(), 40))
+        + "_"
+        + Sql.digest(identity + " " + source);
   }
 
   public Optional<Star> star() {
     return !exists()
         ? Optional.empty()
-        : session.string(Sql.of("SELECT star FROM ${pipeline}", table("pipeline"))).map(json -> Stored.read(json, Star.class).orElseThrow());
+        : session
+            .string(Sql.of("SELECT star FROM ${pipeline}", table("pipeline")))
+            .map(json -> Stored.read(json, Star.class).orElseThrow());
   }
 
   public void store(Star star) {
-    session.run(Sql.of("UPDATE ${pipeline} SET star = ${star}", table("pipeline"), Sql.literal(Stored.write(star))));
+    session.run(
+        Sql.of(
+            "UPDATE ${pipeline} SET star = ${star}",
+            table("pipeline"),
+            Sql.literal(Stored.write(star))));
   }
 
   public Map<String, Checkpoint> checkpoints() {
     return Maps.uniqueIndex(
         session.query(
-            Sql.of("SELECT source, subscription, position, transaction, source_time FROM ${positions} ORDER BY 1", table("positions")),
-            row -> new Checkpoint(row.getString(1), row.getString(2), new Position(row.getString(3)), row.getLong(4), row.getObject(5, OffsetDateTime.class).toInstant())),
+            Sql.of(
+                "SELECT source, subscription, position, transaction, source_time FROM ${positions}"
+                    + " ORDER BY 1",
+                table("positions")),
+            row ->
+                new Checkpoint(
+                    row.getString(1),
+                    row.getString(2),
+                    new Position(row.getString(3)),
+                    row.getLong(4),
+                    row.getObject(5, OffsetDateTime.class).toInstant())),
         Checkpoint::source);
   }
 
@@ -96,10 +130,18 @@ public record State(Session session, Layout layout, String pipeline) {
                 UPDATE ${positions} SET position = ${to}, transaction = ${transaction}, source_time = ${time}, loaded_at = DEFAULT
                 WHERE source = ${source} AND position = ${from}
                 """,
-                table("positions"), Sql.literal(to.position().text()), Sql.number(to.transaction()), Sql.literal(to.sourceTime().toString()),
-                Sql.literal(from.source()), Sql.literal(from.position().text())));
+                table("positions"),
+                Sql.literal(to.position().text()),
+                Sql.number(to.transaction()),
+                Sql.literal(to.sourceTime().toString()),
+                Sql.literal(from.source()),
+                Sql.literal(from.position().text())));
     if (moved != 1) {
-      throw Problem.outage("Another process has moved the position of source " + from.source(), "warehouse", "Run again; nothing was written").exception();
+      throw Problem.outage(
+              "Another process has moved the position of source " + from.source(),
+              "warehouse",
+              "Run again; nothing was written")
+          .exception();
     }
   }
 
@@ -108,23 +150,37 @@ public record State(Session session, Layout layout, String pipeline) {
     for (Checkpoint checkpoint : checkpoints) {
       session.run(
           Sql.of(
-              "INSERT INTO ${positions} VALUES (${source}, ${subscription}, ${position}, ${transaction}, ${time})",
-              table("positions"), Sql.literal(checkpoint.source()), Sql.literal(checkpoint.subscription()), Sql.literal(checkpoint.position().text()),
-              Sql.number(checkpoint.transaction()), Sql.literal(checkpoint.sourceTime().toString())));
+              "INSERT INTO ${positions} VALUES (${source}, ${subscription}, ${position},"
+                  + " ${transaction}, ${time})",
+              table("positions"),
+              Sql.literal(checkpoint.source()),
+              Sql.literal(checkpoint.subscription()),
+              Sql.literal(checkpoint.position().text()),
+              Sql.number(checkpoint.transaction()),
+              Sql.literal(checkpoint.sourceTime().toString())));
     }
   }
 
   /** The mirrors that the log has shown to need a new copy. */
   public Set<String> staleMirrors() {
-    return Set.copyOf(session.strings(Sql.of("SELECT mirror FROM ${stale}", table("stale_mirrors"))));
+    return Set.copyOf(
+        session.strings(Sql.of("SELECT mirror FROM ${stale}", table("stale_mirrors"))));
   }
 
   public void markStale(String mirror) {
-    session.run(Sql.of("INSERT INTO ${stale} VALUES (${mirror}) ON CONFLICT DO NOTHING", table("stale_mirrors"), Sql.literal(mirror)));
+    session.run(
+        Sql.of(
+            "INSERT INTO ${stale} VALUES (${mirror}) ON CONFLICT DO NOTHING",
+            table("stale_mirrors"),
+            Sql.literal(mirror)));
   }
 
   public void markFresh(String mirror) {
-    session.run(Sql.of("DELETE FROM ${stale} WHERE mirror = ${mirror}", table("stale_mirrors"), Sql.literal(mirror)));
+    session.run(
+        Sql.of(
+            "DELETE FROM ${stale} WHERE mirror = ${mirror}",
+            table("stale_mirrors"),
+            Sql.literal(mirror)));
   }
 
   public long rejectCount() {
@@ -133,13 +189,25 @@ public record State(Session session, Layout layout, String pipeline) {
 
   public List<Reject> rejects(int limit) {
     return session.query(
-        Sql.of("SELECT target, key::text, reason, listed_at FROM ${rejects} ORDER BY target, rejects.key LIMIT ${limit}", table(Rejects.TABLE), Sql.number(limit)),
-        row -> new Reject(row.getString(1), row.getString(2), row.getString(3), row.getObject(4, OffsetDateTime.class).toInstant()));
+        Sql.of(
+            "SELECT target, key::text, reason, listed_at FROM ${rejects} ORDER BY target,"
+                + " rejects.key LIMIT ${limit}",
+            table(Rejects.TABLE),
+            Sql.number(limit)),
+        row ->
+            new Reject(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getObject(4, OffsetDateTime.class).toInstant()));
   }
 
   public void keepRejectsOf(List<Target> targets) {
     session.run(
-        Sql.of("DELETE FROM ${rejects} WHERE target NOT IN (${targets})", table(Rejects.TABLE), Sql.list(targets, target -> Sql.literal(target.name()))));
+        Sql.of(
+            "DELETE FROM ${rejects} WHERE target NOT IN (${targets})",
+            table(Rejects.TABLE),
+            Sql.list(targets, target -> Sql.literal(target.name()))));
   }
 
   public void drop() {

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.SourceType.Enumeration;
 import dev.starfeed.ddl.source.SourceType.Label;
-import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +68,8 @@ public final class Types {
     Origin origin = new Origin(source, type);
     String known = made.get(origin);
     if (known == null) {
-      known = type instanceof SourceType.Extension extension ? extension(extension) : define(origin);
+      known =
+          type instanceof SourceType.Extension extension ? extension(extension) : define(origin);
       made.put(origin, known);
     }
     return known;
@@ -77,8 +78,13 @@ public final class Types {
   /** The extension's type if the warehouse has it or may safely add it, and else its text form. */
   private String extension(SourceType.Extension type) {
     Sql extension = Sql.literal(type.extension());
-    if (session.finds(Sql.of("SELECT true FROM pg_available_extension_versions WHERE name = ${name} AND trusted", extension))) {
-      session.succeeds(Sql.of("CREATE EXTENSION IF NOT EXISTS ${name} SCHEMA public", Sql.name(type.extension())));
+    if (session.finds(
+        Sql.of(
+            "SELECT true FROM pg_available_extension_versions WHERE name = ${name} AND trusted",
+            extension))) {
+      session.succeeds(
+          Sql.of(
+              "CREATE EXTENSION IF NOT EXISTS ${name} SCHEMA public", Sql.name(type.extension())));
     }
     return session
         .string(
@@ -88,7 +94,8 @@ public final class Types {
                 JOIN pg_depend d ON d.classid = 'pg_type'::regclass AND d.objid = t.oid AND d.deptype = 'e'
                 JOIN pg_extension e ON e.oid = d.refobjid WHERE extname = ${extension} AND typname = ${type}
                 """,
-                extension, Sql.literal(type.name())))
+                extension,
+                Sql.literal(type.name())))
         .map(name -> name + type.modifier())
         .orElse("text");
   }
@@ -96,8 +103,17 @@ public final class Types {
   private String define(Origin origin) {
     Format.ensureSchema(session, layout.schema());
     if (origin.type() instanceof SourceType.Range range && range.multirange()) {
-      String single = sql(origin.source(), new SourceType.Range(range.schema(), range.name(), range.element(), false));
-      return session.string(Sql.of("SELECT rngmultitypid::regtype::text FROM pg_range WHERE rngtypid = ${range}::regtype", Sql.literal(single))).orElseThrow();
+      String single =
+          sql(
+              origin.source(),
+              new SourceType.Range(range.schema(), range.name(), range.element(), false));
+      return session
+          .string(
+              Sql.of(
+                  "SELECT rngmultitypid::regtype::text FROM pg_range WHERE rngtypid ="
+                      + " ${range}::regtype",
+                  Sql.literal(single)))
+          .orElseThrow();
     }
     List<String> path = pathOf(origin.type());
     for (int number = 1; ; number++) {
@@ -105,11 +121,16 @@ public final class Types {
       Sql type = layout.target(name);
       Sql literal = Sql.literal(type.text());
       Optional<String> comment =
-          session.string(Sql.of("SELECT coalesce(obj_description(oid, 'pg_type'), '') FROM pg_type WHERE oid = to_regtype(${type})", literal));
+          session.string(
+              Sql.of(
+                  "SELECT coalesce(obj_description(oid, 'pg_type'), '') FROM pg_type WHERE oid ="
+                      + " to_regtype(${type})",
+                  literal));
       Optional<Origin> stored = comment.flatMap(text -> Stored.read(text, Origin.class));
       if (comment.isEmpty() && !reserved.contains(name)) {
         create(type, origin);
-      } else if (stored.isEmpty() || !(stored.get().equals(origin) || follow(type, stored.get(), origin))) {
+      } else if (stored.isEmpty()
+          || !(stored.get().equals(origin) || follow(type, stored.get(), origin))) {
         continue;
       }
       return session.string(Sql.of("SELECT ${type}::regtype::text", literal)).orElseThrow();
@@ -129,14 +150,29 @@ public final class Types {
   private void create(Sql name, Origin origin) {
     Sql definition;
     if (origin.type() instanceof Enumeration enumeration) {
-      definition = Sql.of("ENUM (${labels})", Sql.list(enumeration.labels(), label -> Sql.literal(label.text())));
+      definition =
+          Sql.of(
+              "ENUM (${labels})",
+              Sql.list(enumeration.labels(), label -> Sql.literal(label.text())));
     } else if (origin.type() instanceof SourceType.Composite composite) {
-      definition = Sql.of("(${fields})", Sql.list(composite.fields(), field -> column(origin.source(), field.name(), field.type()).definition()));
+      definition =
+          Sql.of(
+              "(${fields})",
+              Sql.list(
+                  composite.fields(),
+                  field -> column(origin.source(), field.name(), field.type()).definition()));
     } else {
       Column element = column(origin.source(), "", ((SourceType.Range) origin.type()).element());
-      definition = Sql.of("RANGE (subtype = ${type}${collation})", new Sql(element.type()), new Sql(", collation = " + element.collation()).when(element.collation() != null));
+      definition =
+          Sql.of(
+              "RANGE (subtype = ${type}${collation})",
+              new Sql(element.type()),
+              new Sql(", collation = " + element.collation()).when(element.collation() != null));
     }
-    session.run(List.of(Sql.of("CREATE TYPE ${name} AS ${definition}", name, definition), comment(name, origin)));
+    session.run(
+        List.of(
+            Sql.of("CREATE TYPE ${name} AS ${definition}", name, definition),
+            comment(name, origin)));
   }
 
   private static Sql comment(Sql type, Origin origin) {
@@ -152,24 +188,41 @@ public final class Types {
       return false;
     }
     Map<Long, String> texts = now.labels().stream().collect(toMap(Label::id, Label::text));
-    List<String> kept = old.labels().stream().map(label -> texts.getOrDefault(label.id(), label.text())).toList();
+    List<String> kept =
+        old.labels().stream().map(label -> texts.getOrDefault(label.id(), label.text())).toList();
     List<String> labels = now.labels().stream().map(Label::text).toList();
     if (!labels.stream().filter(kept::contains).toList().equals(kept)) {
       return false;
     } else if (rehearsal) {
       // A label cannot be used in the transaction that adds it, unless that made the whole type.
-      session.run(Sql.of("ALTER TYPE ${type} RENAME TO ${aside}", type, Sql.name(Layout.PREFIX + Sql.digest(type.text()))));
+      session.run(
+          Sql.of(
+              "ALTER TYPE ${type} RENAME TO ${aside}",
+              type,
+              Sql.name(Layout.PREFIX + Sql.digest(type.text()))));
       create(type, wanted);
       return true;
     }
-    List<Integer> renamed = IntStream.range(0, kept.size()).filter(i -> !kept.get(i).equals(old.labels().get(i).text())).boxed().toList();
+    List<Integer> renamed =
+        IntStream.range(0, kept.size())
+            .filter(i -> !kept.get(i).equals(old.labels().get(i).text()))
+            .boxed()
+            .toList();
     // In two rounds, as labels may have swapped their texts.
     renamed.forEach(i -> rename(type, old.labels().get(i).text(), Layout.PREFIX + i));
     renamed.forEach(i -> rename(type, Layout.PREFIX + i, kept.get(i)));
     for (int i = labels.size() - 1; i >= 0; i--) {
       if (!kept.contains(labels.get(i))) {
-        Sql place = i + 1 < labels.size() ? Sql.of(" BEFORE ${next}", Sql.literal(labels.get(i + 1))) : Sql.EMPTY;
-        session.run(Sql.of("ALTER TYPE ${type} ADD VALUE ${label} ${place}", type, Sql.literal(labels.get(i)), place));
+        Sql place =
+            i + 1 < labels.size()
+                ? Sql.of(" BEFORE ${next}", Sql.literal(labels.get(i + 1)))
+                : Sql.EMPTY;
+        session.run(
+            Sql.of(
+                "ALTER TYPE ${type} ADD VALUE ${label} ${place}",
+                type,
+                Sql.literal(labels.get(i)),
+                place));
       }
     }
     session.run(comment(type, wanted));
@@ -177,6 +230,11 @@ public final class Types {
   }
 
   private void rename(Sql type, String from, String to) {
-    session.run(Sql.of("ALTER TYPE ${type} RENAME VALUE ${from} TO ${to}", type, Sql.literal(from), Sql.literal(to)));
+    session.run(
+        Sql.of(
+            "ALTER TYPE ${type} RENAME VALUE ${from} TO ${to}",
+            type,
+            Sql.literal(from),
+            Sql.literal(to)));
   }
 }

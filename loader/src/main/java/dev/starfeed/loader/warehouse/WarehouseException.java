@@ -32,7 +32,9 @@ public final class WarehouseException extends RuntimeException {
 
   /** The server's own words. They may quote a value. */
   public String said() {
-    return report().map(ServerErrorMessage::getMessage).orElse(String.valueOf(failure.getMessage()));
+    return report()
+        .map(ServerErrorMessage::getMessage)
+        .orElse(String.valueOf(failure.getMessage()));
   }
 
   public Optional<String> hint() {
@@ -44,6 +46,8 @@ public final class WarehouseException extends RuntimeException {
   }
 
   private Optional<ServerErrorMessage> report() {
-    return failure instanceof PSQLException fromDriver ? Optional.ofNullable(fromDriver.getServerErrorMessage()) : Optional.empty();
+    return failure instanceof PSQLException fromDriver
+        ? Optional.ofNullable(fromDriver.getServerErrorMessage())
+        : Optional.empty();
   }
 }

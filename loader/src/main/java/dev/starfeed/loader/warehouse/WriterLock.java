@@ -16,7 +16,8 @@ public record WriterLock(Layout layout) {
   }
 
   public boolean tryAcquire(Session session) {
-    return session.finds(Sql.of("SELECT true WHERE pg_try_advisory_lock(${kind}, ${key})", WRITER, key()));
+    return session.finds(
+        Sql.of("SELECT true WHERE pg_try_advisory_lock(${kind}, ${key})", WRITER, key()));
   }
 
   /** Marks a session that copies a snapshot for the writer. */
@@ -33,6 +34,7 @@ public record WriterLock(Layout layout) {
             WHERE locktype = 'advisory' AND classid = ${kind} AND objid = ${key} AND objsubid = 2
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
             """,
-            COPIER, key()));
+            COPIER,
+            key()));
   }
 }

@@ -24,10 +24,23 @@ public final class Landing {
   private static final int COPY_BUFFER = 256 * 1024;
 
   /** What one table's staging table holds. The counts are those of {@link Chunk.Rows}. */
-  public record Tally(long rows, long inserts, long updates, long deletes, long truncates, boolean unsent, long rewrites) {
+  public record Tally(
+      long rows,
+      long inserts,
+      long updates,
+      long deletes,
+      long truncates,
+      boolean unsent,
+      long rewrites) {
     Tally plus(Tally more) {
-      return new Tally(rows + more.rows, inserts + more.inserts, updates + more.updates, deletes + more.deletes,
-          truncates + more.truncates, unsent || more.unsent, rewrites + more.rewrites);
+      return new Tally(
+          rows + more.rows,
+          inserts + more.inserts,
+          updates + more.updates,
+          deletes + more.deletes,
+          truncates + more.truncates,
+          unsent || more.unsent,
+          rewrites + more.rewrites);
     }
   }
 
@@ -49,18 +62,32 @@ public final class Landing {
       TableName table = rows.capture().name();
       Staging staging = new Staging(plan.mirror(table));
       copy(staging.table(), staging.copy(), rows.data());
-      tallies.merge(table,
-          new Tally(rows.rows(), rows.inserts(), rows.updates(), rows.deletes(), rows.truncates(), rows.unsent(), rows.rewrites()), Tally::plus);
+      tallies.merge(
+          table,
+          new Tally(
+              rows.rows(),
+              rows.inserts(),
+              rows.updates(),
+              rows.deletes(),
+              rows.truncates(),
+              rows.unsent(),
+              rows.rewrites()),
+          Tally::plus);
     }
     if (chunk.commits().length > 0) {
-      commits += copy(Layout.COMMITS, Sql.of("COPY ${commits} FROM STDIN", Layout.COMMITS.name()), chunk.commits());
+      commits +=
+          copy(
+              Layout.COMMITS,
+              Sql.of("COPY ${commits} FROM STDIN", Layout.COMMITS.name()),
+              chunk.commits());
     }
   }
 
   private long copy(WorkTable table, Sql statement, byte[] data) throws SQLException {
     prepare.accept(table);
     try {
-      return copier.copyIn(statement.text(), new ByteArrayInputStream(data), Math.min(COPY_BUFFER, data.length + 1));
+      return copier.copyIn(
+          statement.text(), new ByteArrayInputStream(data), Math.min(COPY_BUFFER, data.length + 1));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -19,7 +19,8 @@ public record Column(String name, String type, @Nullable String collation) {
 
   private static final Set<String> TEXTS = Set.of("text", "character varying", "character");
   private static final Set<String> WITHOUT_EQUALITY =
-      Set.of("json", "xml", "point", "line", "lseg", "box", "path", "polygon", "circle", "jsonpath");
+      Set.of(
+          "json", "xml", "point", "line", "lseg", "box", "path", "polygon", "circle", "jsonpath");
 
   public static Column of(String name, String type) {
     return new Column(name, type, null);

@@ -3,7 +3,9 @@ package dev.starfeed.ddl.model;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The private table that holds a source table's current rows.
@@ -17,11 +19,19 @@ public record Mirror(Capture capture, List<Column> columns, List<String> retyped
     String schema = table.schema().equals("public") ? "" : table.schema() + ".";
     String name = schema + table.name() + "@" + table.source();
     // A dot inside a name must not make two tables look alike.
-    return Sql.fitted(
-        table.name().contains(".") ? name + "~" + Sql.digest(table.schema()) : name);
+    return Sql.fitted(table.name().contains(".") ? name + "~" + Sql.digest(table.schema()) : name);
   }
 
   public String name() {
     return nameOf(capture.name());
+  }
+
+  /** The columns by their numbers at the source. */
+  public Map<Integer, Column> columnsByNumber() {
+    Map<Integer, Column> byNumber = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      byNumber.put(capture.columns().get(i).number(), columns.get(i));
+    }
+    return byNumber;
   }
 }

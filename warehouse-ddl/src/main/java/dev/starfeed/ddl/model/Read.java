@@ -9,4 +9,5 @@ import java.util.List;
  * @param columns all that the input offers
  * @param used those that the query reads
  */
-public record Read(String input, List<Column> columns, List<String> used, List<String> primaryKey) {}
+public record Read(
+    String input, List<Column> columns, List<String> used, List<String> primaryKey) {}

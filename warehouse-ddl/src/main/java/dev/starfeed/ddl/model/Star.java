@@ -1,6 +1,8 @@
 package dev.starfeed.ddl.model;
 
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,11 +22,39 @@ public record Star(String schema, String timezone, List<Mirror> mirrors, List<Ta
   }
 
   public List<Mirror> mirrorsOf(String source) {
-    return mirrors.stream().filter(mirror -> mirror.capture().name().source().equals(source)).toList();
+    return mirrors.stream()
+        .filter(mirror -> mirror.capture().name().source().equals(source))
+        .toList();
   }
 
   public List<Capture> capturesOf(String source) {
     return mirrorsOf(source).stream().map(Mirror::capture).toList();
+  }
+
+  /** This star, remembering of one table what its newer description does. */
+  public Star withMarksOf(SourceTable newer) {
+    List<Mirror> marked = new ArrayList<>();
+    for (Mirror mirror : mirrors) {
+      Capture capture = mirror.capture();
+      SourceTable old = capture.table();
+      SourceTable table =
+          new SourceTable(
+              old.name(),
+              old.id(),
+              old.columns(),
+              old.primaryKey(),
+              old.identity(),
+              old.inParts(),
+              newer.marks());
+      marked.add(
+          table.equals(newer)
+              ? new Mirror(
+                  new Capture(table, capture.columns(), capture.everyVersion()),
+                  mirror.columns(),
+                  mirror.retyped())
+              : mirror);
+    }
+    return new Star(schema, timezone, marked, targets);
   }
 
   public List<String> sources() {

@@ -84,8 +84,19 @@ public record Target(
     return stored;
   }
 
-  public Target withColumns(List<Column> changed) {
+  public Target with(List<Column> otherColumns, List<Read> otherReads) {
     return new Target(
-        name, kind, query, changed, origins, key, history, surrogate, keepDeleted, references, reads, functions);
+        name,
+        kind,
+        query,
+        otherColumns,
+        origins,
+        key,
+        history,
+        surrogate,
+        keepDeleted,
+        references,
+        otherReads,
+        functions);
   }
 }

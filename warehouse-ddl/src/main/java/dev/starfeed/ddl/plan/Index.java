@@ -15,7 +15,8 @@ public record Index(String schema, String table, Sql definition, boolean unique,
   }
 
   public static Index unique(String schema, String table, List<String> columns) {
-    return new Index(schema, table, Sql.of("(${columns}) NULLS NOT DISTINCT", Sql.names(columns)), true, false);
+    return new Index(
+        schema, table, Sql.of("(${columns}) NULLS NOT DISTINCT", Sql.names(columns)), true, false);
   }
 
   public String name() {
@@ -25,6 +26,9 @@ public record Index(String schema, String table, Sql definition, boolean unique,
   public Sql create() {
     return Sql.of(
         "CREATE ${unique}INDEX ${name} ON ${table} ${definition}",
-        new Sql("UNIQUE ").when(unique), Sql.name(name()), Sql.name(schema, table), definition);
+        new Sql("UNIQUE ").when(unique),
+        Sql.name(name()),
+        Sql.name(schema, table),
+        definition);
   }
 }

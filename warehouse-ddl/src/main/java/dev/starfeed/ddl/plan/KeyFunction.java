@@ -29,7 +29,9 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
 
   /** A key's value in the form in which it is indexed. */
   public static Sql indexed(Star star, Route route, Expr value, Function<Expr.Ref, Sql> column) {
-    return of(star, route, value).map(function -> function.call(column)).orElseGet(() -> value.sql(column));
+    return of(star, route, value)
+        .map(function -> function.call(column))
+        .orElseGet(() -> value.sql(column));
   }
 
   private List<Expr.Ref> arguments() {
@@ -53,7 +55,10 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
   }
 
   public Sql resultType(Sql table) {
-    return Sql.of("SELECT pg_typeof((SELECT ${value} FROM ${table} LIMIT 0))::text", value.sql(ref -> Sql.name(ref.name())), table);
+    return Sql.of(
+        "SELECT pg_typeof((SELECT ${value} FROM ${table} LIMIT 0))::text",
+        value.sql(ref -> Sql.name(ref.name())),
+        table);
   }
 
   public Sql create(String resultType) {
@@ -62,7 +67,9 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
         CREATE OR REPLACE FUNCTION ${function}(${types}) RETURNS ${result} LANGUAGE plpgsql IMMUTABLE
         SET timezone FROM CURRENT SET search_path FROM CURRENT AS ${body}
         """,
-        layout.own(name()), types(), new Sql(resultType),
+        layout.own(name()),
+        types(),
+        new Sql(resultType),
         Sql.literal("BEGIN RETURN " + body() + "; EXCEPTION WHEN OTHERS THEN RETURN NULL; END"));
   }
 }

@@ -31,15 +31,21 @@ final class Lookups {
     this.star = star;
     for (Upkeep upkeep : upkeeps) {
       for (Route route : upkeep.reach().routes()) {
-        route.tables().forEach(
-            (item, table) -> {
-              linked.putAll(table.input(), route.columnsOf(item));
-              note(route, item, route.outputs(), true);
-              route.neighbours(item).forEach(neighbour -> note(route, item, sidesFacing(route, item, neighbour), false));
-              if (upkeep.perTransaction() || upkeep.reach().needsReplacedRows(route, item)) {
-                withReplacedRows.add(table.input());
-              }
-            });
+        route
+            .tables()
+            .forEach(
+                (item, table) -> {
+                  linked.putAll(table.input(), route.columnsOf(item));
+                  note(route, item, route.outputs(), true);
+                  route
+                      .neighbours(item)
+                      .forEach(
+                          neighbour ->
+                              note(route, item, sidesFacing(route, item, neighbour), false));
+                  if (upkeep.perTransaction() || upkeep.reach().needsReplacedRows(route, item)) {
+                    withReplacedRows.add(table.input());
+                  }
+                });
       }
     }
   }
@@ -47,7 +53,10 @@ final class Lookups {
   /** The values of one table that a route equates with values of another. */
   private static List<Expr> sidesFacing(Route route, String item, String neighbour) {
     return route.conditions().stream()
-        .filter(condition -> condition instanceof Expr.Equal && condition.items().containsAll(Set.of(item, neighbour)))
+        .filter(
+            condition ->
+                condition instanceof Expr.Equal
+                    && condition.items().containsAll(Set.of(item, neighbour)))
         .flatMap(equal -> equal.parts().stream())
         .toList();
   }
@@ -92,7 +101,10 @@ final class Lookups {
     List<List<String>> chosen = new ArrayList<>();
     Comparator<List<String>> longestFirst = Comparator.comparingInt(columns -> -columns.size());
     for (List<String> columns : plain.get(name).stream().sorted(longestFirst).toList()) {
-      List<String> key = input.leadingKey().stream().filter(column -> !column.equals(MirrorInput.PART.name())).toList();
+      List<String> key =
+          input.leadingKey().stream()
+              .filter(column -> !column.equals(MirrorInput.PART.name()))
+              .toList();
       boolean byKey = serves(key, columns) || (!key.isEmpty() && columns.containsAll(key));
       if (!byKey && chosen.stream().noneMatch(index -> serves(index, columns))) {
         chosen.add(columns);
@@ -100,7 +112,8 @@ final class Lookups {
       }
     }
     for (Sql value : computed.get(name)) {
-      indexes.add(new Index(input.schema(), input.tableName(), Sql.of("((${value}))", value), false, true));
+      indexes.add(
+          new Index(input.schema(), input.tableName(), Sql.of("((${value}))", value), false, true));
     }
     return indexes;
   }

@@ -18,11 +18,13 @@ import java.util.stream.Stream;
  * @param linked the columns that routes read
  * @param lookups the lists of columns by which replaced rows are looked up
  */
-public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set<List<String>> lookups) implements Input {
+public record MirrorInput(
+    Layout layout, Mirror mirror, List<String> linked, Set<List<String>> lookups) implements Input {
   public static final Column PART = Column.of("sf$part", "bigint");
 
   /** A bag's rows are told apart by their content and, among equal ones, by counting. */
-  private static final List<Column> BAG_KEY = List.of(Column.of("sf$hash", "bytea"), Column.of("sf$copy", "bigint"));
+  private static final List<Column> BAG_KEY =
+      List.of(Column.of("sf$hash", "bytea"), Column.of("sf$copy", "bigint"));
 
   @Override
   public String schema() {
@@ -49,7 +51,8 @@ public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set
   /** The columns that tell rows apart. */
   @Override
   public List<String> leadingKey() {
-    List<String> key = new ArrayList<>(bag() ? Column.names(BAG_KEY) : mirror.capture().table().identity());
+    List<String> key =
+        new ArrayList<>(bag() ? Column.names(BAG_KEY) : mirror.capture().table().identity());
     if (inParts()) {
       key.add(PART.name());
     }
@@ -70,7 +73,9 @@ public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set
 
   /** The columns whose values before a change are needed. */
   public List<Column> remembered() {
-    return mirror.columns().stream().filter(column -> everyVersion() || linked.contains(column.name())).toList();
+    return mirror.columns().stream()
+        .filter(column -> everyVersion() || linked.contains(column.name()))
+        .toList();
   }
 
   /** The name of a column's value before a change. */
@@ -83,26 +88,36 @@ public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set
     List<Column> columns = new ArrayList<>(rowColumns());
     remembered().forEach(column -> columns.add(column.renamed(was(column.name()))));
     Stream.of("sf$txn", "sf$was_txn").forEach(name -> columns.add(Column.of(name, "bigint")));
-    Stream.of("sf$live", "sf$was_live", "sf$stored", "sf$last", "sf$differs").forEach(name -> columns.add(Column.of(name, "boolean")));
+    Stream.of("sf$live", "sf$was_live", "sf$stored", "sf$last", "sf$differs")
+        .forEach(name -> columns.add(Column.of(name, "boolean")));
     return new WorkTable(
         "delta " + mirror.name(),
         columns,
         lookups.stream()
-            .map(lookup -> Sql.of("(${columns}, sf$txn, sf$was_txn) WHERE sf$was_live", Sql.list(lookup, column -> Sql.name(was(column)))))
+            .map(
+                lookup ->
+                    Sql.of(
+                        "(${columns}, sf$txn, sf$was_txn) WHERE sf$was_live",
+                        Sql.list(lookup, column -> Sql.name(was(column)))))
             .toList());
   }
 
   @Override
   public Sql changed(List<String> columns) {
     if (leadingKey().containsAll(columns)) {
-      return Sql.of("(SELECT ${columns}sf$txn FROM ${delta} WHERE sf$differs)", each(columns, name -> name), delta().name());
+      return Sql.of(
+          "(SELECT ${columns}sf$txn FROM ${delta} WHERE sf$differs)",
+          each(columns, name -> name),
+          delta().name());
     }
     return Sql.of(
         """
         (SELECT ${columns}sf$txn FROM ${delta} WHERE sf$differs AND sf$live
          UNION ALL SELECT ${before}sf$txn FROM ${delta} WHERE sf$differs AND sf$was_live)
         """,
-        each(columns, name -> name), delta().name(), each(columns, MirrorInput::was));
+        each(columns, name -> name),
+        delta().name(),
+        each(columns, MirrorInput::was));
   }
 
   // The filter stands outside the union, as only bare branches are open to index look-ups.
@@ -114,7 +129,10 @@ public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set
            SELECT ${columns}sf$txn AS sf$from, 9223372036854775807 AS sf$to, true AS sf$live FROM ${table}
            UNION ALL SELECT ${before}sf$was_txn, sf$txn, sf$was_live FROM ${delta}) sf$versions WHERE sf$live)
         """,
-        each(columns, name -> name), table(), each(columns, MirrorInput::was), delta().name());
+        each(columns, name -> name),
+        table(),
+        each(columns, MirrorInput::was),
+        delta().name());
   }
 
   /** These columns of the rows as they stood after a transaction of the batch. */
@@ -124,10 +142,13 @@ public record MirrorInput(Layout layout, Mirror mirror, List<String> linked, Set
         (SELECT ${columns} FROM ${versions} sf$then
          WHERE sf$from <= ${transaction} AND ${transaction} < sf$to)
         """,
-        Sql.names(columns), possible(columns), transaction);
+        Sql.names(columns),
+        possible(columns),
+        transaction);
   }
 
   private static Sql each(List<String> columns, UnaryOperator<String> name) {
-    return new Sql(columns.stream().map(column -> Sql.name(name.apply(column)) + ", ").collect(joining()));
+    return new Sql(
+        columns.stream().map(column -> Sql.name(name.apply(column)) + ", ").collect(joining()));
   }
 }

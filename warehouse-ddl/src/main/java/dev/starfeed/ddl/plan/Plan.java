@@ -36,12 +36,16 @@ public final class Plan {
     lookups = new Lookups(star, upkeeps.values());
     for (Mirror mirror : star.mirrors()) {
       String name = mirror.name();
-      inputs.put(name, new MirrorInput(layout, mirror, lookups.linked(name), lookups.ofReplacedRows(name)));
+      inputs.put(
+          name,
+          new MirrorInput(layout, mirror, lookups.linked(name), lookups.ofReplacedRows(name)));
     }
     for (Target target : star.targets()) {
       String name = Target.inputName(target.name());
       if (!readersOf(name).isEmpty()) {
-        inputs.put(name, new TargetInput(layout, target, lookups.linked(name), lookups.ofReplacedRows(name)));
+        inputs.put(
+            name,
+            new TargetInput(layout, target, lookups.linked(name), lookups.ofReplacedRows(name)));
       }
     }
   }
@@ -77,11 +81,16 @@ public final class Plan {
 
   /** The targets that other targets read. */
   public List<TargetInput> targetInputs() {
-    return inputs.values().stream().filter(TargetInput.class::isInstance).map(TargetInput.class::cast).toList();
+    return inputs.values().stream()
+        .filter(TargetInput.class::isInstance)
+        .map(TargetInput.class::cast)
+        .toList();
   }
 
   public List<Target> readersOf(String input) {
-    return star.targets().stream().filter(target -> target.reads().stream().anyMatch(read -> read.input().equals(input))).toList();
+    return star.targets().stream()
+        .filter(target -> target.reads().stream().anyMatch(read -> read.input().equals(input)))
+        .toList();
   }
 
   /** A reference, with the target that has it. */
@@ -89,7 +98,11 @@ public final class Plan {
 
   public List<Referrer> referrersOf(String dimension) {
     return star.targets().stream()
-        .flatMap(target -> target.references().stream().filter(reference -> reference.dimension().equals(dimension)).map(reference -> new Referrer(target, reference)))
+        .flatMap(
+            target ->
+                target.references().stream()
+                    .filter(reference -> reference.dimension().equals(dimension))
+                    .map(reference -> new Referrer(target, reference)))
         .toList();
   }
 
@@ -136,7 +149,11 @@ public final class Plan {
       String at = reference.at();
       if (at != null) {
         boolean daily = target.column(at).type().equals(Column.DATE);
-        indexes.add(Index.on(star.schema(), target.name(), daily ? List.of(reference.column(), at) : List.of(at)));
+        indexes.add(
+            Index.on(
+                star.schema(),
+                target.name(),
+                daily ? List.of(reference.column(), at) : List.of(at)));
       }
     }
     return indexes;

@@ -14,7 +14,8 @@ import java.util.Set;
  * @param linked the columns that routes read
  * @param lookups the lists of columns by which replaced rows are looked up
  */
-public record TargetInput(Layout layout, Target target, List<String> linked, Set<List<String>> lookups) implements Input {
+public record TargetInput(
+    Layout layout, Target target, List<String> linked, Set<List<String>> lookups) implements Input {
   public static final String NOTING_SETTING = "starfeed.noting";
 
   @Override
@@ -49,7 +50,11 @@ public record TargetInput(Layout layout, Target target, List<String> linked, Set
 
   @Override
   public Sql possible(List<String> columns) {
-    return Sql.of("(SELECT ${columns} FROM ${table} UNION ALL SELECT ${columns} FROM ${delta})", Sql.names(columns), table(), delta().name());
+    return Sql.of(
+        "(SELECT ${columns} FROM ${table} UNION ALL SELECT ${columns} FROM ${delta})",
+        Sql.names(columns),
+        table(),
+        delta().name());
   }
 
   public String noteFunction() {
@@ -57,7 +62,9 @@ public record TargetInput(Layout layout, Target target, List<String> linked, Set
   }
 
   public List<Sql> createTriggers() {
-    Sql values = Sql.join("", linked.stream().map(column -> Sql.of(", ${column}", Sql.name(column))).toList());
+    Sql values =
+        Sql.join(
+            "", linked.stream().map(column -> Sql.of(", ${column}", Sql.name(column))).toList());
     Sql body =
         Sql.of(
             """
@@ -68,9 +75,13 @@ public record TargetInput(Layout layout, Target target, List<String> linked, Set
               RETURN NULL;
             END
             """,
-            delta().name(), values);
+            delta().name(),
+            values);
     return List.of(
-        Sql.of("CREATE OR REPLACE FUNCTION ${function}() RETURNS trigger LANGUAGE plpgsql AS ${body}", layout.own(noteFunction()), Sql.literal(body.text())),
+        Sql.of(
+            "CREATE OR REPLACE FUNCTION ${function}() RETURNS trigger LANGUAGE plpgsql AS ${body}",
+            layout.own(noteFunction()),
+            Sql.literal(body.text())),
         trigger("INSERT", "NEW TABLE sf$new"),
         trigger("UPDATE", "OLD TABLE sf$old NEW TABLE sf$new"),
         trigger("DELETE", "OLD TABLE sf$old"));
@@ -82,6 +93,10 @@ public record TargetInput(Layout layout, Target target, List<String> linked, Set
         CREATE OR REPLACE TRIGGER sf$note_${event} AFTER ${event} ON ${table} REFERENCING ${rows} FOR EACH STATEMENT
         WHEN (current_setting(${setting}, true) = 'on') EXECUTE FUNCTION ${function}()
         """,
-        new Sql(event), table(), new Sql(rows), Sql.literal(NOTING_SETTING), layout.own(noteFunction()));
+        new Sql(event),
+        table(),
+        new Sql(rows),
+        Sql.literal(NOTING_SETTING),
+        layout.own(noteFunction()));
   }
 }

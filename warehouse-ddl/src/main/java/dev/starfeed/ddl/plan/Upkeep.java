@@ -23,7 +23,9 @@ public record Upkeep(Target target, Select select, Reach reach, boolean perTrans
     Select select = new Select(target);
     Reach reach = Reach.of(target, select);
     boolean perTransaction =
-        target.keepDeleted() && reach.bounded() && target.reads().stream().map(Read::input).noneMatch(isTarget);
+        target.keepDeleted()
+            && reach.bounded()
+            && target.reads().stream().map(Read::input).noneMatch(isTarget);
     return new Upkeep(target, select, reach, perTransaction);
   }
 
@@ -38,19 +40,25 @@ public record Upkeep(Target target, Select select, Reach reach, boolean perTrans
 
   /** Whether a row depends on its peers, so that keys are best computed together. */
   public boolean hasPeers() {
-    return reach.routes().stream().anyMatch(route -> Set.copyOf(route.tables().values()).size() < route.tables().size());
+    return reach.routes().stream()
+        .anyMatch(route -> Set.copyOf(route.tables().values()).size() < route.tables().size());
   }
 
   /** The touched values of the scope, with the transaction that touched them. */
   public WorkTable keys() {
     List<Column> columns = new ArrayList<>(scope().stream().map(target::column).toList());
-    columns.addAll(List.of(Column.of("sf$txn", "bigint"), Column.of("sf$number", "bigint"), Column.of("sf$error", "text")));
+    columns.addAll(
+        List.of(
+            Column.of("sf$txn", "bigint"),
+            Column.of("sf$number", "bigint"),
+            Column.of("sf$error", "text")));
     List<Sql> indexes = new ArrayList<>(List.of(Sql.of("(sf$number) WHERE sf$number IS NOT NULL")));
     if (perTransaction && hasPeers()) {
       indexes.add(Sql.of("(sf$txn)"));
     }
     // Behind a fence the planner's estimates are poor, and it may probe the keys row by row.
-    if (reach.routes().stream().anyMatch(route -> !select.regions().outermost(route.table(route.start()).item()))) {
+    if (reach.routes().stream()
+        .anyMatch(route -> !select.regions().outermost(route.table(route.start()).item()))) {
       scope().forEach(column -> indexes.add(Sql.of("(${column})", Sql.name(column))));
     }
     return new WorkTable("keys " + target.name(), columns, indexes);

@@ -17,10 +17,15 @@ public record WorkTable(String purpose, List<Column> columns, List<Sql> indexes)
   }
 
   public List<Sql> create() {
-    Sql table = Sql.of("CREATE TEMPORARY TABLE ${table} (${columns})", name(), Sql.list(columns, Column::definition));
+    Sql table =
+        Sql.of(
+            "CREATE TEMPORARY TABLE ${table} (${columns})",
+            name(),
+            Sql.list(columns, Column::definition));
     return Stream.concat(
             Stream.of(table),
-            indexes.stream().map(index -> Sql.of("CREATE INDEX ON ${table} ${index}", name(), index)))
+            indexes.stream()
+                .map(index -> Sql.of("CREATE INDEX ON ${table} ${index}", name(), index)))
         .toList();
   }
 }

@@ -16,7 +16,8 @@ final class Clock {
   static boolean isReadAt(List<Token> tokens, int index, Functions functions) {
     Token token = tokens.get(index);
     Token next = Token.at(tokens, index + 1);
-    if (token.is("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP")) {
+    if (token.is(
+        "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP")) {
       return true;
     }
     return token.isName()
@@ -28,6 +29,7 @@ final class Clock {
 
   static boolean isReadIn(List<Token> tokens, Functions functions) {
     return IntStream.range(0, tokens.size())
-        .anyMatch(i -> isReadAt(tokens, i, functions) || isReadIn(tokens.get(i).inside(), functions));
+        .anyMatch(
+            i -> isReadAt(tokens, i, functions) || isReadIn(tokens.get(i).inside(), functions));
   }
 }

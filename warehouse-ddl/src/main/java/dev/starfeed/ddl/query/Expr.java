@@ -113,7 +113,8 @@ public sealed interface Expr {
         return false;
       }
     }
-    return (!(this instanceof Text text) || text.total) && parts().stream().allMatch(Expr::harmless);
+    return (!(this instanceof Text text) || text.total)
+        && parts().stream().allMatch(Expr::harmless);
   }
 
   /** Replaces every column, and simplifies what follows from NULL and unknown values. */
@@ -147,7 +148,8 @@ public sealed interface Expr {
       StringBuilder sql = new StringBuilder("(").append(text.fragments.get(0));
       for (int i = 0; i < parts.size(); i++) {
         boolean bare = text.holes.get(i) instanceof Ref;
-        sql.append(bare ? parts.get(i) : "(" + parts.get(i) + ")").append(text.fragments.get(i + 1));
+        sql.append(bare ? parts.get(i) : "(" + parts.get(i) + ")")
+            .append(text.fragments.get(i + 1));
       }
       return new Sql(sql.append(')').toString());
     }

@@ -85,7 +85,8 @@ final class ExprReader {
     } else if (equals < tokens.size() && !Token.at(tokens, equals + 1).is("ANY", "ALL")) {
       return build(
           new Expr.Equal(Expr.UNKNOWN, Expr.UNKNOWN),
-          List.of(read(tokens.subList(0, equals)), read(tokens.subList(equals + 1, tokens.size()))));
+          List.of(
+              read(tokens.subList(0, equals)), read(tokens.subList(equals + 1, tokens.size()))));
     } else if (tokens.size() == 2 && first.is("COALESCE")) {
       return build(new Expr.Coalesce(List.of()), list(tokens.get(1).inside()));
     } else if (cast == 1 && typeEnd(tokens, 2) == tokens.size()) {

@@ -48,7 +48,8 @@ final class FromReader {
     }
     Token kind = tokens.get(join - 1);
     int condition = Token.find(tokens, "ON", "USING");
-    Item left = item(tokens.subList(0, kind.is("LEFT", "RIGHT", "FULL", "CROSS") ? join - 1 : join));
+    Item left =
+        item(tokens.subList(0, kind.is("LEFT", "RIGHT", "FULL", "CROSS") ? join - 1 : join));
     Item right = item(tokens.subList(join + 1, condition));
     Map<String, Names.Offer> offers = new HashMap<>(left.offers());
     offers.putAll(right.offers());
@@ -62,8 +63,12 @@ final class FromReader {
       for (String column : columnList(tokens.get(condition + 1))) {
         Names.Offer one = offer(left, column);
         Names.Offer other = offer(right, column);
-        on.add(Simplifier.rebuild(new Expr.Equal(one.value(), other.value()), List.of(one.value(), other.value())));
-        Names.Offer merged = new Names.Offer(merge(kind, one.value(), other.value()), one.clocked() || other.clocked());
+        on.add(
+            Simplifier.rebuild(
+                new Expr.Equal(one.value(), other.value()), List.of(one.value(), other.value())));
+        Names.Offer merged =
+            new Names.Offer(
+                merge(kind, one.value(), other.value()), one.clocked() || other.clocked());
         offers.put(column, merged);
         names.merged.put(column, merged);
       }

@@ -54,7 +54,8 @@ public sealed interface Query {
     public List<Optional<String>> types() {
       List<List<Optional<String>>> all = branches.stream().map(Query::types).toList();
       return IntStream.range(0, all.get(0).size())
-          .mapToObj(i -> all.stream().map(types -> types.get(i).map(Column::baseOf)).distinct().toList())
+          .mapToObj(
+              i -> all.stream().map(types -> types.get(i).map(Column::baseOf)).distinct().toList())
           .map(found -> found.size() == 1 ? found.get(0) : Optional.<String>empty())
           .toList();
     }

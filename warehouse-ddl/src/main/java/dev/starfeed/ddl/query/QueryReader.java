@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class QueryReader {
   private static final int MAX_ITEMS = 2_000;
   private static final String[] CLAUSES = {
-    "SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH", "FOR"
+    "SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH",
+    "FOR"
   };
 
   /**
@@ -122,16 +123,21 @@ final class QueryReader {
     List<Token> tokens = all.subList(0, Token.find(all, "ORDER"));
     List<Result> branches = new ArrayList<>();
     for (List<Token> part : Token.split(tokens, "UNION", "INTERSECT", "EXCEPT")) {
-      branches.add(fenced(query(part.get(0).is("ALL") ? part.subList(1, part.size()) : part, names), true));
+      branches.add(
+          fenced(query(part.get(0).is("ALL") ? part.subList(1, part.size()) : part, names), true));
     }
     Map<String, Names.Offer> offers = new LinkedHashMap<>();
     for (String column : branches.get(0).offers().keySet()) {
       int index = offers.size();
-      boolean clocked = branches.stream().anyMatch(branch -> Iterables.get(branch.offers().values(), index).clocked());
+      boolean clocked =
+          branches.stream()
+              .anyMatch(branch -> Iterables.get(branch.offers().values(), index).clocked());
       offers.put(column, new Names.Offer(Expr.UNKNOWN, clocked));
     }
     return new Result(
-        new Query.SetOperation(branches.stream().map(Result::query).toList(), Token.find(tokens, "UNION") < tokens.size()),
+        new Query.SetOperation(
+            branches.stream().map(Result::query).toList(),
+            Token.find(tokens, "UNION") < tokens.size()),
         offers,
         branches.stream().flatMap(branch -> branch.items().stream()).collect(toSet()),
         branches.stream().flatMap(branch -> branch.outer().stream()).collect(toSet()),
@@ -147,11 +153,21 @@ final class QueryReader {
       throw new UnboundedQuery("it has a subquery in VALUES");
     }
     Map<String, Names.Offer> offers = new LinkedHashMap<>();
-    Token.split(tokens.get(1).inside(), ",").forEach(value -> offers.put("column" + (offers.size() + 1), any));
+    Token.split(tokens.get(1).inside(), ",")
+        .forEach(value -> offers.put("column" + (offers.size() + 1), any));
     Query rows =
-        new Query.Block(nextNumber(), Set.of(), From.NOTHING, List.of(), List.of(), List.of(), false, List.of(),
+        new Query.Block(
+            nextNumber(),
+            Set.of(),
+            From.NOTHING,
+            List.of(),
+            List.of(),
+            List.of(),
+            false,
+            List.of(),
             Collections.nCopies(offers.size(), Expr.UNKNOWN));
-    return new Result(rows, offers, Set.of(), Set.copyOf(uses.subList(firstUse, uses.size())), true, List.of());
+    return new Result(
+        rows, offers, Set.of(), Set.copyOf(uses.subList(firstUse, uses.size())), true, List.of());
   }
 
   int nextNumber() {
@@ -207,10 +223,13 @@ final class QueryReader {
       for (int i = 0; i < tokens.size(); ) {
         int end = i + 1;
         // WITHIN GROUP belongs to an aggregate.
-        while (end < tokens.size() && (!tokens.get(end).is(CLAUSES) || tokens.get(end - 1).is("WITHIN"))) {
+        while (end < tokens.size()
+            && (!tokens.get(end).is(CLAUSES) || tokens.get(end - 1).is("WITHIN"))) {
           end++;
         }
-        clauses.put(tokens.get(i).text(), tokens.subList(Token.at(tokens, i + 1).is("BY") ? i + 2 : i + 1, end));
+        clauses.put(
+            tokens.get(i).text(),
+            tokens.subList(Token.at(tokens, i + 1).is("BY") ? i + 2 : i + 1, end));
         i = end;
       }
     }
@@ -232,11 +251,14 @@ final class QueryReader {
       boolean distinctOn = distinct && select.get(1).is("ON");
       List<List<Token>> spans = new ArrayList<>();
       Map<String, Names.Offer> offers = new LinkedHashMap<>();
-      for (List<Token> item : Token.split(select.subList(distinctOn ? 3 : distinct ? 1 : 0, select.size()), ",")) {
+      for (List<Token> item :
+          Token.split(select.subList(distinctOn ? 3 : distinct ? 1 : 0, select.size()), ",")) {
         spans.add(item.subList(0, Token.find(item, "AS")));
         String name = Iterables.getLast(item).name();
         // The columns of a subquery in an expression need not have names of their own.
-        offers.put(offers.containsKey(name) ? name + '\0' + offers.size() : name, expressions.output(Iterables.getLast(spans)));
+        offers.put(
+            offers.containsKey(name) ? name + '\0' + offers.size() : name,
+            expressions.output(Iterables.getLast(spans)));
       }
       expressions.conjuncts(clause("HAVING"));
       expressions.list(clause("ORDER"));
@@ -247,10 +269,20 @@ final class QueryReader {
       boolean oneRow = !grouped && (expressions.aggregates() || clauses.containsKey("HAVING"));
       Set<String> own = Set.copyOf(items.subList(firstItem, items.size()));
       Query block =
-          new Query.Block(nextNumber(), own, from, where, whereSubqueries, expressions.takeSubqueries(), oneRow, peers,
+          new Query.Block(
+              nextNumber(),
+              own,
+              from,
+              where,
+              whereSubqueries,
+              expressions.takeSubqueries(),
+              oneRow,
+              peers,
               offers.values().stream().map(Names.Offer::value).toList());
       Set<Expr.Ref> outer =
-          uses.subList(firstUse, uses.size()).stream().filter(use -> !own.contains(use.item())).collect(toSet());
+          uses.subList(firstUse, uses.size()).stream()
+              .filter(use -> !own.contains(use.item()))
+              .collect(toSet());
       boolean perRow = !distinct && !expressions.returnsSets();
       boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
       return new Result(block, offers, own, outer, flat, perRow ? spans : List.of());
@@ -273,9 +305,13 @@ final class QueryReader {
         stages.add(windows);
       }
       if (!distinctOn.isEmpty()) {
-        stages.add(List.of(new Partition(expressions.list(distinctOn), "DISTINCT ON is not over plain values")));
+        stages.add(
+            List.of(
+                new Partition(
+                    expressions.list(distinctOn), "DISTINCT ON is not over plain values")));
       }
-      List<String> limits = Stream.of("LIMIT", "OFFSET", "FETCH").filter(clauses::containsKey).toList();
+      List<String> limits =
+          Stream.of("LIMIT", "OFFSET", "FETCH").filter(clauses::containsKey).toList();
       if (!limits.isEmpty()) {
         limits.forEach(limit -> expressions.list(clause(limit)));
         stages.add(List.of(new Partition(List.of(), "it has a LIMIT")));
@@ -286,9 +322,11 @@ final class QueryReader {
     private List<Expr> partitionOf(List<Token> window, Map<String, List<Token>> named) {
       Token first = Token.at(window, 0);
       if (first.is("PARTITION")) {
-        return expressions.list(window.subList(2, Token.find(window, "ORDER", "ROWS", "RANGE", "GROUPS")));
+        return expressions.list(
+            window.subList(2, Token.find(window, "ORDER", "ROWS", "RANGE", "GROUPS")));
       }
-      List<Token> base = first.is("ORDER", "ROWS", "RANGE", "GROUPS") ? null : named.get(first.name());
+      List<Token> base =
+          first.is("ORDER", "ROWS", "RANGE", "GROUPS") ? null : named.get(first.name());
       return base == null ? List.of() : partitionOf(base, named);
     }
 
@@ -299,10 +337,12 @@ final class QueryReader {
     private void readGrouping(List<Expr.Ref> lateUses) {
       List<Token> group = clause("GROUP");
       if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()
-          || group.stream().anyMatch(token -> token.is("(") && token.inside().isEmpty() && group.size() == 1)) {
+          || group.stream()
+              .anyMatch(token -> token.is("(") && token.inside().isEmpty() && group.size() == 1)) {
         throw new UnboundedQuery("it has ROLLUP, CUBE or GROUPING SETS");
       }
-      List<Expr> by = expressions.list(group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
+      List<Expr> by =
+          expressions.list(group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
       for (Expr.Ref use : lateUses) {
         FromReader.Keyed table = fromReader.keyedTables.get(use.item());
         if (table != null
@@ -310,7 +350,9 @@ final class QueryReader {
             && !by.contains(use)
             && Column.of(use.name(), requireNonNull(use.type())).comparable()) {
           groupingEdits.add(
-              Edit.insert(Iterables.getLast(group).end(), Sql.of(", ${column}", Sql.name(table.alias(), use.name()))));
+              Edit.insert(
+                  Iterables.getLast(group).end(),
+                  Sql.of(", ${column}", Sql.name(table.alias(), use.name()))));
         }
       }
     }

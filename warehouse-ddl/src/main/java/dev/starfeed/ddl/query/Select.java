@@ -68,7 +68,13 @@ public final class Select {
       Read read = token.kind() == Token.Kind.QUOTED ? reader.input(token.name()) : null;
       if (read != null && !Token.at(level, i - 1).is("::", ".", "AS")) {
         String alias = Token.at(level, i + 1).name();
-        mentions.add(new Mention(read, token.start(), token.end(), wholeRows.contains(alias), Token.at(level, i + 2).is("(")));
+        mentions.add(
+            new Mention(
+                read,
+                token.start(),
+                token.end(),
+                wholeRows.contains(alias),
+                Token.at(level, i + 2).is("(")));
       }
       findMentions(token.inside(), wholeRows);
     }
@@ -108,7 +114,8 @@ public final class Select {
   private Sql over(Function<Mention, Sql> relation, List<Edit> further) {
     List<Edit> edits = new ArrayList<>(reader.groupingEdits());
     edits.addAll(further);
-    mentions.forEach(mention -> edits.add(new Edit(mention.start(), mention.end(), relation.apply(mention))));
+    mentions.forEach(
+        mention -> edits.add(new Edit(mention.start(), mention.end(), relation.apply(mention))));
     return Edit.apply(target.query(), edits);
   }
 
@@ -118,13 +125,19 @@ public final class Select {
    *
    * @param condition is given the text of each scope column
    */
-  public Sql overGuarded(Function<Mention, Sql> relation, List<String> scope, Function<List<Sql>, Sql> condition) {
+  public Sql overGuarded(
+      Function<Mention, Sql> relation, List<String> scope, Function<List<Sql>, Sql> condition) {
     List<List<Token>> spans = result == null || result.flat() ? List.of() : result.spans();
     List<String> columns = Column.names(target.columns());
-    if (spans.isEmpty() || scope.stream().anyMatch(column -> hasMention(spans.get(columns.indexOf(column))))) {
+    if (spans.isEmpty()
+        || scope.stream().anyMatch(column -> hasMention(spans.get(columns.indexOf(column))))) {
       return over(relation);
     }
-    Sql guard = condition.apply(scope.stream().map(column -> new Sql("(" + reader.text(spans.get(columns.indexOf(column))) + ")")).toList());
+    Sql guard =
+        condition.apply(
+            scope.stream()
+                .map(column -> new Sql("(" + reader.text(spans.get(columns.indexOf(column))) + ")"))
+                .toList());
     List<Edit> edits = new ArrayList<>();
     for (int i = 0; i < spans.size(); i++) {
       List<Token> span = spans.get(i);
@@ -139,6 +152,9 @@ public final class Select {
 
   private boolean hasMention(List<Token> span) {
     return mentions.stream()
-        .anyMatch(mention -> mention.start() >= span.get(0).start() && mention.end() <= Iterables.getLast(span).end());
+        .anyMatch(
+            mention ->
+                mention.start() >= span.get(0).start()
+                    && mention.end() <= Iterables.getLast(span).end());
   }
 }

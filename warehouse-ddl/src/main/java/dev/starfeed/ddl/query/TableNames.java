@@ -17,10 +17,33 @@ import java.util.stream.Stream;
 /** Finds the tables that a user's own text names, before PostgreSQL has seen it. */
 public final class TableNames {
   private static final Set<String> CLAUSES =
-      Set.of("select", "where", "group", "having", "window", "order", "limit", "offset", "fetch", "for",
-          "union", "intersect", "except", "values");
+      Set.of(
+          "select",
+          "where",
+          "group",
+          "having",
+          "window",
+          "order",
+          "limit",
+          "offset",
+          "fetch",
+          "for",
+          "union",
+          "intersect",
+          "except",
+          "values");
   private static final Set<String> JOIN_WORDS =
-      Set.of("join", "left", "right", "full", "inner", "cross", "natural", "on", "using", "tablesample");
+      Set.of(
+          "join",
+          "left",
+          "right",
+          "full",
+          "inner",
+          "cross",
+          "natural",
+          "on",
+          "using",
+          "tablesample");
 
   /**
    * A table's name in the text.
@@ -66,7 +89,9 @@ public final class TableNames {
     boolean inFrom = startsWithTable;
     boolean tableNext = startsWithTable;
     boolean selecting = false;
-    for (int i = keyword(tokens, 0).equals("with") ? walkCtes(tokens, ctes) : 0; i < tokens.size(); i++) {
+    for (int i = keyword(tokens, 0).equals("with") ? walkCtes(tokens, ctes) : 0;
+        i < tokens.size();
+        i++) {
       Token token = tokens.get(i);
       String word = keyword(tokens, i);
       if (word.equals("table")) {
@@ -99,7 +124,8 @@ public final class TableNames {
     int name = recursive ? 2 : 1;
     int end = name;
     for (int i = name; i < tokens.size() && !keyword(tokens, i).equals("select"); i++) {
-      if (tokens.get(i).is("(") && Set.of("as", "materialized").contains(tokens.get(i - 1).name())) {
+      if (tokens.get(i).is("(")
+          && Set.of("as", "materialized").contains(tokens.get(i - 1).name())) {
         bodies.put(tokens.get(name).name(), tokens.get(i));
         name = i + 2;
         end = i + 1;
@@ -125,19 +151,25 @@ public final class TableNames {
     int last = start + 2 * (parts.size() - 1);
     Token next = Token.at(tokens, last + 1);
     String nextWord = keyword(tokens, last + 1);
-    if (next.is("(") || nextWord.equals("from") || (parts.size() == 1 && ctes.contains(parts.get(0)))) {
+    if (next.is("(")
+        || nextWord.equals("from")
+        || (parts.size() == 1 && ctes.contains(parts.get(0)))) {
       return last;
-    } else if (Stream.of(1, 2, 3).anyMatch(ahead -> keyword(tokens, last + ahead).equals("tablesample"))) {
+    } else if (Stream.of(1, 2, 3)
+        .anyMatch(ahead -> keyword(tokens, last + ahead).equals("tablesample"))) {
       throw new IllegalArgumentException("TABLESAMPLE gives other rows each time");
     }
     boolean only = keyword(tokens, start - 1).equals("only");
-    boolean aliased = next.isName() && !CLAUSES.contains(nextWord) && !JOIN_WORDS.contains(nextWord);
+    boolean aliased =
+        next.isName() && !CLAUSES.contains(nextWord) && !JOIN_WORDS.contains(nextWord);
     Sql input = Sql.name(inputOf.apply(new Named(parts, only)));
     edits.add(
         new Edit(
             tokens.get(only ? start - 1 : start).start(),
             tokens.get(last).end(),
-            aliased ? input : Sql.of("${input} ${alias}", input, Sql.name(Iterables.getLast(parts)))));
+            aliased
+                ? input
+                : Sql.of("${input} ${alias}", input, Sql.name(Iterables.getLast(parts)))));
     if (!aliased && parts.size() > 1) {
       qualified.add(parts);
     }
@@ -153,7 +185,8 @@ public final class TableNames {
           && !Token.at(tokens, i - 1).is(".")
           && edits.stream().noneMatch(edit -> edit.start() <= at && at < edit.end())) {
         List<String> parts = dottedName(tokens, i);
-        int tableParts = parts.size() - (Token.at(tokens, i + 2 * parts.size() - 1).is(".") ? 0 : 1);
+        int tableParts =
+            parts.size() - (Token.at(tokens, i + 2 * parts.size() - 1).is(".") ? 0 : 1);
         if (qualified.contains(parts.subList(0, tableParts))) {
           edits.add(new Edit(at, tokens.get(i + 2 * (tableParts - 1)).start(), Sql.EMPTY));
         }
@@ -163,7 +196,9 @@ public final class TableNames {
 
   private static List<String> dottedName(List<Token> tokens, int start) {
     List<String> parts = new ArrayList<>(List.of(tokens.get(start).name()));
-    for (int i = start; Token.at(tokens, i + 1).is(".") && Token.at(tokens, i + 2).isName(); i += 2) {
+    for (int i = start;
+        Token.at(tokens, i + 1).is(".") && Token.at(tokens, i + 2).isName();
+        i += 2) {
       parts.add(tokens.get(i + 2).name());
     }
     return parts;

@@ -22,11 +22,14 @@ import org.jspecify.annotations.Nullable;
  * @param rows together they give every value that the scope has
  * @param unbounded why every row is recomputed at each change, if so. The scope is then the key
  */
-public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @Nullable String unbounded) {
+public record Reach(
+    List<String> scope, List<Route> routes, List<Route> rows, @Nullable String unbounded) {
   private static final int MAX_ROUTES = 300;
   private static final int MAX_BAG_SCOPE = 4;
   private static final Pattern SHORT_TYPE =
-      Pattern.compile("smallint|integer|bigint|uuid|date|timestamp.*zone|numeric\\(.*\\)|character( varying)?\\(\\d{1,2}\\)");
+      Pattern.compile(
+          "smallint|integer|bigint|uuid|date|timestamp.*zone|numeric\\(.*\\)|character("
+              + " varying)?\\(\\d{1,2}\\)");
 
   public static Reach of(Target target, Select select) {
     try {
@@ -46,7 +49,10 @@ public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @N
    */
   public boolean needsReplacedRows(Route route, String item) {
     return !item.equals(route.seed())
-        && routes.stream().noneMatch(other -> other.tables().size() < route.tables().size() && other.covers(route, item));
+        && routes.stream()
+            .noneMatch(
+                other ->
+                    other.tables().size() < route.tables().size() && other.covers(route, item));
   }
 
   private static Reach trace(Target target, Query query) {
@@ -55,14 +61,18 @@ public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @N
     List<Trace> first = traces(query, candidates);
     List<Integer> scope =
         candidates.stream()
-            .filter(column -> first.stream().allMatch(trace -> trace.resolve(trace.outputs().get(column)).known()))
+            .filter(
+                column ->
+                    first.stream()
+                        .allMatch(trace -> trace.resolve(trace.outputs().get(column)).known()))
             .limit(target.key().isEmpty() ? MAX_BAG_SCOPE : Long.MAX_VALUE)
             .toList();
     if (scope.isEmpty()) {
       throw new UnboundedQuery(
           target.key().isEmpty()
               ? "it has no key"
-              : "its key comes from an aggregate, a window, a subquery, a function in FROM or the clock");
+              : "its key comes from an aggregate, a window, a subquery, a function in FROM or the"
+                  + " clock");
     }
     List<Route> routes = new ArrayList<>();
     List<Route> rows = new ArrayList<>();
@@ -77,7 +87,8 @@ public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @N
     if (essential.size() > MAX_ROUTES) {
       throw new UnboundedQuery("a change can reach its key in more than " + MAX_ROUTES + " ways");
     }
-    return new Reach(scope.stream().map(names::get).toList(), essential, Route.essential(rows), null);
+    return new Reach(
+        scope.stream().map(names::get).toList(), essential, Route.essential(rows), null);
   }
 
   /** Whether a change on this route reaches every row. */
@@ -89,7 +100,8 @@ public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @N
 
   private static List<Trace> traces(Query query, List<Integer> columns) {
     Set<Integer> wanted = Set.copyOf(columns);
-    return Stream.concat(Tracer.changed(query, wanted).stream(), Tracer.present(query, wanted).stream())
+    return Stream.concat(
+            Tracer.changed(query, wanted).stream(), Tracer.present(query, wanted).stream())
         .filter(Trace::possible)
         .toList();
   }
@@ -97,7 +109,10 @@ public record Reach(List<String> scope, List<Route> routes, List<Route> rows, @N
   /** A bag's rows are found by any of its columns that an index is sure to hold. */
   private static List<String> candidates(Target target) {
     return target.key().isEmpty()
-        ? Column.names(target.columns().stream().filter(column -> SHORT_TYPE.matcher(column.type()).matches()).toList())
+        ? Column.names(
+            target.columns().stream()
+                .filter(column -> SHORT_TYPE.matcher(column.type()).matches())
+                .toList())
         : target.key();
   }
 }

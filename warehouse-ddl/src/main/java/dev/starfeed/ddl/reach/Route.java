@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
-import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.From;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  * @param tables by the names that the conditions use
  * @param outputs the result row's scope columns
  */
-public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<Expr> conditions, List<Expr> outputs) {
+public record Route(
+    @Nullable String seed,
+    Map<String, From.Table> tables,
+    Set<Expr> conditions,
+    List<Expr> outputs) {
 
   static Route of(Trace trace, List<Integer> scope) {
     Set<Expr> conditions =
@@ -51,7 +55,17 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
     List<Expr> outputs =
         scope.stream()
             .map(column -> trace.resolve(trace.outputs().get(column)).unconverted())
-            .map(value -> value instanceof Expr.Coalesce first && first.values().get(0).strictIn().filter(notNull::contains).isPresent() ? first.values().get(0) : value)
+            .map(
+                value ->
+                    value instanceof Expr.Coalesce first
+                            && first
+                                .values()
+                                .get(0)
+                                .strictIn()
+                                .filter(notNull::contains)
+                                .isPresent()
+                        ? first.values().get(0)
+                        : value)
             .toList();
     return new Route(trace.seed(), trace.tables(), conditions, outputs);
   }
@@ -65,7 +79,9 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
   }
 
   public Set<String> outputTables() {
-    return outputs.stream().flatMap(output -> output.items().stream()).collect(toCollection(LinkedHashSet::new));
+    return outputs.stream()
+        .flatMap(output -> output.items().stream())
+        .collect(toCollection(LinkedHashSet::new));
   }
 
   /** The columns that it reads of one table. */
@@ -103,7 +119,11 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
   }
 
   public Route keeping(Predicate<Expr> condition) {
-    return new Route(seed, tables, conditions.stream().filter(condition).collect(toCollection(LinkedHashSet::new)), outputs);
+    return new Route(
+        seed,
+        tables,
+        conditions.stream().filter(condition).collect(toCollection(LinkedHashSet::new)),
+        outputs);
   }
 
   /**
@@ -113,7 +133,8 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
   public Route between(Set<String> ends) {
     Optional<String> spare =
         tables.keySet().stream()
-            .filter(item -> !item.equals(seed) && !ends.contains(item) && neighbours(item).size() <= 1)
+            .filter(
+                item -> !item.equals(seed) && !ends.contains(item) && neighbours(item).size() <= 1)
             .findFirst();
     if (spare.isEmpty()) {
       return this;
@@ -123,7 +144,9 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
             seed,
             new LinkedHashMap<>(Maps.filterKeys(tables, other -> !other.equals(item))),
             conditions,
-            outputs.stream().map(output -> output.items().contains(item) ? Expr.UNKNOWN : output).toList())
+            outputs.stream()
+                .map(output -> output.items().contains(item) ? Expr.UNKNOWN : output)
+                .toList())
         .keeping(condition -> !condition.items().contains(item))
         .between(ends);
   }
@@ -136,11 +159,17 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
   /** The same route with its tables under their names in the query, where those are unique. */
   private Route plainlyNamed() {
     UnaryOperator<String> rename =
-        item -> Collections.frequency(tables.values(), table(item)) == 1 ? table(item).item() : item;
-    UnaryOperator<Expr> move = value -> value.replace(ref -> new Ref(rename.apply(ref.item()), ref.name(), ref.type()));
+        item ->
+            Collections.frequency(tables.values(), table(item)) == 1 ? table(item).item() : item;
+    UnaryOperator<Expr> move =
+        value -> value.replace(ref -> new Ref(rename.apply(ref.item()), ref.name(), ref.type()));
     Map<String, From.Table> renamed = new LinkedHashMap<>();
     tables.forEach((item, table) -> renamed.put(rename.apply(item), table));
-    return new Route(seed == null ? null : rename.apply(seed), renamed, conditions.stream().map(move).collect(toSet()), outputs.stream().map(move).toList());
+    return new Route(
+        seed == null ? null : rename.apply(seed),
+        renamed,
+        conditions.stream().map(move).collect(toSet()),
+        outputs.stream().map(move).toList());
   }
 
   /** Whether this admits all that the other does, when that is entered at the given table. */
@@ -155,7 +184,8 @@ public record Route(@Nullable String seed, Map<String, From.Table> tables, Set<E
   public static List<Route> essential(List<Route> routes) {
     List<Route> kept = new ArrayList<>();
     List<Route> plain = new ArrayList<>();
-    Comparator<Route> simplestFirst = Comparator.comparingInt(route -> route.tables.size() + route.conditions.size());
+    Comparator<Route> simplestFirst =
+        Comparator.comparingInt(route -> route.tables.size() + route.conditions.size());
     for (Route route : routes.stream().sorted(simplestFirst).toList()) {
       Route named = route.plainlyNamed();
       if (plain.stream().noneMatch(simpler -> simpler.covers(named, named.seed))) {

@@ -3,8 +3,8 @@ package dev.starfeed.ddl.reach;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
-import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.From;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,11 +32,19 @@ record Trace(
     List<Expr> outputs,
     @Nullable String sweeping) {
 
-  static final Trace EMPTY = new Trace(null, Map.of(), List.of(), Map.of(), Set.of(), List.of(), null);
+  static final Trace EMPTY =
+      new Trace(null, Map.of(), List.of(), Map.of(), Set.of(), List.of(), null);
   private static final char COPY = '_';
 
   static Trace of(From.Table table, boolean changed) {
-    return new Trace(changed ? table.item() : null, Map.of(table.item(), table), List.of(), Map.of(), Set.of(), List.of(), null);
+    return new Trace(
+        changed ? table.item() : null,
+        Map.of(table.item(), table),
+        List.of(),
+        Map.of(),
+        Set.of(),
+        List.of(),
+        null);
   }
 
   /** Which detached copy of its query an item belongs to. */
@@ -61,7 +69,8 @@ record Trace(
   }
 
   Trace where(List<Expr> more) {
-    return new Trace(seed, tables, concat(conditions, more), derivedColumns, padded, outputs, sweeping);
+    return new Trace(
+        seed, tables, concat(conditions, more), derivedColumns, padded, outputs, sweeping);
   }
 
   Trace padding(Set<String> items) {
@@ -87,12 +96,17 @@ record Trace(
 
   /** Renames some items, so that their rows stay part of the path but are not the result's rows. */
   Trace detach(Set<String> items, String mark) {
-    UnaryOperator<String> rename = item -> items.contains(original(item)) ? item + COPY + mark : item;
-    UnaryOperator<Expr> move = value -> value.replace(ref -> new Ref(rename.apply(ref.item()), ref.name(), ref.type()));
+    UnaryOperator<String> rename =
+        item -> items.contains(original(item)) ? item + COPY + mark : item;
+    UnaryOperator<Expr> move =
+        value -> value.replace(ref -> new Ref(rename.apply(ref.item()), ref.name(), ref.type()));
     Map<String, From.Table> movedTables = new LinkedHashMap<>();
     tables.forEach((item, table) -> movedTables.put(rename.apply(item), table));
     Map<List<String>, Expr> movedColumns = new HashMap<>();
-    derivedColumns.forEach((column, value) -> movedColumns.put(List.of(rename.apply(column.get(0)), column.get(1)), move.apply(value)));
+    derivedColumns.forEach(
+        (column, value) ->
+            movedColumns.put(
+                List.of(rename.apply(column.get(0)), column.get(1)), move.apply(value)));
     return new Trace(
         seed == null ? null : rename.apply(seed),
         movedTables,

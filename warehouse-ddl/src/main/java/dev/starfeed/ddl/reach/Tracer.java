@@ -3,13 +3,13 @@ package dev.starfeed.ddl.reach;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.Expr;
+import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.From;
+import dev.starfeed.ddl.query.Query;
 import dev.starfeed.ddl.query.Query.Block;
 import dev.starfeed.ddl.query.Query.Partition;
 import dev.starfeed.ddl.query.Query.Subquery;
-import dev.starfeed.ddl.query.Query;
 import dev.starfeed.ddl.query.UnboundedQuery;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -39,12 +39,15 @@ final class Tracer {
 
   static List<Trace> present(Query query, Set<Integer> wanted) {
     if (query instanceof Query.SetOperation operation) {
-      List<Query> branches = operation.union() ? operation.branches() : operation.branches().subList(0, 1);
+      List<Query> branches =
+          operation.union() ? operation.branches() : operation.branches().subList(0, 1);
       return combine(operation, branches, branch -> present(branch, wanted));
     }
     Block block = (Block) query;
     List<Expr> outputs = only(wanted, block.outputs());
-    return map(block.oneRow() ? List.of(Trace.EMPTY) : rows(block, refs(outputs)), row -> row.giving(outputs));
+    return map(
+        block.oneRow() ? List.of(Trace.EMPTY) : rows(block, refs(outputs)),
+        row -> row.giving(outputs));
   }
 
   static List<Trace> changed(Query query, Set<Integer> wanted) {
@@ -56,21 +59,34 @@ final class Tracer {
     Set<Ref> needed = refs(outputs);
     block.peers().forEach(stage -> stage.forEach(partition -> needed.addAll(refs(partition.by()))));
 
-    List<Trace> traces = new ArrayList<>(filtered(changed(block.from(), withLinks(needed, block.where())), block.where()));
+    List<Trace> traces =
+        new ArrayList<>(
+            filtered(changed(block.from(), withLinks(needed, block.where())), block.where()));
     for (Subquery subquery : block.whereSubqueries()) {
       traces.addAll(product(rows(block, with(needed, subquery)), changed(subquery)));
     }
     for (Subquery subquery : block.laterSubqueries()) {
-      traces.addAll(product(block.oneRow() ? List.of(Trace.EMPTY) : rows(block, with(needed, subquery)), changed(subquery)));
+      traces.addAll(
+          product(
+              block.oneRow() ? List.of(Trace.EMPTY) : rows(block, with(needed, subquery)),
+              changed(subquery)));
     }
     for (int stage = 0; stage < block.peers().size(); stage++) {
       // A later stage compares values of the rows that this one reaches.
       List<Expr> seen = new ArrayList<>(outputs);
-      block.peers().subList(stage + 1, block.peers().size()).forEach(later -> later.forEach(partition -> seen.addAll(partition.by())));
+      block
+          .peers()
+          .subList(stage + 1, block.peers().size())
+          .forEach(later -> later.forEach(partition -> seen.addAll(partition.by())));
       List<Trace> reached = new ArrayList<>();
       for (Partition partition : block.peers().get(stage)) {
-        boolean sameForPeers = seen.stream().allMatch(value -> value.items().isEmpty() || partition.by().contains(value));
-        reached.addAll(sameForPeers ? traces : peers(traces, block, partition, needed, block.number() + "p" + stage));
+        boolean sameForPeers =
+            seen.stream()
+                .allMatch(value -> value.items().isEmpty() || partition.by().contains(value));
+        reached.addAll(
+            sameForPeers
+                ? traces
+                : peers(traces, block, partition, needed, block.number() + "p" + stage));
       }
       traces = reached;
     }
@@ -78,8 +94,10 @@ final class Tracer {
   }
 
   /** From changed rows to all rows of their partitions. */
-  private static List<Trace> peers(List<Trace> changes, Block block, Partition partition, Set<Ref> needed, String mark) {
-    List<Expr> by = partition.by().stream().filter(Expr::known).limit(MAX_NULL_SAFE_COLUMNS).toList();
+  private static List<Trace> peers(
+      List<Trace> changes, Block block, Partition partition, Set<Ref> needed, String mark) {
+    List<Expr> by =
+        partition.by().stream().filter(Expr::known).limit(MAX_NULL_SAFE_COLUMNS).toList();
     List<Trace> rows = rows(block, needed);
     List<Trace> reached = new ArrayList<>();
     for (Trace change : changes) {
@@ -87,9 +105,12 @@ final class Tracer {
       List<Trace> links = List.of(by.isEmpty() ? detached.sweeping(partition.cause()) : detached);
       for (int i = 0; i < by.size(); i++) {
         Expr own = detached.outputs().get(i);
-        links = product(links, List.of(
-            Trace.EMPTY.where(List.of(new Expr.Equal(own, by.get(i)))),
-            Trace.EMPTY.where(List.of(new Expr.IsNull(own), new Expr.IsNull(by.get(i))))));
+        links =
+            product(
+                links,
+                List.of(
+                    Trace.EMPTY.where(List.of(new Expr.Equal(own, by.get(i)))),
+                    Trace.EMPTY.where(List.of(new Expr.IsNull(own), new Expr.IsNull(by.get(i))))));
       }
       reached.addAll(product(links, rows));
     }
@@ -100,14 +121,16 @@ final class Tracer {
   private static List<Trace> changed(Subquery subquery) {
     int width = Math.min(subquery.tested().size(), MAX_NULL_SAFE_COLUMNS);
     List<Trace> traces = new ArrayList<>();
-    for (Trace change : changed(subquery.query(), IntStream.range(0, width).boxed().collect(toSet()))) {
+    for (Trace change :
+        changed(subquery.query(), IntStream.range(0, width).boxed().collect(toSet()))) {
       List<Trace> linked = List.of(change);
       for (int i = 0; i < width; i++) {
         Expr tested = subquery.tested().get(i);
         Expr found = change.outputs().get(i);
         Stream<Expr> ways =
             subquery.nullsMatter()
-                ? Stream.of(new Expr.Equal(tested, found), new Expr.IsNull(tested), new Expr.IsNull(found))
+                ? Stream.of(
+                    new Expr.Equal(tested, found), new Expr.IsNull(tested), new Expr.IsNull(found))
                 : Stream.of(new Expr.Equal(tested, found));
         linked = product(linked, ways.map(way -> Trace.EMPTY.where(List.of(way))).toList());
       }
@@ -135,7 +158,10 @@ final class Tracer {
       return present(join.right(), wanted);
     }
     Set<Ref> needed = withJoin(wanted, join);
-    List<Trace> traces = new ArrayList<>(filtered(product(present(join.left(), needed), present(join.right(), needed)), join.on()));
+    List<Trace> traces =
+        new ArrayList<>(
+            filtered(
+                product(present(join.left(), needed), present(join.right(), needed)), join.on()));
     if (join.padsRight()) {
       traces.addAll(map(present(join.left(), wanted), row -> row.padding(join.right().items())));
     }
@@ -155,12 +181,18 @@ final class Tracer {
       return List.of();
     }
     List<Trace> traces = new ArrayList<>();
-    traces.addAll(changedSide(join, join.left(), join.padsLeft(), join.right(), join.padsRight(), wanted));
-    traces.addAll(changedSide(join, join.right(), join.padsRight(), join.left(), join.padsLeft(), wanted));
+    traces.addAll(
+        changedSide(join, join.left(), join.padsLeft(), join.right(), join.padsRight(), wanted));
+    traces.addAll(
+        changedSide(join, join.right(), join.padsRight(), join.left(), join.padsLeft(), wanted));
     for (Subquery subquery : join.subqueries()) {
       Set<Ref> needed = with(withJoin(wanted, join), subquery);
       List<Trace> pairs =
-          filtered(product(product(present(join.left(), needed), present(join.right(), needed)), changed(subquery)), join.on());
+          filtered(
+              product(
+                  product(present(join.left(), needed), present(join.right(), needed)),
+                  changed(subquery)),
+              join.on());
       traces.addAll(pairs);
       if (join.padsLeft()) {
         traces.addAll(unpaired(pairs, join, join.left(), true));
@@ -173,11 +205,18 @@ final class Tracer {
   }
 
   /** The joined rows that a change on one side can add, alter or remove. */
-  private static List<Trace> changedSide(From.Join join, From side, boolean sidePadded, From other, boolean otherPadded, Set<Ref> wanted) {
+  private static List<Trace> changedSide(
+      From.Join join,
+      From side,
+      boolean sidePadded,
+      From other,
+      boolean otherPadded,
+      Set<Ref> wanted) {
     List<Trace> traces = new ArrayList<>();
     boolean otherWanted = reads(wanted, other);
     if (otherPadded) {
-      traces.addAll(map(changed(side, wanted), row -> otherWanted ? row.padding(other.items()) : row));
+      traces.addAll(
+          map(changed(side, wanted), row -> otherWanted ? row.padding(other.items()) : row));
       if (!otherWanted && !sidePadded) {
         return traces;
       }
@@ -196,22 +235,34 @@ final class Tracer {
 
   /** The padded rows that stand in for these pairs in the state in which they do not match. */
   private static List<Trace> unpaired(List<Trace> pairs, From.Join join, From side, boolean pad) {
-    return map(pairs, pair -> pair.detach(side.items(), join.number() + "j").padding(pad ? side.items() : Set.of()));
+    return map(
+        pairs,
+        pair ->
+            pair.detach(side.items(), join.number() + "j").padding(pad ? side.items() : Set.of()));
   }
 
-  private static List<Trace> combine(Query.SetOperation operation, List<Query> branches, Function<Query, List<Trace>> trace) {
+  private static List<Trace> combine(
+      Query.SetOperation operation, List<Query> branches, Function<Query, List<Trace>> trace) {
     List<Optional<String>> types = operation.types();
     return map(
         branches.stream().flatMap(branch -> trace.apply(branch).stream()).toList(),
-        row -> row.giving(
-            IntStream.range(0, types.size())
-                .mapToObj(i -> types.get(i).isPresent() ? row.outputs().get(i) : new Expr.Converted(row.outputs().get(i)))
-                .toList()));
+        row ->
+            row.giving(
+                IntStream.range(0, types.size())
+                    .mapToObj(
+                        i ->
+                            types.get(i).isPresent()
+                                ? row.outputs().get(i)
+                                : new Expr.Converted(row.outputs().get(i)))
+                    .toList()));
   }
 
   private static List<Trace> product(List<Trace> left, List<Trace> right) {
     checkCount((long) left.size() * right.size());
-    return left.stream().flatMap(one -> right.stream().map(one::and)).filter(Trace::possible).toList();
+    return left.stream()
+        .flatMap(one -> right.stream().map(one::and))
+        .filter(Trace::possible)
+        .toList();
   }
 
   private static List<Trace> filtered(List<Trace> traces, List<Expr> conditions) {
@@ -230,11 +281,16 @@ final class Tracer {
   }
 
   private static List<Expr> only(Set<Integer> wanted, List<Expr> outputs) {
-    return IntStream.range(0, outputs.size()).mapToObj(i -> wanted.contains(i) ? outputs.get(i) : Expr.UNKNOWN).toList();
+    return IntStream.range(0, outputs.size())
+        .mapToObj(i -> wanted.contains(i) ? outputs.get(i) : Expr.UNKNOWN)
+        .toList();
   }
 
   private static Set<Integer> indexes(From.Derived derived, Set<Ref> wanted) {
-    return wanted.stream().filter(ref -> ref.item().equals(derived.item())).map(ref -> derived.columns().indexOf(ref.name())).collect(toSet());
+    return wanted.stream()
+        .filter(ref -> ref.item().equals(derived.item()))
+        .map(ref -> derived.columns().indexOf(ref.name()))
+        .collect(toSet());
   }
 
   private static boolean reads(Set<Ref> wanted, From from) {
@@ -247,7 +303,8 @@ final class Tracer {
   }
 
   private static Set<Ref> withLinks(Set<Ref> wanted, List<Expr> conditions) {
-    Set<Ref> all = refs(conditions.stream().filter(condition -> condition.items().size() > 1).toList());
+    Set<Ref> all =
+        refs(conditions.stream().filter(condition -> condition.items().size() > 1).toList());
     all.addAll(wanted);
     return all;
   }

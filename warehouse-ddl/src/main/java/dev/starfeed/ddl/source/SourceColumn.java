@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param number stays the same through a rename, and is never used again after a drop
  * @param generated how the source computes it, if its changes do not carry it
  */
-public record SourceColumn(int number, String name, SourceType type, @Nullable Generated generated) {
+public record SourceColumn(
+    int number, String name, SourceType type, @Nullable Generated generated) {
   /** An expression in the source's SQL, over the named columns of the same row. */
   public record Generated(String expression, List<String> inputs) {}
 }

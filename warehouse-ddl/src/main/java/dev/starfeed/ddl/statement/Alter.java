@@ -14,17 +14,26 @@ public record Alter(Sql table) {
   }
 
   public Sql rename(String from, String to) {
-    return Sql.of("ALTER TABLE ${table} RENAME COLUMN ${from} TO ${to}", table, Sql.name(from), Sql.name(to));
+    return Sql.of(
+        "ALTER TABLE ${table} RENAME COLUMN ${from} TO ${to}", table, Sql.name(from), Sql.name(to));
   }
 
   /** Converts as an assignment would, which keeps the table's file where the new type allows it. */
   public Sql widen(Column column) {
-    return Sql.of("ALTER TABLE ${table} ALTER COLUMN ${column} TYPE ${type}", table, Sql.name(column.name()), column.fullType());
+    return Sql.of(
+        "ALTER TABLE ${table} ALTER COLUMN ${column} TYPE ${type}",
+        table,
+        Sql.name(column.name()),
+        column.fullType());
   }
 
   /** Converts by way of the text form, and fails for a value that the new type cannot read. */
   public Sql convert(Column column) {
-    return Sql.of("${widen} USING ${column}::text::${type}", widen(column), Sql.name(column.name()), new Sql(column.type()));
+    return Sql.of(
+        "${widen} USING ${column}::text::${type}",
+        widen(column),
+        Sql.name(column.name()),
+        new Sql(column.type()));
   }
 
   /** For a column whose values are all about to be computed again. */
@@ -32,9 +41,13 @@ public record Alter(Sql table) {
     return Sql.of("${widen} USING NULL", widen(column));
   }
 
-  /** Gives a row if converting would change some value's text form. */
-  public Sql findLoss(Column column) {
+  /** Fails if converting would change some value's text form. */
+  public Sql requireLossless(Column column) {
     return Sql.of(
-        "SELECT true FROM ${table} WHERE ${column}::text::${type}::text <> ${column}::text COLLATE \"C\" LIMIT 1", table, Sql.name(column.name()), new Sql(column.type()));
+        "SELECT 1 / (count(*) = 0)::int FROM ${table} WHERE ${column}::text::${type}::text <>"
+            + " ${column}::text COLLATE \"C\"",
+        table,
+        Sql.name(column.name()),
+        new Sql(column.type()));
   }
 }

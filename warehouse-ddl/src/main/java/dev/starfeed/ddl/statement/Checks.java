@@ -21,7 +21,10 @@ public record Checks(Plan plan, Target target) {
         GROUP BY ${key}sf$text HAVING sum(sf$side) <> 0
         """,
         key.isEmpty() ? Sql.of("jsonb_build_object('row', sf$text)") : Rows.json("sides", key),
-        Rows.each(key, Sql::name), Sql.names(columns), wanted, found);
+        Rows.each(key, Sql::name),
+        Sql.names(columns),
+        wanted,
+        found);
   }
 
   private Sql table() {
@@ -31,20 +34,33 @@ public record Checks(Plan plan, Target target) {
   /** Compares the live rows with the incoming table, which holds the whole query's result. */
   public Sql rows() {
     Upkeep upkeep = plan.upkeep(target.name());
-    List<String> columns = Column.names(target.columns()).stream().filter(column -> !upkeep.select().readsClock(column)).toList();
+    List<String> columns =
+        Column.names(target.columns()).stream()
+            .filter(column -> !upkeep.select().readsClock(column))
+            .toList();
     return differences(
-        target.key(), columns,
+        target.key(),
+        columns,
         Sql.of("(SELECT * FROM ${incoming} WHERE sf$live)", upkeep.incoming().name()),
-        Sql.of("(SELECT * FROM ${table} AS stored WHERE ${live} AND ${notHeld})", table(), TargetTable.live(target, "stored"), notHeld(upkeep)));
+        Sql.of(
+            "(SELECT * FROM ${table} AS stored WHERE ${live} AND ${notHeld})",
+            table(),
+            TargetTable.live(target, "stored"),
+            notHeld(upkeep)));
   }
 
   private Sql notHeld(Upkeep upkeep) {
     return Sql.all(
         Stream.of(target.key(), upkeep.scope())
             .distinct()
-            .map(columns -> Sql.of(
-                "NOT EXISTS (SELECT FROM ${rejects} AS held WHERE held.target = ${target} AND held.key = ${key})",
-                plan.layout().own(Rejects.TABLE), Sql.literal(target.name()), Rows.json("stored", columns)))
+            .map(
+                columns ->
+                    Sql.of(
+                        "NOT EXISTS (SELECT FROM ${rejects} AS held WHERE held.target = ${target}"
+                            + " AND held.key = ${key})",
+                        plan.layout().own(Rejects.TABLE),
+                        Sql.literal(target.name()),
+                        Rows.json("stored", columns)))
             .toList());
   }
 
@@ -53,7 +69,12 @@ public record Checks(Plan plan, Target target) {
   }
 
   public Sql references() {
-    return keysOf(new References(plan, target).astray(Sql.of("${key}true", Rows.each(target.key(), column -> Rows.column("sf$row", column))), Sql.TRUE));
+    return keysOf(
+        new References(plan, target)
+            .astray(
+                Sql.of(
+                    "${key}true", Rows.each(target.key(), column -> Rows.column("sf$row", column))),
+                Sql.TRUE));
   }
 
   public Sql calendarDays() {
@@ -62,11 +83,15 @@ public record Checks(Plan plan, Target target) {
 
   public Sql unknownMember() {
     return Sql.of(
-        "SELECT jsonb_build_object(${name}, -1) WHERE NOT EXISTS (SELECT FROM ${table} WHERE ${surrogate} = -1)",
-        Sql.literal(target.surrogateKey()), table(), Sql.name(target.surrogateKey()));
+        "SELECT jsonb_build_object(${name}, -1) WHERE NOT EXISTS (SELECT FROM ${table} WHERE"
+            + " ${surrogate} = -1)",
+        Sql.literal(target.surrogateKey()),
+        table(),
+        Sql.name(target.surrogateKey()));
   }
 
   private Sql keysOf(Sql rows) {
-    return Sql.of("SELECT DISTINCT ${key} FROM (${rows}) AS wrong", Rows.json("wrong", target.key()), rows);
+    return Sql.of(
+        "SELECT DISTINCT ${key} FROM (${rows}) AS wrong", Rows.json("wrong", target.key()), rows);
   }
 }

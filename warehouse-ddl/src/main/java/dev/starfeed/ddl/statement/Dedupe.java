@@ -7,7 +7,9 @@ import java.util.List;
 
 /** Reduces a staging table to the changes that count, and applies them to the mirror. */
 public record Dedupe(MirrorInput input) {
-  /** Keeps the last change of each row, or of each row and transaction, beside the row it replaces. */
+  /**
+   * Keeps the last change of each row, or of each row and transaction, beside the row it replaces.
+   */
   public Sql intoDelta() {
     return input.everyVersion() ? lastOfEachTransaction() : lastOfBatch();
   }
@@ -23,10 +25,14 @@ public record Dedupe(MirrorInput input) {
         WHERE CASE WHEN stored.sf$txn IS NULL THEN latest.sf$op <> 'D'
                    ELSE latest.sf$op = 'D' OR ${differs} END
         """,
-        input.delta().name(), Rows.of("latest", columns()),
+        input.delta().name(),
+        Rows.of("latest", columns()),
         Rows.each(input.remembered(), column -> Rows.column("stored", column.name())),
-        Sql.names(input.leadingKey()), new Staging(input).table().name(), input.table(),
-        Rows.equal("stored", "latest", input.leadingKey()), Rows.differ("stored", "latest", columns()));
+        Sql.names(input.leadingKey()),
+        new Staging(input).table().name(),
+        input.table(),
+        Rows.equal("stored", "latest", input.leadingKey()),
+        Rows.differ("stored", "latest", columns()));
   }
 
   private Sql lastOfEachTransaction() {
@@ -48,11 +54,21 @@ public record Dedupe(MirrorInput input) {
         ) AS versions
         """,
         input.delta().name(),
-        Rows.differ(Sql.names(values), Sql.list(values, column -> Sql.name(MirrorInput.was(column)))),
+        Rows.differ(
+            Sql.names(values), Sql.list(values, column -> Sql.name(MirrorInput.was(column)))),
         Rows.of("latest", columns()),
-        Rows.each(values, column -> Sql.of("lag(latest.${column}, 1, stored.${column}) OVER history AS ${was}", Sql.name(column), Sql.name(MirrorInput.was(column)))),
-        Sql.names(input.leadingKey()), new Staging(input).table().name(), input.table(),
-        Rows.equal("stored", "latest", input.leadingKey()), Rows.of("latest", input.leadingKey()));
+        Rows.each(
+            values,
+            column ->
+                Sql.of(
+                    "lag(latest.${column}, 1, stored.${column}) OVER history AS ${was}",
+                    Sql.name(column),
+                    Sql.name(MirrorInput.was(column)))),
+        Sql.names(input.leadingKey()),
+        new Staging(input).table().name(),
+        input.table(),
+        Rows.equal("stored", "latest", input.leadingKey()),
+        Rows.of("latest", input.leadingKey()));
   }
 
   /** Updates and deletes the rows that the mirror has. */
@@ -64,7 +80,10 @@ public record Dedupe(MirrorInput input) {
         WHEN MATCHED AND NOT latest.sf$live THEN DELETE
         WHEN MATCHED THEN UPDATE SET ${assignments}, sf$txn = latest.sf$txn
         """,
-        input.table(), input.delta().name(), Rows.equal("stored", "latest", input.leadingKey()), Rows.assignments(columns(), "latest"));
+        input.table(),
+        input.delta().name(),
+        Rows.equal("stored", "latest", input.leadingKey()),
+        Rows.assignments(columns(), "latest"));
   }
 
   /** Adds the rows that the delta has found to be new, with no second look-up. */
@@ -74,7 +93,9 @@ public record Dedupe(MirrorInput input) {
         INSERT INTO ${mirror} (${columns}, sf$txn)
         SELECT ${columns}, sf$txn FROM ${delta} WHERE sf$last AND sf$live AND NOT sf$stored
         """,
-        input.table(), Sql.names(columns()), input.delta().name());
+        input.table(),
+        Sql.names(columns()),
+        input.delta().name());
   }
 
   private List<String> columns() {

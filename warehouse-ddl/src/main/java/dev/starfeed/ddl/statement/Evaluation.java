@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs a target's query, for the touched keys or for all, into its incoming table. */
 public record Evaluation(Plan plan, Upkeep upkeep) {
   /** What a row's own values can cause, as PL/pgSQL names it and as SQLSTATE classes. */
-  private static final String ROW_FAILURES = "data_exception OR cardinality_violation OR plpgsql_error OR sql_routine_exception";
+  private static final String ROW_FAILURES =
+      "data_exception OR cardinality_violation OR plpgsql_error OR sql_routine_exception";
 
   private static final Set<String> ROW_FAILURE_CLASSES = Set.of("22", "21", "P0", "2F");
   private static final int SEARCH_SECONDS = 300;
@@ -28,7 +29,9 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
 
   /** The query over the whole of its inputs. */
   public Sql plainQuery() {
-    return upkeep.select().over(mention -> fitted(mention, plan.input(mention.read().input()).table()));
+    return upkeep
+        .select()
+        .over(mention -> fitted(mention, plan.input(mention.read().input()).table()));
   }
 
   public Sql all() {
@@ -39,7 +42,8 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           ${query}
         ) AS sf$query
         """,
-        upkeep.incoming().name(), plainQuery());
+        upkeep.incoming().name(),
+        plainQuery());
   }
 
   /**
@@ -84,15 +88,22 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
               END LOOP;
             END
             """,
-            upkeep.keys().name(), Sql.number(SEARCH_SECONDS),
-            Sql.join(";\n", patterns.stream().map(pattern -> touched(pattern, past, true)).toList()), new Sql(ROW_FAILURES));
+            upkeep.keys().name(),
+            Sql.number(SEARCH_SECONDS),
+            Sql.join(
+                ";\n", patterns.stream().map(pattern -> touched(pattern, past, true)).toList()),
+            new Sql(ROW_FAILURES));
     return Sql.of("DO ${block}", Sql.literal(block.text()));
   }
 
   private Sql touched(NullPattern pattern, Set<String> past, boolean careful) {
     Sql keys = upkeep.keys().name();
     Sql filter =
-        Sql.of("${pattern}${range}", pattern.holds(Wanted.KEY), new Sql(" AND sf$key.sf$number BETWEEN sf$first AND sf$first + sf$stride - 1").when(careful));
+        Sql.of(
+            "${pattern}${range}",
+            pattern.holds(Wanted.KEY),
+            new Sql(" AND sf$key.sf$number BETWEEN sf$first AND sf$first + sf$stride - 1")
+                .when(careful));
     if (past.isEmpty()) {
       return Sql.of(
           """
@@ -101,14 +112,17 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
             ${rows}
           ) AS sf$rows
           """,
-          upkeep.incoming().name(), keys, rows(new Wanted(pattern, keys, filter), past, careful));
+          upkeep.incoming().name(),
+          keys,
+          rows(new Wanted(pattern, keys, filter), past, careful));
     }
     // One key at a time keeps every look-up on an index, but would compute a partition once for
     // each of its rows.
     boolean together = upkeep.hasPeers();
     Wanted wanted =
         together
-            ? new Wanted(pattern, keys, Sql.of("${filter} AND sf$key.sf$txn = sf$moment.sf$txn", filter))
+            ? new Wanted(
+                pattern, keys, Sql.of("${filter} AND sf$key.sf$txn = sf$moment.sf$txn", filter))
             : new Wanted(pattern, null, Sql.TRUE);
     return Sql.of(
         """
@@ -120,7 +134,12 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           OFFSET 0
         ) AS sf$rows
         """,
-        upkeep.incoming().name(), new Sql(momentOf(wanted)), new Sql(together ? "DISTINCT sf$txn" : "*"), keys, filter, rows(wanted, past, careful));
+        upkeep.incoming().name(),
+        new Sql(momentOf(wanted)),
+        new Sql(together ? "DISTINCT sf$txn" : "*"),
+        keys,
+        filter,
+        rows(wanted, past, careful));
   }
 
   private static String momentOf(Wanted wanted) {
@@ -135,7 +154,12 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
                 : plan.input(name).table();
     Slices slices = new Slices(plan, upkeep, wanted, rows, careful);
     Function<Select.Mention, Sql> relation =
-        mention -> fitted(mention, slices.at(mention).orElseGet(() -> rows.apply(mention.read().input(), mention.read().used())));
+        mention ->
+            fitted(
+                mention,
+                slices
+                    .at(mention)
+                    .orElseGet(() -> rows.apply(mention.read().input(), mention.read().used())));
     return Sql.of(
         """
         SELECT * FROM (
@@ -143,7 +167,9 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
         ) AS sf$query
         WHERE ${wanted}
         """,
-        careful ? upkeep.select().overGuarded(relation, upkeep.scope(), wanted::includes) : upkeep.select().over(relation),
+        careful
+            ? upkeep.select().overGuarded(relation, upkeep.scope(), wanted::includes)
+            : upkeep.select().over(relation),
         wanted.exists(List.of(), List.of(wanted.pattern().matches("sf$query", Wanted.KEY))));
   }
 
@@ -155,7 +181,12 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
     Read read = mention.read();
     return Sql.of(
         "(SELECT ${columns} FROM ${rows} AS sf$row)",
-        Sql.list(read.columns(), column -> Sql.of(read.used().contains(column.name()) ? "${column}" : "NULL AS ${column}", Sql.name(column.name()))),
+        Sql.list(
+            read.columns(),
+            column ->
+                Sql.of(
+                    read.used().contains(column.name()) ? "${column}" : "NULL AS ${column}",
+                    Sql.name(column.name()))),
         rows);
   }
 
@@ -163,26 +194,40 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
   public Sql absentFromAll() {
     Target target = upkeep.target();
     return absent(
-        Sql.of("SELECT ${key}, 0 FROM ${target} AS stored WHERE ${live}", Sql.names(target.key()), plan.layout().target(target.name()), TargetTable.live(target, "stored")));
+        Sql.of(
+            "SELECT ${key}, 0 FROM ${target} AS stored WHERE ${live}",
+            Sql.names(target.key()),
+            plan.layout().target(target.name()),
+            TargetTable.live(target, "stored")));
   }
 
   /** The same among the touched keys, but for those that failed. */
   public Sql absentFromTouched(List<NullPattern> patterns) {
     Sql key = Sql.names(upkeep.target().key());
     if (upkeep.scopeIsKey()) {
-      return absent(Sql.of("SELECT ${key}, sf$txn FROM ${keys} WHERE sf$error IS NULL", key, upkeep.keys().name()));
+      return absent(
+          Sql.of(
+              "SELECT ${key}, sf$txn FROM ${keys} WHERE sf$error IS NULL",
+              key,
+              upkeep.keys().name()));
     }
     List<Sql> places = new ArrayList<>(List.of(plan.layout().target(upkeep.target().name())));
     if (upkeep.perTransaction()) {
-      places.add(Sql.of("(SELECT DISTINCT ${key} FROM ${incoming})", key, upkeep.incoming().name()));
+      places.add(
+          Sql.of("(SELECT DISTINCT ${key} FROM ${incoming})", key, upkeep.incoming().name()));
     }
     List<Sql> selects = new ArrayList<>();
     for (NullPattern pattern : patterns) {
       for (Sql place : places) {
         selects.add(
             Sql.of(
-                "SELECT ${key}, sf$key.sf$txn FROM ${keys} AS sf$key JOIN ${place} AS known ON ${same} WHERE ${pattern} AND sf$key.sf$error IS NULL",
-                Rows.of("known", upkeep.target().key()), upkeep.keys().name(), place, pattern.matches("known", Wanted.KEY), pattern.holds(Wanted.KEY)));
+                "SELECT ${key}, sf$key.sf$txn FROM ${keys} AS sf$key JOIN ${place} AS known ON"
+                    + " ${same} WHERE ${pattern} AND sf$key.sf$error IS NULL",
+                Rows.of("known", upkeep.target().key()),
+                upkeep.keys().name(),
+                place,
+                pattern.matches("known", Wanted.KEY),
+                pattern.holds(Wanted.KEY)));
       }
     }
     return absent(Sql.join("\nUNION ALL ", selects));
@@ -197,11 +242,16 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           EXCEPT SELECT ${key}, sf$txn FROM ${incoming}
         ) AS absent
         """,
-        upkeep.incoming().name(), Sql.names(upkeep.target().key()), candidates);
+        upkeep.incoming().name(),
+        Sql.names(upkeep.target().key()),
+        candidates);
   }
 
   /** A dimension's row whose key is all NULL is the unknown member, which is there already. */
   public Sql dropUnknownMember() {
-    return Sql.of("DELETE FROM ${incoming} AS incoming WHERE ${unknown}", upkeep.incoming().name(), Rows.allNull("incoming", upkeep.target().key()));
+    return Sql.of(
+        "DELETE FROM ${incoming} AS incoming WHERE ${unknown}",
+        upkeep.incoming().name(),
+        Rows.allNull("incoming", upkeep.target().key()));
   }
 }

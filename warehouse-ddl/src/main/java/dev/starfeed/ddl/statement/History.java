@@ -39,8 +39,12 @@ public record History(Plan plan, Upkeep upkeep) {
     List<Column> columns = new ArrayList<>(target().columns());
     columns.addAll(
         List.of(
-            Column.of(Target.IS_DELETED, "boolean"), Column.of(Target.VALID_FROM, Column.TIMESTAMPTZ), Column.of(Target.VALID_TO, Column.TIMESTAMPTZ),
-            Column.of("sf$id", "bigint"), Column.of("sf$before", "bigint"), Column.of("sf$step", "bigint")));
+            Column.of(Target.IS_DELETED, "boolean"),
+            Column.of(Target.VALID_FROM, Column.TIMESTAMPTZ),
+            Column.of(Target.VALID_TO, Column.TIMESTAMPTZ),
+            Column.of("sf$id", "bigint"),
+            Column.of("sf$before", "bigint"),
+            Column.of("sf$step", "bigint")));
     return new WorkTable("opened " + target().name(), columns, List.of());
   }
 
@@ -77,11 +81,23 @@ public record History(Plan plan, Upkeep upkeep) {
                sf$before, sf$step
         FROM dated WHERE sf$txn >= 0 WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
         """,
-        opened().name(), Sql.names(columns()), upkeep.incoming().name(), Layout.COMMITS.name(), pattern.holds("incoming"),
-        surrogate(), table(), Rows.LAST_DAY, pattern.matches("stored", "incoming"), Sql.names(target().key()),
-        Sql.list(columns(), column -> Sql.of("first_value(${column}) OVER run AS ${column}", Sql.name(column))),
+        opened().name(),
+        Sql.names(columns()),
+        upkeep.incoming().name(),
+        Layout.COMMITS.name(),
+        pattern.holds("incoming"),
+        surrogate(),
+        table(),
+        Rows.LAST_DAY,
+        pattern.matches("stored", "incoming"),
+        Sql.names(target().key()),
+        Sql.list(
+            columns(),
+            column -> Sql.of("first_value(${column}) OVER run AS ${column}", Sql.name(column))),
         Sql.of("ROW(sf$live, ${history})::text COLLATE \"C\"", Sql.names(target().history())),
-        Rows.FIRST_DAY, Sql.literal(table().text()), Sql.literal(target().surrogateKey()));
+        Rows.FIRST_DAY,
+        Sql.literal(table().text()),
+        Sql.literal(target().surrogateKey()));
   }
 
   /** Fills inferred members in, under the keys that facts already point at. */
@@ -91,7 +107,10 @@ public record History(Plan plan, Upkeep upkeep) {
         UPDATE ${table} AS stored SET ${assignments}, is_inferred = false
         FROM ${opened} AS opened WHERE opened.sf$step = 1 AND stored.${surrogate} = opened.sf$before
         """,
-        table(), Rows.assignments(columns(), "opened"), opened().name(), surrogate());
+        table(),
+        Rows.assignments(columns(), "opened"),
+        opened().name(),
+        surrogate());
   }
 
   public Sql closeCurrent() {
@@ -100,7 +119,9 @@ public record History(Plan plan, Upkeep upkeep) {
         UPDATE ${table} AS stored SET valid_to = opened.valid_from, is_current = false
         FROM ${opened} AS opened WHERE opened.sf$step = 2 AND stored.${surrogate} = opened.sf$before
         """,
-        table(), opened().name(), surrogate());
+        table(),
+        opened().name(),
+        surrogate());
   }
 
   public Sql insertOpened() {
@@ -110,13 +131,20 @@ public record History(Plan plan, Upkeep upkeep) {
         SELECT sf$id, ${columns}, is_deleted, valid_from, valid_to, valid_to = ${lastDay}
         FROM ${opened} WHERE sf$id IS DISTINCT FROM sf$before
         """,
-        table(), surrogate(), Sql.names(columns()), Rows.LAST_DAY, opened().name());
+        table(),
+        surrogate(),
+        Sql.names(columns()),
+        Rows.LAST_DAY,
+        opened().name());
   }
 
   /** Overwrites the type 1 columns in all of a member's versions. */
   public Optional<Sql> overwriteTypeOne(NullPattern pattern) {
-    List<String> typeOne = columns().stream().filter(column -> !target().history().contains(column)).toList();
-    return typeOne.isEmpty() ? Optional.empty() : Optional.of(overwrite(typeOne, pattern, Sql.TRUE));
+    List<String> typeOne =
+        columns().stream().filter(column -> !target().history().contains(column)).toList();
+    return typeOne.isEmpty()
+        ? Optional.empty()
+        : Optional.of(overwrite(typeOne, pattern, Sql.TRUE));
   }
 
   /** Gives columns that have just joined the model their values in all versions, and opens none. */
@@ -126,7 +154,12 @@ public record History(Plan plan, Upkeep upkeep) {
 
   /** Fills a column that returns to the model where the current version lacks it. */
   public Sql resume(String column, NullPattern pattern) {
-    return overwrite(List.of(column), pattern, Sql.of("stored.is_current AND NOT stored.is_inferred AND stored.${column} IS NULL", Sql.name(column)));
+    return overwrite(
+        List.of(column),
+        pattern,
+        Sql.of(
+            "stored.is_current AND NOT stored.is_inferred AND stored.${column} IS NULL",
+            Sql.name(column)));
   }
 
   private Sql overwrite(List<String> columns, NullPattern pattern, Sql versions) {
@@ -136,13 +169,21 @@ public record History(Plan plan, Upkeep upkeep) {
         FROM (SELECT DISTINCT ON (${key}) * FROM ${incoming} AS incoming WHERE sf$live AND ${pattern} ORDER BY ${key}, sf$txn DESC) AS latest
         WHERE ${sameKey} AND ${versions} AND ${differs}
         """,
-        table(), Rows.assignments(columns, "latest"), Sql.names(target().key()), upkeep.incoming().name(), pattern.holds("incoming"),
-        pattern.matches("stored", "latest"), versions, Rows.differ("stored", "latest", columns));
+        table(),
+        Rows.assignments(columns, "latest"),
+        Sql.names(target().key()),
+        upkeep.incoming().name(),
+        pattern.holds("incoming"),
+        pattern.matches("stored", "latest"),
+        versions,
+        Rows.differ("stored", "latest", columns));
   }
 
   /** Gives the earliest start of a version that follows another, or NULL. */
   public Sql firstSuccession() {
-    return Sql.of("SELECT min(valid_from)::text FROM ${opened} WHERE sf$step > 1 AND sf$before IS NOT NULL", opened().name());
+    return Sql.of(
+        "SELECT min(valid_from)::text FROM ${opened} WHERE sf$step > 1 AND sf$before IS NOT NULL",
+        opened().name());
   }
 
   /** Moves the facts that arrived first, but happened later, on to the new versions. */
@@ -157,8 +198,14 @@ public record History(Plan plan, Upkeep upkeep) {
         WHERE fact.${reference} = opened.sf$before AND opened.sf$step > 1 AND fact.${at} >= ${since}
           AND ${instant} >= opened.valid_from AND ${instant} < opened.valid_to
         """,
-        plan.layout().target(referrer.target().name()), Sql.name(referrer.reference().column()), opened().name(), Sql.name(at.name()),
-        at.baseType().equals(Column.TIMESTAMPTZ) ? since : Sql.of("CAST(${since} - interval '2 hours' AS ${type})", since, new Sql(at.baseType())),
+        plan.layout().target(referrer.target().name()),
+        Sql.name(referrer.reference().column()),
+        opened().name(),
+        Sql.name(at.name()),
+        at.baseType().equals(Column.TIMESTAMPTZ)
+            ? since
+            : Sql.of(
+                "CAST(${since} - interval '2 hours' AS ${type})", since, new Sql(at.baseType())),
         References.instant(at, "fact"));
   }
 
@@ -172,7 +219,10 @@ public record History(Plan plan, Upkeep upkeep) {
         ) AS due
         WHERE stored.${surrogate} = due.${surrogate}
         """,
-        table(), Rows.LAST_DAY, misdated(), surrogate());
+        table(),
+        Rows.LAST_DAY,
+        misdated(),
+        surrogate());
   }
 
   /** The versions whose dates do not fit their neighbours', with the dates that would. */
@@ -185,6 +235,10 @@ public record History(Plan plan, Upkeep upkeep) {
           FROM ${table} WINDOW member AS (PARTITION BY ${key} ORDER BY valid_from, ${surrogate})) AS versions
         WHERE (valid_from, valid_to, is_current) IS DISTINCT FROM (sf$from, sf$to, sf$to = ${lastDay})
         """,
-        Rows.FIRST_DAY, Rows.LAST_DAY, table(), Sql.names(target().key()), surrogate());
+        Rows.FIRST_DAY,
+        Rows.LAST_DAY,
+        table(),
+        Sql.names(target().key()),
+        surrogate());
   }
 }

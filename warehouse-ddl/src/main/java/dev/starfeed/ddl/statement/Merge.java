@@ -38,7 +38,10 @@ public record Merge(Plan plan, Upkeep upkeep) {
   public Sql findRows() {
     return Sql.of(
         "SELECT true FROM ${table} WHERE ${real} LIMIT 1",
-        table(), target().dimension() ? Sql.of("${key} <> -1", Sql.name(target().surrogateKey())) : Sql.TRUE);
+        table(),
+        target().dimension()
+            ? Sql.of("${key} <> -1", Sql.name(target().surrogateKey()))
+            : Sql.TRUE);
   }
 
   /** For an empty target, versioned or not, and for a bag whose old rows have been deleted. */
@@ -51,7 +54,9 @@ public record Merge(Plan plan, Upkeep upkeep) {
         ) AS incoming
         WHERE sf$live
         """,
-        table(), Sql.names(written()), withReferences(upkeep.incoming().name()));
+        table(),
+        Sql.names(written()),
+        withReferences(upkeep.incoming().name()));
   }
 
   public Sql deleteAll() {
@@ -61,18 +66,29 @@ public record Merge(Plan plan, Upkeep upkeep) {
   /** Deletes a bag's rows in the touched scope. */
   public Sql deleteTouched(NullPattern pattern) {
     return Sql.of(
-        "DELETE FROM ${table} AS stored USING ${keys} AS sf$key WHERE ${pattern} AND ${same} AND sf$key.sf$error IS NULL",
-        table(), upkeep.keys().name(), pattern.holds(Wanted.KEY), pattern.matches("stored", Wanted.KEY));
+        "DELETE FROM ${table} AS stored USING ${keys} AS sf$key WHERE ${pattern} AND ${same} AND"
+            + " sf$key.sf$error IS NULL",
+        table(),
+        upkeep.keys().name(),
+        pattern.holds(Wanted.KEY),
+        pattern.matches("stored", Wanted.KEY));
   }
 
   public Sql merge(NullPattern pattern) {
-    Sql rows = Sql.of("(SELECT * FROM ${incoming} AS incoming WHERE ${pattern})", upkeep.incoming().name(), pattern.holds("incoming"));
+    Sql rows =
+        Sql.of(
+            "(SELECT * FROM ${incoming} AS incoming WHERE ${pattern})",
+            upkeep.incoming().name(),
+            pattern.holds("incoming"));
     List<String> columns = written();
     Sql gone = Sql.of("THEN DELETE");
     if (target().keepDeleted()) {
       rows = lastLive(rows);
       columns.add(Target.IS_DELETED);
-      gone = Sql.of("AND ${live} THEN UPDATE SET is_deleted = true", TargetTable.live(target(), "stored"));
+      gone =
+          Sql.of(
+              "AND ${live} THEN UPDATE SET is_deleted = true",
+              TargetTable.live(target(), "stored"));
     }
     if (target().dimension()) {
       columns.add(Target.IS_INFERRED);
@@ -89,8 +105,14 @@ public record Merge(Plan plan, Upkeep upkeep) {
         WHEN NOT MATCHED AND incoming.sf$live
           THEN INSERT (${columns}) VALUES (${values})
         """,
-        table(), withReferences(rows), pattern.matches("stored", "incoming"), gone, Rows.differ("stored", "incoming", columns),
-        Rows.assignments(columns, "incoming"), Sql.names(columns), Rows.of("incoming", columns));
+        table(),
+        withReferences(rows),
+        pattern.matches("stored", "incoming"),
+        gone,
+        Rows.differ("stored", "incoming", columns),
+        Rows.assignments(columns, "incoming"),
+        Sql.names(columns),
+        Rows.of("incoming", columns));
   }
 
   /** Each key's last values, and whether it has left since. */
@@ -102,6 +124,8 @@ public record Merge(Plan plan, Upkeep upkeep) {
          FROM ${rows} AS states
          ORDER BY ${key}, sf$live DESC, sf$txn DESC)
         """,
-        Sql.names(target().key()), new Sql(", false AS is_inferred").when(target().dimension()), rows);
+        Sql.names(target().key()),
+        new Sql(", false AS is_inferred").when(target().dimension()),
+        rows);
   }
 }

@@ -7,7 +7,9 @@ import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Makes a mirror from a snapshot. The new copy lies beside the old until a transaction swaps them. */
+/**
+ * Makes a mirror from a snapshot. The new copy lies beside the old until a transaction swaps them.
+ */
 public record MirrorTable(MirrorInput input) {
   public static final String NEXT_PREFIX = Layout.PREFIX + "next ";
 
@@ -20,7 +22,13 @@ public record MirrorTable(MirrorInput input) {
     return Sql.of(
         "CREATE TABLE ${next} (${columns}sf$txn bigint NOT NULL DEFAULT 0)",
         next(),
-        Rows.each(input.rowColumns(), column -> Sql.of("${column}${required}", column.definition(), new Sql(" NOT NULL").when(required.contains(column.name())))));
+        Rows.each(
+            input.rowColumns(),
+            column ->
+                Sql.of(
+                    "${column}${required}",
+                    column.definition(),
+                    new Sql(" NOT NULL").when(required.contains(column.name())))));
   }
 
   public Sql copyNext() {
@@ -46,7 +54,8 @@ public record MirrorTable(MirrorInput input) {
   public List<Sql> swap() {
     List<Sql> statements = new ArrayList<>();
     statements.add(Sql.of("DROP TABLE IF EXISTS ${mirror}", input.table()));
-    statements.add(Sql.of("ALTER TABLE ${next} RENAME TO ${name}", next(), Sql.name(input.tableName())));
+    statements.add(
+        Sql.of("ALTER TABLE ${next} RENAME TO ${name}", next(), Sql.name(input.tableName())));
     if (input.bag()) {
       statements.add(
           Sql.of(
@@ -55,14 +64,20 @@ public record MirrorTable(MirrorInput input) {
               FROM (SELECT ctid AS sf$tid, ${hash} AS sf$hash, row_number() OVER (PARTITION BY ${hash}) AS sf$copy FROM ${mirror}) AS counted
               WHERE stored.ctid = counted.sf$tid
               """,
-              input.table(), hash()));
+              input.table(),
+              hash()));
     }
-    statements.add(Sql.of("ALTER TABLE ${mirror} ADD PRIMARY KEY (${key})", input.table(), Sql.names(input.leadingKey())));
+    statements.add(
+        Sql.of(
+            "ALTER TABLE ${mirror} ADD PRIMARY KEY (${key})",
+            input.table(),
+            Sql.names(input.leadingKey())));
     return statements;
   }
 
   /** Gives the keys of the rows in which the mirror and the new copy differ. */
   public Sql differences() {
-    return Checks.differences(input.mirror().capture().table().identity(), copied(), next(), input.table());
+    return Checks.differences(
+        input.mirror().capture().table().identity(), copied(), next(), input.table());
   }
 }

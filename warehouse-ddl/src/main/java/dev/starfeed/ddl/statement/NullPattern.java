@@ -23,7 +23,9 @@ public record NullPattern(List<String> columns, String flags) {
         "SELECT concat(${flags}'') FROM ${table} GROUP BY ${tests}",
         Rows.each(columns, column -> Sql.of("(${column} IS NULL)::int", Sql.name(column))),
         table.name(),
-        columns.isEmpty() ? new Sql("()") : Sql.list(columns, column -> Sql.of("${column} IS NULL", Sql.name(column))));
+        columns.isEmpty()
+            ? new Sql("()")
+            : Sql.list(columns, column -> Sql.of("${column} IS NULL", Sql.name(column))));
   }
 
   boolean isNull(int column) {
@@ -32,7 +34,11 @@ public record NullPattern(List<String> columns, String flags) {
 
   /** Whether a row has this pattern. */
   Sql holds(String alias) {
-    return eachColumn(i -> Sql.of(isNull(i) ? "${column} IS NULL" : "NOT ${column} IS NULL", Rows.column(alias, columns.get(i))));
+    return eachColumn(
+        i ->
+            Sql.of(
+                isNull(i) ? "${column} IS NULL" : "NOT ${column} IS NULL",
+                Rows.column(alias, columns.get(i))));
   }
 
   /** Whether a row has the same key as one that has this pattern. */

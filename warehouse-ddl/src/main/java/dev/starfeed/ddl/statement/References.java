@@ -20,7 +20,10 @@ public record References(Plan plan, Target target) {
     Sql value = Rows.column(alias, at.name());
     Sql instant =
         at.type().equals(Column.DATE)
-            ? Sql.of("(least(greatest(${day}, '1899-01-01'), '9999-12-29') + 1)::timestamptz - interval '1 microsecond'", value)
+            ? Sql.of(
+                "(least(greatest(${day}, '1899-01-01'), '9999-12-29') + 1)::timestamptz - interval"
+                    + " '1 microsecond'",
+                value)
             : Sql.of("least(greatest(${time}, '1899-01-01'), '9999-12-30')::timestamptz", value);
     return Sql.of("greatest(${instant}, ${firstDay})", instant, Rows.FIRST_DAY);
   }
@@ -39,7 +42,13 @@ public record References(Plan plan, Target target) {
     Target dimension = plan.target(reference.dimension());
     Sql members = plan.layout().target(dimension.name());
     if (dimension.calendar()) {
-      return new Calendar(plan.layout(), dimension).add(Sql.of("SELECT ${day} FROM ${rows} AS sf$row WHERE ${filter}", day(reference), rows, filter));
+      return new Calendar(plan.layout(), dimension)
+          .add(
+              Sql.of(
+                  "SELECT ${day} FROM ${rows} AS sf$row WHERE ${filter}",
+                  day(reference),
+                  rows,
+                  filter));
     }
     // The anti-join leaves keys with a NULL in them; the unique index knows those.
     return Sql.of(
@@ -50,8 +59,14 @@ public record References(Plan plan, Target target) {
           AND NOT EXISTS (SELECT FROM ${dimension} AS member WHERE ${sameKey})
         ON CONFLICT DO NOTHING
         """,
-        members, Sql.names(dimension.key()), Rows.of("sf$row", reference.by()), rows, filter, Rows.allNull("sf$row", reference.by()),
-        fits(reference, dimension), sameKey(reference, dimension, "member", "${key} = ${by}"));
+        members,
+        Sql.names(dimension.key()),
+        Rows.of("sf$row", reference.by()),
+        rows,
+        filter,
+        Rows.allNull("sf$row", reference.by()),
+        fits(reference, dimension),
+        sameKey(reference, dimension, "member", "${key} = ${by}"));
   }
 
   /** A value that the key's type cannot hold names no member, now or later. */
@@ -64,10 +79,17 @@ public record References(Plan plan, Target target) {
       if (type.equals(target.column(reference.by().get(i)).type())) {
         continue;
       } else if (limited.matches()) {
-        conditions.add(Sql.of("(length(${value}) <= ${limit}) IS NOT FALSE", value, new Sql(limited.group(1))));
+        conditions.add(
+            Sql.of(
+                "(length(${value}) <= ${limit}) IS NOT FALSE", value, new Sql(limited.group(1))));
       } else if (type.equals("smallint") || type.equals("integer")) {
         long limit = type.equals("smallint") ? Short.MAX_VALUE : Integer.MAX_VALUE;
-        conditions.add(Sql.of("(${value} BETWEEN ${low} AND ${high}) IS NOT FALSE", value, Sql.number(-limit - 1), Sql.number(limit)));
+        conditions.add(
+            Sql.of(
+                "(${value} BETWEEN ${low} AND ${high}) IS NOT FALSE",
+                value,
+                Sql.number(-limit - 1),
+                Sql.number(limit)));
       }
     }
     return Sql.all(conditions);
@@ -81,17 +103,42 @@ public record References(Plan plan, Target target) {
       Reference reference = references.get(i);
       Target dimension = plan.target(reference.dimension());
       String alias = "member" + (i + 1);
-      Sql members = Sql.of("${dimension} AS ${alias}", plan.layout().target(dimension.name()), new Sql(alias));
+      Sql members =
+          Sql.of(
+              "${dimension} AS ${alias}", plan.layout().target(dimension.name()), new Sql(alias));
       Sql key = Rows.column(alias, dimension.surrogateKey());
-      joins.append("\nLEFT JOIN ").append(members).append(" ON ").append(match(reference, dimension, alias, "${key} = ${by}"));
+      joins
+          .append("\nLEFT JOIN ")
+          .append(members)
+          .append(" ON ")
+          .append(match(reference, dimension, alias, "${key} = ${by}"));
       Sql partlyNull =
           Sql.of(
-              "CASE WHEN num_nulls(${by}) > 0 THEN (SELECT ${key} FROM ${members} WHERE ${match}) END, ",
-              Rows.of("sf$row", reference.by()), key, members,
-              match(reference, dimension, alias, "(${key} = ${by} OR ${key} IS NULL AND ${by} IS NULL)"));
-      values.append(",\n       ").append(Sql.of("coalesce(${key}, ${partlyNull}-1) AS ${column}", key, partlyNull.when(reference.by().size() > 1), Sql.name(reference.column())));
+              "CASE WHEN num_nulls(${by}) > 0 THEN (SELECT ${key} FROM ${members} WHERE ${match})"
+                  + " END, ",
+              Rows.of("sf$row", reference.by()),
+              key,
+              members,
+              match(
+                  reference,
+                  dimension,
+                  alias,
+                  "(${key} = ${by} OR ${key} IS NULL AND ${by} IS NULL)"));
+      values
+          .append(",\n       ")
+          .append(
+              Sql.of(
+                  "coalesce(${key}, ${partlyNull}-1) AS ${column}",
+                  key,
+                  partlyNull.when(reference.by().size() > 1),
+                  Sql.name(reference.column())));
     }
-    return Sql.of("SELECT ${columns}${values}\nFROM ${rows} AS sf$row${joins}", columns, new Sql(values.toString()), rows, new Sql(joins.toString()));
+    return Sql.of(
+        "SELECT ${columns}${values}\nFROM ${rows} AS sf$row${joins}",
+        columns,
+        new Sql(values.toString()),
+        rows,
+        new Sql(joins.toString()));
   }
 
   private Sql match(Reference reference, Target dimension, String alias, String comparison) {
@@ -102,16 +149,27 @@ public record References(Plan plan, Target target) {
     String at = reference.at();
     return at == null
         ? sameKey
-        : Sql.of("${sameKey}\n  AND ${member}.valid_from <= ${instant}\n  AND ${instant} < ${member}.valid_to", sameKey, new Sql(alias), instant(target.column(at), "sf$row"));
+        : Sql.of(
+            "${sameKey}\n"
+                + "  AND ${member}.valid_from <= ${instant}\n"
+                + "  AND ${instant} < ${member}.valid_to",
+            sameKey,
+            new Sql(alias),
+            instant(target.column(at), "sf$row"));
   }
 
-  private static Sql sameKey(Reference reference, Target dimension, String alias, String comparison) {
+  private static Sql sameKey(
+      Reference reference, Target dimension, String alias, String comparison) {
     List<Sql> conditions = new ArrayList<>();
     for (int i = 0; i < reference.by().size(); i++) {
       Column key = dimension.column(dimension.key().get(i));
       // The dimension's collation decides, as it does in its unique index.
       Sql collation = new Sql(" COLLATE " + key.collation()).when(key.collation() != null);
-      conditions.add(Sql.of(comparison, Rows.column(alias, key.name()), new Sql(Rows.column("sf$row", reference.by().get(i)).text() + collation)));
+      conditions.add(
+          Sql.of(
+              comparison,
+              Rows.column(alias, key.name()),
+              new Sql(Rows.column("sf$row", reference.by().get(i)).text() + collation)));
     }
     return Sql.all(conditions);
   }
@@ -123,7 +181,11 @@ public record References(Plan plan, Target target) {
   /** Sets the references of the stored rows whose keys are among the incoming ones. */
   public Sql rekeyTouched(Upkeep upkeep, NullPattern pattern) {
     return rekey(
-        Sql.of("EXISTS (SELECT FROM ${incoming} AS incoming WHERE ${pattern} AND ${sameKey})", upkeep.incoming().name(), pattern.holds("incoming"), pattern.matches("sf$row", "incoming")));
+        Sql.of(
+            "EXISTS (SELECT FROM ${incoming} AS incoming WHERE ${pattern} AND ${sameKey})",
+            upkeep.incoming().name(),
+            pattern.holds("incoming"),
+            pattern.matches("sf$row", "incoming")));
   }
 
   public Sql rekeyAll() {
@@ -139,7 +201,9 @@ public record References(Plan plan, Target target) {
         ) AS due
         WHERE stored.ctid = due.sf$tid
         """,
-        table(), Rows.assignments(columns(), "due"), astray(Sql.of("sf$row.ctid AS sf$tid"), filter));
+        table(),
+        Rows.assignments(columns(), "due"),
+        astray(Sql.of("sf$row.ctid AS sf$tid"), filter));
   }
 
   /** The stored rows with a reference that is not as due, and the values that are. */
@@ -152,8 +216,16 @@ public record References(Plan plan, Target target) {
         ) AS resolved
         WHERE sf$stored <> ARRAY[${columns}]
         """,
-        resolved(target.references(), Sql.of("${selected}, ARRAY[${stored}] AS sf$stored", selected, Rows.of("sf$row", columns())), table()),
-        real(), filter, Sql.names(columns()));
+        resolved(
+            target.references(),
+            Sql.of(
+                "${selected}, ARRAY[${stored}] AS sf$stored",
+                selected,
+                Rows.of("sf$row", columns())),
+            table()),
+        real(),
+        filter,
+        Sql.names(columns()));
   }
 
   private List<String> columns() {

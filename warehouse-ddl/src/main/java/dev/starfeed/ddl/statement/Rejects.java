@@ -16,20 +16,37 @@ public record Rejects(Layout layout, Upkeep upkeep) {
   }
 
   public Sql clearTouched() {
-    return Sql.of("${clear} AND scope IN (SELECT ${scope} FROM ${keys} AS sf$key)", clearAll(), scope(Wanted.KEY), upkeep.keys().name());
+    return Sql.of(
+        "${clear} AND scope IN (SELECT ${scope} FROM ${keys} AS sf$key)",
+        clearAll(),
+        scope(Wanted.KEY),
+        upkeep.keys().name());
   }
 
   public Sql holdAll(String reason) {
-    return Sql.of("INSERT INTO ${rejects} (target, key, scope, reason) VALUES (${target}, '{}', '{}', ${reason})", layout.own(TABLE), target(), Sql.literal(reason));
+    return Sql.of(
+        "INSERT INTO ${rejects} (target, key, scope, reason) VALUES (${target}, '{}', '{}',"
+            + " ${reason})",
+        layout.own(TABLE),
+        target(),
+        Sql.literal(reason));
   }
 
   public Sql listFailed() {
-    return list(Sql.of("SELECT ${scope}, ${scope}, sf$txn, sf$error FROM ${keys} AS sf$key WHERE sf$error IS NOT NULL", scope(Wanted.KEY), upkeep.keys().name()));
+    return list(
+        Sql.of(
+            "SELECT ${scope}, ${scope}, sf$txn, sf$error FROM ${keys} AS sf$key WHERE sf$error IS"
+                + " NOT NULL",
+            scope(Wanted.KEY),
+            upkeep.keys().name()));
   }
 
   /** Gives a row if some key has several. */
   public Sql findDoubled() {
-    return Sql.of("SELECT true FROM ${incoming} GROUP BY ${key}, sf$txn HAVING count(*) > 1 LIMIT 1", upkeep.incoming().name(), Sql.names(upkeep.target().key()));
+    return Sql.of(
+        "SELECT true FROM ${incoming} GROUP BY ${key}, sf$txn HAVING count(*) > 1 LIMIT 1",
+        upkeep.incoming().name(),
+        Sql.names(upkeep.target().key()));
   }
 
   public Sql listDoubled() {
@@ -39,7 +56,10 @@ public record Rejects(Layout layout, Upkeep upkeep) {
             SELECT ${keyObject}, ${scope}, sf$txn, format('the select gives %s rows for this key', count(*))
             FROM ${incoming} AS incoming GROUP BY ${key}, sf$txn HAVING count(*) > 1
             """,
-            Rows.json("incoming", upkeep.target().key()), scope("incoming"), upkeep.incoming().name(), Sql.names(upkeep.target().key())));
+            Rows.json("incoming", upkeep.target().key()),
+            scope("incoming"),
+            upkeep.incoming().name(),
+            Sql.names(upkeep.target().key())));
   }
 
   public Sql dropDoubled() {
@@ -49,7 +69,8 @@ public record Rejects(Layout layout, Upkeep upkeep) {
           SELECT sf$tid FROM (SELECT ctid AS sf$tid, count(*) OVER (PARTITION BY ${key}, sf$txn) AS sf$rows FROM ${incoming}) AS counted
           WHERE sf$rows > 1))
         """,
-        upkeep.incoming().name(), Sql.names(upkeep.target().key()));
+        upkeep.incoming().name(),
+        Sql.names(upkeep.target().key()));
   }
 
   /** Lists those that no later transaction of the batch has evaluated again. */
@@ -64,7 +85,11 @@ public record Rejects(Layout layout, Upkeep upkeep) {
         LEFT JOIN (SELECT ${scope}, max(sf$txn) FROM ${keys} AS sf$key GROUP BY 1) AS latest (scope, txn) USING (scope)
         WHERE found.txn >= coalesce(latest.txn, 0)
         """,
-        layout.own(TABLE), target(), found, scope(Wanted.KEY), upkeep.keys().name());
+        layout.own(TABLE),
+        target(),
+        found,
+        scope(Wanted.KEY),
+        upkeep.keys().name());
   }
 
   private Sql target() {

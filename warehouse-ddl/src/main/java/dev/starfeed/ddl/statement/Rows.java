@@ -27,15 +27,20 @@ final class Rows {
   }
 
   static Sql equal(String left, String right, Collection<String> columns) {
-    return Sql.all(columns.stream().map(name -> Sql.of("${left} = ${right}", column(left, name), column(right, name))).toList());
+    return Sql.all(
+        columns.stream()
+            .map(name -> Sql.of("${left} = ${right}", column(left, name), column(right, name)))
+            .toList());
   }
 
   static Sql allNull(String alias, Collection<String> columns) {
-    return Sql.all(columns.stream().map(name -> Sql.of("${column} IS NULL", column(alias, name))).toList());
+    return Sql.all(
+        columns.stream().map(name -> Sql.of("${column} IS NULL", column(alias, name))).toList());
   }
 
   static Sql assignments(Collection<String> columns, String from) {
-    return Sql.list(columns, name -> Sql.of("${column} = ${value}", Sql.name(name), column(from, name)));
+    return Sql.list(
+        columns, name -> Sql.of("${column} = ${value}", Sql.name(name), column(from, name)));
   }
 
   /** Compares stored bytes, which works for every type and tells 1.0 from 1.00. */
@@ -49,6 +54,9 @@ final class Rows {
 
   /** Values as a JSON object, the form in which keys are listed for users. */
   static Sql json(String alias, Collection<String> columns) {
-    return Sql.of("jsonb_build_object(${pairs})", Sql.list(columns, name -> Sql.of("${name}, ${value}", Sql.literal(name), column(alias, name))));
+    return Sql.of(
+        "jsonb_build_object(${pairs})",
+        Sql.list(
+            columns, name -> Sql.of("${name}, ${value}", Sql.literal(name), column(alias, name))));
   }
 }

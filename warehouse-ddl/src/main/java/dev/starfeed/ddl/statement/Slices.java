@@ -26,12 +26,21 @@ import java.util.stream.IntStream;
  * @param rows gives an input's rows with at least the named columns
  * @param careful whether to narrow every input, so that no other key's rows can make the query fail
  */
-record Slices(Plan plan, Upkeep upkeep, Wanted wanted, BiFunction<String, List<String>, Sql> rows, boolean careful) {
+record Slices(
+    Plan plan,
+    Upkeep upkeep,
+    Wanted wanted,
+    BiFunction<String, List<String>, Sql> rows,
+    boolean careful) {
 
   /** The rows that are needed at one place of the query, unless all are to be offered. */
   Optional<Sql> at(Select.Mention mention) {
-    List<Route> starting = upkeep.reach().routes().stream().filter(route -> route.table(route.start()).position() == mention.start()).toList();
-    List<Route> routes = Route.essential(starting.stream().filter(this::canMatch).map(this::backwards).toList());
+    List<Route> starting =
+        upkeep.reach().routes().stream()
+            .filter(route -> route.table(route.start()).position() == mention.start())
+            .toList();
+    List<Route> routes =
+        Route.essential(starting.stream().filter(this::canMatch).map(this::backwards).toList());
     if (starting.isEmpty() || !(careful || routes.stream().anyMatch(this::beyondPlanner))) {
       return Optional.empty();
     }
@@ -41,15 +50,26 @@ record Slices(Plan plan, Upkeep upkeep, Wanted wanted, BiFunction<String, List<S
     Sql table = rows.apply(mention.read().input(), mention.read().used());
     // One branch for each route, since an OR of them could use no index.
     for (int i = 0; i < Math.max(tests.size(), 1); i++) {
-      List<Sql> conditions = new ArrayList<>(List.of(tests.isEmpty() ? new Sql("false") : tests.get(i)));
+      List<Sql> conditions =
+          new ArrayList<>(List.of(tests.isEmpty() ? new Sql("false") : tests.get(i)));
       tests.subList(0, i).forEach(earlier -> conditions.add(Wanted.not(earlier)));
-      selects.add(Sql.of("SELECT ${columns} FROM ${table} AS sf$row\nWHERE ${conditions}", columns, table, Sql.all(conditions)));
+      selects.add(
+          Sql.of(
+              "SELECT ${columns} FROM ${table} AS sf$row\nWHERE ${conditions}",
+              columns,
+              table,
+              Sql.all(conditions)));
     }
-    return Optional.of(Sql.of("(${selects}${fence})", Sql.join("\nUNION ALL\n", selects), new Sql(" OFFSET 0").when(careful)));
+    return Optional.of(
+        Sql.of(
+            "(${selects}${fence})",
+            Sql.join("\nUNION ALL\n", selects),
+            new Sql(" OFFSET 0").when(careful)));
   }
 
   private boolean canMatch(Route route) {
-    return IntStream.range(0, route.outputs().size()).noneMatch(i -> route.outputs().get(i) instanceof Expr.Null && !wanted.pattern().isNull(i));
+    return IntStream.range(0, route.outputs().size())
+        .noneMatch(i -> route.outputs().get(i) instanceof Expr.Null && !wanted.pattern().isNull(i));
   }
 
   /** The part of a route that is worth following back. */
@@ -76,18 +96,28 @@ record Slices(Plan plan, Upkeep upkeep, Wanted wanted, BiFunction<String, List<S
     if (regions.correlated(table)) {
       return false;
     }
-    List<Expr> own = route.outputs().stream().filter(output -> output.items().contains(seed)).toList();
+    List<Expr> own =
+        route.outputs().stream().filter(output -> output.items().contains(seed)).toList();
     if (!own.isEmpty()) {
-      return !regions.outermost(table) || own.stream().anyMatch(output -> KeyFunction.of(plan.star(), route, output).isPresent());
+      return !regions.outermost(table)
+          || own.stream()
+              .anyMatch(output -> KeyFunction.of(plan.star(), route, output).isPresent());
     }
     return !(regions.outermost(table) && route.tables().size() == 1)
         && route.neighbours(seed).stream()
-            .noneMatch(other -> regions.leads(route.table(other).item(), table) && (regions.outermost(table) || route.sameRow(seed, other)));
+            .noneMatch(
+                other ->
+                    regions.leads(route.table(other).item(), table)
+                        && (regions.outermost(table) || route.sameRow(seed, other)));
   }
 
   /** Whether the row at hand starts this route to a wanted key. */
   private Sql test(Route route) {
-    Function<Expr.Ref, Sql> column = ref -> ref.item().equals(route.seed()) ? Rows.column("sf$row", ref.name()) : Sql.name(ref.item(), ref.name());
+    Function<Expr.Ref, Sql> column =
+        ref ->
+            ref.item().equals(route.seed())
+                ? Rows.column("sf$row", ref.name())
+                : Sql.name(ref.item(), ref.name());
     List<Sql> conditions = new ArrayList<>();
     route.conditions().forEach(condition -> conditions.add(condition.sql(column)));
     for (int i = 0; i < route.outputs().size(); i++) {
@@ -100,7 +130,12 @@ record Slices(Plan plan, Upkeep upkeep, Wanted wanted, BiFunction<String, List<S
     List<Sql> others =
         route.tables().keySet().stream()
             .filter(item -> !item.equals(route.seed()))
-            .map(item -> Sql.of("${rows} AS ${item}", rows.apply(route.table(item).input(), route.columnsOf(item)), Sql.name(item)))
+            .map(
+                item ->
+                    Sql.of(
+                        "${rows} AS ${item}",
+                        rows.apply(route.table(item).input(), route.columnsOf(item)),
+                        Sql.name(item)))
             .toList();
     return wanted.exists(others, conditions);
   }

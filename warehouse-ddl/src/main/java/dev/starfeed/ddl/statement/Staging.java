@@ -17,7 +17,11 @@ public record Staging(MirrorInput input) {
   public WorkTable table() {
     List<Column> columns =
         new ArrayList<>(
-            List.of(Column.of("sf$txn", "bigint"), Column.of("sf$seq", "bigint"), Column.of("sf$op", "\"char\""), Column.of("sf$unsent", "integer[]")));
+            List.of(
+                Column.of("sf$txn", "bigint"),
+                Column.of("sf$seq", "bigint"),
+                Column.of("sf$op", "\"char\""),
+                Column.of("sf$unsent", "integer[]")));
     columns.addAll(input.rowColumns());
     input.mirror().retyped().forEach(column -> columns.add(Column.of(raw(column), "text")));
     return new WorkTable("staging " + input.tableName(), columns, List.of());
@@ -39,12 +43,14 @@ public record Staging(MirrorInput input) {
     }
     return Sql.of(
         "COPY ${staging} (sf$txn, sf$seq, sf$op, sf$unsent${columns}) FROM STDIN",
-        table().name(), new Sql(columns.stream().map(column -> ", " + Sql.name(column)).collect(joining())));
+        table().name(),
+        new Sql(columns.stream().map(column -> ", " + Sql.name(column)).collect(joining())));
   }
 
   /** Drops what has landed of a transaction that lies beyond the batch. */
   public Sql dropAfter(long transaction) {
-    return Sql.of("DELETE FROM ${staging} WHERE sf$txn > ${last}", table().name(), Sql.number(transaction));
+    return Sql.of(
+        "DELETE FROM ${staging} WHERE sf$txn > ${last}", table().name(), Sql.number(transaction));
   }
 
   /**
@@ -70,8 +76,11 @@ public record Staging(MirrorInput input) {
               END LOOP;
             END
             """,
-            table().name(), Sql.name(raw(column)), Sql.name(column),
-            new Sql(Column.named(input.mirror().columns(), column).orElseThrow().type()), Sql.number(sent().indexOf(column)));
+            table().name(),
+            Sql.name(raw(column)),
+            Sql.name(column),
+            new Sql(Column.named(input.mirror().columns(), column).orElseThrow().type()),
+            Sql.number(sent().indexOf(column)));
     return Sql.of("DO ${block}", Sql.literal(block.text()));
   }
 
@@ -81,8 +90,8 @@ public record Staging(MirrorInput input) {
   }
 
   /**
-   * Fills a value that the source left out, from the row's last change that has it or else from
-   * the mirror. Each run follows one change of key, so it is repeated until it fills nothing.
+   * Fills a value that the source left out, from the row's last change that has it or else from the
+   * mirror. Each run follows one change of key, so it is repeated until it fills nothing.
    */
   public Sql fillUnsent(int number) {
     return Sql.of(
@@ -101,8 +110,12 @@ public record Staging(MirrorInput input) {
         WHERE staged.sf$seq = link.sf$seq AND ${number} = ANY (staged.sf$unsent)
           AND (${number} = ANY (donor.sf$unsent)) IS NOT TRUE
         """,
-        table().name(), Sql.name(sent().get(number)), input.table(), Rows.equal("stored", "staged", input.leadingKey()),
-        Sql.number(number), Sql.names(input.leadingKey()));
+        table().name(),
+        Sql.name(sent().get(number)),
+        input.table(),
+        Rows.equal("stored", "staged", input.leadingKey()),
+        Sql.number(number),
+        Sql.names(input.leadingKey()));
   }
 
   /** Computes the generated columns, which changes do not carry. */
@@ -111,14 +124,21 @@ public record Staging(MirrorInput input) {
     for (SourceColumn column : input.mirror().capture().columns()) {
       SourceColumn.Generated generated = column.generated();
       if (generated != null) {
-        assignments.add(Sql.of("${column} = (${value})", Sql.name(column.name()), new Sql(generated.expression())));
+        assignments.add(
+            Sql.of(
+                "${column} = (${value})",
+                Sql.name(column.name()),
+                new Sql(generated.expression())));
       }
     }
     return assignments.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            Sql.of("UPDATE ${staging} SET ${values} WHERE sf$op NOT IN (${bare})",
-                table().name(), Sql.join(", ", assignments), new Sql(input.bag() ? "'T'" : "'T', 'D'")));
+            Sql.of(
+                "UPDATE ${staging} SET ${values} WHERE sf$op NOT IN (${bare})",
+                table().name(),
+                Sql.join(", ", assignments),
+                new Sql(input.bag() ? "'T'" : "'T', 'D'")));
   }
 
   /** Numbers a bag's changes: an insert adds the next copy of its row, a delete takes the last. */
@@ -137,7 +157,10 @@ public record Staging(MirrorInput input) {
         ) AS counted
         WHERE staged.sf$seq = counted.sf$seq
         """,
-        table().name(), input.table(), new MirrorTable(input).hash(), byPart());
+        table().name(),
+        input.table(),
+        new MirrorTable(input).hash(),
+        byPart());
   }
 
   /** Turns each truncate into a delete of every row that was there at that moment. */
@@ -156,7 +179,9 @@ public record Staging(MirrorInput input) {
                   FROM ${staging} WINDOW later AS (${byPart}ORDER BY sf$seq DESC)) AS staged
             WHERE sf$op NOT IN ('T', 'D') AND sf$cut_seq IS NOT NULL
             """,
-            table().name(), Sql.names(input.leadingKey()), Rows.of("stored", input.leadingKey()),
+            table().name(),
+            Sql.names(input.leadingKey()),
+            Rows.of("stored", input.leadingKey()),
             new Sql("sf$part, ").when(input.inParts()),
             new Sql(input.inParts() ? "GROUP BY sf$part" : "HAVING count(*) > 0"),
             input.table(),

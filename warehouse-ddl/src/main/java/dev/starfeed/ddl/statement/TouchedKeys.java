@@ -46,9 +46,17 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
       upkeep.reach().rows().forEach(route -> selects.add(select(route, Set.of(), true)));
     } else {
       // PostgreSQL does not compute the columns that nobody asks for.
-      selects.add(Sql.of("SELECT ${scope}, 0 FROM (${query}) AS sf$query", scope, new Evaluation(plan, upkeep).plainQuery()));
+      selects.add(
+          Sql.of(
+              "SELECT ${scope}, 0 FROM (${query}) AS sf$query",
+              scope,
+              new Evaluation(plan, upkeep).plainQuery()));
     }
-    selects.add(Sql.of("SELECT ${scope}, 0 FROM ${target}", scope, plan.layout().target(upkeep.target().name())));
+    selects.add(
+        Sql.of(
+            "SELECT ${scope}, 0 FROM ${target}",
+            scope,
+            plan.layout().target(upkeep.target().name())));
     return insert(selects, true);
   }
 
@@ -62,8 +70,11 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
           ) AS reached (${scope}, sf$txn)
         ) AS touched
         """,
-        upkeep.keys().name(), Sql.names(upkeep.scope()), new Sql(", sf$number").when(numbered),
-        new Sql(", row_number() OVER ()").when(numbered), Sql.join("\nUNION ALL\n", selects));
+        upkeep.keys().name(),
+        Sql.names(upkeep.scope()),
+        new Sql(", sf$number").when(numbered),
+        new Sql(", row_number() OVER ()").when(numbered),
+        Sql.join("\nUNION ALL\n", selects));
   }
 
   private Sql select(Route route, Set<String> changed, boolean careful) {
@@ -77,18 +88,29 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
       Sql rows = input.table();
       if (item.equals(route.seed())) {
         rows = input.changed(route.columnsOf(item));
-      } else if (changed.contains(name) && (timed || upkeep.reach().needsReplacedRows(route, item))) {
+      } else if (changed.contains(name)
+          && (timed || upkeep.reach().needsReplacedRows(route, item))) {
         rows = input.possible(route.columnsOf(item));
         if (timed) {
-          timing.add(Sql.of("${transaction} BETWEEN ${item}.sf$from AND ${item}.sf$to", transaction, Sql.name(item)));
+          timing.add(
+              Sql.of(
+                  "${transaction} BETWEEN ${item}.sf$from AND ${item}.sf$to",
+                  transaction,
+                  Sql.name(item)));
         }
       }
       tables.put(item, Sql.of("${rows} AS ${item}", rows, Sql.name(item)));
     }
-    List<Expr> conditions = route.conditions().stream().filter(condition -> !careful || condition.harmless()).toList();
-    Sql values = Sql.list(IntStream.range(0, route.outputs().size()).boxed().toList(), i -> value(route, i));
+    List<Expr> conditions =
+        route.conditions().stream().filter(condition -> !careful || condition.harmless()).toList();
+    Sql values =
+        Sql.list(IntStream.range(0, route.outputs().size()).boxed().toList(), i -> value(route, i));
     Set<String> outputs = route.outputTables();
-    if (!timed && outputs.size() == 1 && route.seed() != null && !outputs.contains(route.seed()) && joinsByEquality(conditions, outputs)) {
+    if (!timed
+        && outputs.size() == 1
+        && route.seed() != null
+        && !outputs.contains(route.seed())
+        && joinsByEquality(conditions, outputs)) {
       // A semi-join, so that many changes to one partition or parent row count once.
       Sql end = requireNonNull(tables.remove(Iterables.getOnlyElement(outputs)));
       return Sql.of(
@@ -98,7 +120,10 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
             SELECT FROM ${others}
             WHERE ${conditions})
           """,
-          values, end, Sql.join(",\n", tables.values()), Sql.all(conditions.stream().map(Expr::sql).toList()));
+          values,
+          end,
+          Sql.join(",\n", tables.values()),
+          Sql.all(conditions.stream().map(Expr::sql).toList()));
     }
     timing.addAll(conditions.stream().map(Expr::sql).toList());
     return Sql.of(
@@ -107,23 +132,35 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         ${from}${tables}
         WHERE ${conditions}
         """,
-        values, transaction, new Sql("FROM ").when(!tables.isEmpty()), Sql.join(",\n", tables.values()), Sql.all(timing));
+        values,
+        transaction,
+        new Sql("FROM ").when(!tables.isEmpty()),
+        Sql.join(",\n", tables.values()),
+        Sql.all(timing));
   }
 
   private static boolean joinsByEquality(List<Expr> conditions, Set<String> end) {
     return conditions.stream()
-        .filter(condition -> condition.items().size() > 1 && !Collections.disjoint(condition.items(), end))
+        .filter(
+            condition ->
+                condition.items().size() > 1 && !Collections.disjoint(condition.items(), end))
         .allMatch(Expr.Equal.class::isInstance);
   }
 
   private Sql value(Route route, int column) {
     Column key = upkeep.target().column(upkeep.scope().get(column));
     Expr output = route.outputs().get(column);
-    Sql value = KeyFunction.indexed(plan.star(), route, output, ref -> Sql.name(ref.item(), ref.name()));
+    Sql value =
+        KeyFunction.indexed(plan.star(), route, output, ref -> Sql.name(ref.item(), ref.name()));
     if (key.type().equals(output.type()) && key.collation() == null && !Column.isText(key.type())) {
       return value;
     }
-    Sql collation = new Sql(" COLLATE " + Objects.requireNonNullElse(key.collation(), "\"default\""));
-    return Sql.of("CAST(${value} AS ${type})${collation}", value, new Sql(key.type()), collation.when(key.collation() != null || Column.isText(key.type())));
+    Sql collation =
+        new Sql(" COLLATE " + Objects.requireNonNullElse(key.collation(), "\"default\""));
+    return Sql.of(
+        "CAST(${value} AS ${type})${collation}",
+        value,
+        new Sql(key.type()),
+        collation.when(key.collation() != null || Column.isText(key.type())));
   }
 }

@@ -32,12 +32,14 @@ record Wanted(NullPattern pattern, @Nullable Sql table, Sql filter) {
           SELECT FROM ${tables}
           WHERE ${conditions})
         """,
-        Sql.join(",\n", from), Sql.all(where));
+        Sql.join(",\n", from),
+        Sql.all(where));
   }
 
   /** The opposite of {@link #exists}. */
   static Sql not(Sql exists) {
-    return Sql.of(exists.text().startsWith("EXISTS") ? "NOT ${test}" : "${test} IS NOT TRUE", exists);
+    return Sql.of(
+        exists.text().startsWith("EXISTS") ? "NOT ${test}" : "${test} IS NOT TRUE", exists);
   }
 
   /** Whether values are a wanted key, in a form that may read grouped and window values. */
@@ -57,7 +59,12 @@ record Wanted(NullPattern pattern, @Nullable Sql table, Sql filter) {
       conditions.add(
           tested.isEmpty()
               ? exists(List.of(), List.of())
-              : Sql.of("(${values}) IN (SELECT ${columns} FROM ${keys} AS sf$key WHERE ${filter})", Sql.join(", ", tested), Rows.of(KEY, columns), table, filter));
+              : Sql.of(
+                  "(${values}) IN (SELECT ${columns} FROM ${keys} AS sf$key WHERE ${filter})",
+                  Sql.join(", ", tested),
+                  Rows.of(KEY, columns),
+                  table,
+                  filter));
     }
     return Sql.all(conditions);
   }

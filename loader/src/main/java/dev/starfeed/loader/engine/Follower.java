@@ -1,0 +1,184 @@
+package dev.starfeed.loader.engine;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.loader.batch.BatchReport;
+import dev.starfeed.loader.batch.Batches;
+import dev.starfeed.loader.batch.Feed;
+import dev.starfeed.loader.config.Schedule;
+import dev.starfeed.loader.load.Survey;
+import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.source.Source;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Loads changes under one plan, for as long as the sources' catalogs leave that plan right. */
+final class Follower {
+  /** A heartbeat moves the position of a quiet source, so that it can free its log. */
+  private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Duration PATIENCE_AMONG_SEVERAL = Duration.ofMillis(20);
+  private static final String DEFAULT_EVERY = "1h";
+
+  private static final class CatalogChanged extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final Workbench bench;
+  private final Survey survey;
+  private final Star star;
+  private final Freshness freshness;
+  private final Batches batches;
+  private final List<Lane> lanes = new ArrayList<>();
+  private final Map<String, Instant> due = new HashMap<>();
+
+  Follower(Workbench bench, Survey survey, Freshness freshness) {
+    this.bench = bench;
+    this.survey = survey;
+    this.star = survey.plan().star();
+    this.freshness = freshness;
+    this.batches = new Batches(bench.state(), survey.plan(), bench.checkRunning());
+  }
+
+  /** Loads all that has committed by now. False if the plan went out of date first. */
+  boolean catchUp() {
+    boolean done =
+        follow(
+            source -> bench.source(source).barrier(),
+            () -> lanes.stream().allMatch(lane -> lane.feed.ended()));
+    if (done) {
+      batches.refreshClocked();
+    }
+    return done;
+  }
+
+  /** Loads until told to pause. False if the plan went out of date first. */
+  boolean follow(Control control) {
+    batches.clocked().forEach(target -> due.put(target, Instant.MIN));
+    return follow(source -> null, control::shouldPause);
+  }
+
+  private boolean follow(Function<String, @Nullable Position> end, BooleanSupplier done) {
+    try (Closing closing = new Closing()) {
+      for (String source : survey.followed()) {
+        lanes.add(new Lane(source, end.apply(source), closing));
+      }
+      while (!done.getAsBoolean()) {
+        bench.checkRunning().run();
+        if (lanes.isEmpty()) {
+          Uninterruptibles.sleepUninterruptibly(PATIENCE);
+        }
+        lanes.stream().filter(lane -> !lane.feed.ended()).forEach(Lane::step);
+        refreshDue();
+      }
+      return true;
+    } catch (CatalogChanged e) {
+      return false;
+    }
+  }
+
+  private void refreshDue() {
+    Instant now = Instant.now();
+    Set<String> targets = Set.copyOf(Maps.filterValues(due, time -> !time.isAfter(now)).keySet());
+    if (targets.isEmpty()) {
+      return;
+    }
+    batches.refresh(targets);
+    for (TargetSpec spec : bench.file().targets()) {
+      if (targets.contains(spec.name())) {
+        Schedule every =
+            Schedule.parse(Objects.requireNonNullElse(spec.every(), DEFAULT_EVERY), spec.where());
+        due.put(spec.name(), every.next(Instant.now(), bench.file().timezone()));
+      }
+    }
+  }
+
+  /** One source's share of the loop. */
+  private final class Lane {
+    private final String name;
+    private final Source source;
+    private final List<Capture> captures;
+    private final String subscription;
+    private final String catalogVersion;
+    private final Feed feed;
+    private final boolean endless;
+    private Instant heartbeatAt = Instant.EPOCH;
+    private boolean awaitingHeartbeat;
+
+    Lane(String name, @Nullable Position end, Closing closing) {
+      this.name = name;
+      this.source = bench.source(name);
+      this.captures = star.capturesOf(name);
+      this.subscription = survey.checkpoint(name).subscription();
+      this.endless = end == null;
+      // First the version and then a second look, so that no change falls between the two.
+      this.catalogVersion = source.catalogVersion(subscription, captures);
+      Set<SourceTable> described =
+          Set.copyOf(source.describe(captures.stream().map(Capture::name).toList()));
+      if (!described.equals(captures.stream().map(Capture::table).collect(toSet()))
+          || !source.stale(subscription, captures).isEmpty()) {
+        throw new CatalogChanged();
+      }
+      this.feed = new Feed(source, captures, survey.checkpoint(name), end);
+      closing.add(feed::close);
+      freshness.note(name, feed.checkpoint().sourceTime());
+    }
+
+    void step() {
+      Instant now = Instant.now();
+      if (endless && heartbeatAt.plus(HEARTBEAT).isBefore(now)) {
+        source.barrier();
+        heartbeatAt = now;
+        awaitingHeartbeat = true;
+      }
+      Optional<BatchReport> report;
+      try {
+        report =
+            batches.next(
+                feed, lanes.size() > 1 ? PATIENCE_AMONG_SEVERAL : PATIENCE, this::checkCatalog);
+      } catch (WarehouseException e) {
+        // A new label or a wider value is refused before the catalog is looked at.
+        if (e.blamesStatement()) {
+          checkCatalog();
+        }
+        throw e;
+      }
+      if (report.isPresent()) {
+        awaitingHeartbeat &=
+            report.get().changeCount() > 0 && feed.checkpoint().sourceTime().isBefore(heartbeatAt);
+        freshness.note(name, feed.checkpoint().sourceTime());
+        bench.observer().committed(report.get());
+      } else if (endless && !awaitingHeartbeat) {
+        freshness.note(name, now);
+      }
+      if (feed.foundStale()) {
+        throw new CatalogChanged();
+      }
+    }
+
+    private void checkCatalog() {
+      if (!source.catalogVersion(subscription, captures).equals(catalogVersion)) {
+        throw new CatalogChanged();
+      }
+    }
+  }
+}

@@ -1,0 +1,371 @@
+package dev.starfeed.loader.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.config.SourceConfig;
+import dev.starfeed.loader.embedded.EmbeddedPostgres;
+import dev.starfeed.loader.load.Load;
+import dev.starfeed.loader.load.Observer;
+import dev.starfeed.loader.load.Request;
+import dev.starfeed.loader.load.Survey;
+import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.verify.Verifier;
+import dev.starfeed.loader.verify.VerifyReport;
+import dev.starfeed.loader.warehouse.Reject;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.WriterLock;
+import dev.starfeed.staging.postgres.PostgresSource;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.source.Source;
+import java.sql.Connection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipeline file at work. Its commands are called from one thread at a time, and fail with a
+ * {@link ProblemException}. After a failure it has given up the writer's lock, and can be used
+ * again.
+ */
+public final class Pipeline implements AutoCloseable {
+  private static final int FIRST_WITH_MERGE = 150_000;
+  private static final int MAX_LISTED_REJECTS = 10_000;
+
+  /** Long enough for the server to notice that a killed writer is gone. */
+  private static final Duration LOCK_PATIENCE = Duration.ofSeconds(15);
+
+  private final PipelineFile file;
+  private final Observer observer;
+  private final Layout layout;
+  private final WriterLock lock;
+  private final @Nullable EmbeddedPostgres embedded;
+  private final PostgresUrl warehouse;
+  private final Freshness freshness = new Freshness();
+  private volatile @Nullable Workbench bench;
+  private volatile boolean leading;
+  private volatile boolean following;
+  private volatile boolean stopped;
+  private long writer;
+  private boolean reloaded;
+
+  private Pipeline(PipelineFile file, Observer observer) {
+    this.file = file;
+    this.observer = observer;
+    this.layout = new Layout(file.warehouse().schema());
+    this.lock = new WriterLock(layout);
+    file.sources().forEach(config -> PostgresUrl.parse(config.url(), config.where()));
+    String url = file.warehouse().url();
+    this.embedded =
+        url == null ? EmbeddedPostgres.open(file.path().resolveSibling(".starfeed")) : null;
+    this.warehouse =
+        PostgresUrl.parse(
+            url != null ? url : requireNonNull(embedded).url("warehouse"),
+            file.warehouse().where());
+  }
+
+  /** Starts the embedded warehouse if the file names no other, and connects to nothing yet. */
+  public static Pipeline open(PipelineFile file, Observer observer) {
+    return new Pipeline(file, observer);
+  }
+
+  /** Loads all that the sources have committed, and returns how many rejects are listed. */
+  public long runOnce() {
+    return asWriter(
+        bench ->
+            catchUp(bench, file.fullMode() ? Request.of(file, List.of(), false) : Request.NONE));
+  }
+
+  /** Reloads the named targets, or all, and returns how many rejects are listed. */
+  public long reload(List<String> tables, boolean discardHistory) {
+    Request request =
+        Request.of(file, file.fullMode() && !discardHistory ? List.of() : tables, discardHistory);
+    return asWriter(bench -> catchUp(bench, request));
+  }
+
+  private long catchUp(Workbench bench, Request request) {
+    Survey survey = new Survey(bench);
+    if (request.equals(Request.NONE)
+        && survey.upToDate()
+        && new Follower(bench, survey, freshness).catchUp()) {
+      return bench.state().rejectCount();
+    }
+    // A load ends at a position later than its start, so nothing that was asked for is left.
+    load(
+        bench,
+        request.equals(Request.NONE) && survey.upToDate() ? new Survey(bench) : survey,
+        request);
+    return bench.state().rejectCount();
+  }
+
+  private void load(Workbench bench, Survey survey, Request request) {
+    new Load(bench, survey, request).run();
+    reloaded = true;
+    if (!bench.state().staleMirrors().isEmpty()) {
+      new Load(bench, new Survey(bench), Request.NONE).run();
+    }
+    bench
+        .state()
+        .checkpoints()
+        .values()
+        .forEach(checkpoint -> freshness.note(checkpoint.source(), checkpoint.sourceTime()));
+  }
+
+  /** Loads what is needed first, and then changes, until it is stopped or told to pause. */
+  public void follow(Control control) {
+    try {
+      asWriter(
+          bench -> {
+            boolean paused = false;
+            while (!paused) {
+              Survey survey = current(bench);
+              following = true;
+              try {
+                paused =
+                    new Follower(bench, survey, freshness)
+                        .follow(() -> stopped || control.shouldPause());
+              } finally {
+                following = false;
+              }
+            }
+            return true;
+          });
+    } catch (ProblemException e) {
+      if (!stopped) {
+        throw e;
+      }
+    }
+  }
+
+  /** A survey under which changes can be loaded, after whatever load that takes. */
+  private Survey current(Workbench bench) {
+    Survey survey = new Survey(bench);
+    while (file.fullMode()
+        ? !reloaded || !survey.plan().star().equals(survey.stored())
+        : !survey.upToDate()) {
+      load(bench, survey, Request.NONE);
+      survey = new Survey(bench);
+    }
+    return survey;
+  }
+
+  public VerifyReport verify(boolean repair) {
+    return asWriter(
+        bench -> {
+          if (bench.state().star().isEmpty()) {
+            throw Problem.setup(
+                    "Nothing has been loaded yet", "warehouse", "Run starfeed run --once first")
+                .exception();
+          }
+          reloaded = true;
+          return new Verifier(bench, current(bench)).run(repair);
+        });
+  }
+
+  /** Changes nothing, and needs no turn as the writer. */
+  public PlanReport plan() {
+    return using(bench -> new Planner(bench, new Survey(bench)).report());
+  }
+
+  /** The first ten thousand. */
+  public List<Reject> rejects() {
+    return using(
+        bench -> bench.state().exists() ? bench.state().rejects(MAX_LISTED_REJECTS) : List.of());
+  }
+
+  /** Drops all that is Starfeed's own, and says what that was. The targets stay. */
+  public List<String> destroy() {
+    if (!using(bench -> bench.state().exists())) {
+      return List.of();
+    }
+    return asWriter(
+        bench -> {
+          List<String> dropped = new ArrayList<>();
+          bench
+              .sources()
+              .forEach(
+                  (name, source) -> {
+                    String subscription = bench.state().subscription(name);
+                    if (source.retainedBytes(subscription).isPresent()) {
+                      dropped.add(
+                          "Dropped the slot and the publication "
+                              + subscription
+                              + " at source "
+                              + name);
+                    }
+                    source.unsubscribe(subscription);
+                  });
+          bench.state().drop();
+          dropped.add(
+              "Dropped the schema "
+                  + layout.ownSchema()
+                  + ". The tables in "
+                  + layout.schema()
+                  + " stay");
+          disconnect();
+          return dropped;
+        });
+  }
+
+  /** A new connection to the warehouse, which the caller closes. */
+  public Connection connect() {
+    return warehouse.connect();
+  }
+
+  public Freshness freshness() {
+    return freshness;
+  }
+
+  /** Becomes the one writer, unless another process is. It stays so until a failure or the end. */
+  public boolean tryLead() {
+    return using(
+        bench -> {
+          if (!leading && lock.tryAcquire(bench.session())) {
+            lock.evictCopiers(bench.session());
+            writer = bench.state().beginWriting();
+            leading = true;
+          }
+          return leading;
+        });
+  }
+
+  private <T> T asWriter(Function<Workbench, T> work) {
+    Instant deadline = Instant.now().plus(LOCK_PATIENCE);
+    while (!tryLead()) {
+      if (Instant.now().isAfter(deadline)) {
+        throw Problem.outage(
+                "Another Starfeed process is loading schema " + layout.schema(),
+                file.warehouse().where(),
+                "Wait for it to end, or stop it")
+            .exception();
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+    }
+    return using(work);
+  }
+
+  private <T> T using(Function<Workbench, T> work) {
+    try {
+      checkRunning();
+      Workbench open = bench;
+      return work.apply(open != null ? open : openBench());
+    } catch (RuntimeException e) {
+      disconnect();
+      if (stopped) {
+        throw Problem.stopped(
+                "Stopped on request before the work was done",
+                "starfeed",
+                "Run it again; nothing is lost")
+            .exception(e);
+      }
+      throw e instanceof WarehouseException refused ? warehouse.explain(refused.failure()) : e;
+    }
+  }
+
+  private Workbench openBench() {
+    Session session = openSession();
+    Map<String, Source> sources = new LinkedHashMap<>();
+    for (SourceConfig config : file.sources()) {
+      PostgresSource.Reader reader =
+          PostgresSource.Reader.valueOf(config.reader().toUpperCase(Locale.ROOT));
+      sources.put(
+          config.name(),
+          new PostgresSource(
+              config.name(),
+              config.where(),
+              PostgresUrl.parse(config.url(), config.where()),
+              reader));
+    }
+    Workbench opened =
+        new Workbench(
+            file,
+            sources,
+            new State(session, layout, file.name()),
+            this::openCopier,
+            observer,
+            this::checkRunning);
+    bench = opened;
+    if (session.number(Sql.of("SHOW server_version_num")) < FIRST_WITH_MERGE) {
+      throw Problem.setup(
+              "The warehouse is older than PostgreSQL 15, and has no MERGE",
+              file.warehouse().where(),
+              "Upgrade it, or leave the warehouse's url out to use an embedded one")
+          .exception();
+    }
+    return opened;
+  }
+
+  private Session openSession() {
+    if (embedded != null) {
+      embedded.ensureRunning();
+    }
+    return new Session(warehouse.connect(), file.timezone().getId());
+  }
+
+  private Session openCopier() {
+    Session session = openSession();
+    lock.enlistCopier(session);
+    if (new State(session, layout, file.name()).writer() != writer) {
+      session.close();
+      throw Problem.outage(
+              "Another process has taken over as the writer",
+              file.warehouse().where(),
+              "Leave the loading to it")
+          .exception();
+    }
+    return session;
+  }
+
+  private void checkRunning() {
+    if (stopped) {
+      throw new CancellationException();
+    }
+  }
+
+  /**
+   * Makes the command that another thread is running end soon. What it has not committed is taken
+   * back.
+   */
+  public void stop() {
+    stopped = true;
+    Workbench open = bench;
+    if (open != null) {
+      open.session().cancel();
+      if (!following) {
+        open.sources().values().forEach(Source::cancel);
+      }
+    }
+  }
+
+  private void disconnect() {
+    Workbench open = bench;
+    bench = null;
+    leading = false;
+    if (open != null) {
+      open.sources().values().forEach(Source::close);
+      open.session().close();
+    }
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+    if (embedded != null) {
+      embedded.close();
+    }
+  }
+}

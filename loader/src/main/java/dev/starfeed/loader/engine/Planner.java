@@ -1,0 +1,113 @@
+package dev.starfeed.loader.engine;
+
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.reach.Reach;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Script;
+import dev.starfeed.loader.load.Survey;
+import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.migrate.Migration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Explains what a run would do. It changes nothing. */
+record Planner(Workbench bench, Survey survey) {
+  PlanReport report() {
+    Plan plan = survey.plan();
+    Migration migration =
+        bench
+            .session()
+            .rehearse(
+                () -> {
+                  Migration.installTypes(bench.session(), plan.star(), true);
+                  return new Migration(
+                      bench.state(), survey.stored(), plan, survey.stale(), Set.of());
+                });
+    return new PlanReport(
+        survey.stale().stream().map(this::label).toList(),
+        migration.steps().stream()
+            .map(step -> new PlanReport.Change(step.table(), step.what(), texts(step.statements())))
+            .toList(),
+        plan.star().targets().stream()
+            .map(target -> table(target, migration.rebuilt().contains(target.name())))
+            .toList(),
+        Stream.of(survey.obstacles(), survey.losses(), migration.refusals())
+            .flatMap(List::stream)
+            .toList(),
+        bench.file().fullMode()
+            ? List.of()
+            : plan.star().sources().stream()
+                .flatMap(source -> bench.source(source).warnings().stream())
+                .toList());
+  }
+
+  private PlanReport.Table table(Target target, boolean rebuilt) {
+    if (target.calendar()) {
+      return new PlanReport.Table(
+          target.name(),
+          Map.of(),
+          "calendar",
+          List.of("It grows as facts need it."),
+          rebuilt,
+          List.of());
+    }
+    Upkeep upkeep = survey.plan().upkeep(target.name());
+    Map<String, List<String>> reads = new LinkedHashMap<>();
+    target.reads().forEach(read -> reads.put(label(read.input()), read.used()));
+    boolean incremental = upkeep.reach().bounded() && !bench.file().fullMode();
+    return new PlanReport.Table(
+        target.name(),
+        reads,
+        incremental ? "incremental" : "recomputed",
+        notes(upkeep),
+        rebuilt,
+        texts(new Script(survey.plan(), upkeep).statements()));
+  }
+
+  private List<String> notes(Upkeep upkeep) {
+    if (bench.file().fullMode()) {
+      return List.of("Under mode: full, every run is a reload.");
+    }
+    List<String> notes = new ArrayList<>();
+    notes.add(
+        upkeep.reach().bounded()
+            ? "Only the rows of each touched "
+                + String.join(", ", upkeep.scope())
+                + " are computed again."
+            : "All rows are computed again when an input changes, because "
+                + upkeep.reach().unbounded()
+                + ".");
+    upkeep.reach().routes().stream()
+        .filter(Reach::sweeps)
+        .map(route -> label(route.table(route.start()).input()))
+        .distinct()
+        .forEach(input -> notes.add("A change to " + input + " can touch every row."));
+    if (upkeep.target().versioned()) {
+      notes.add(
+          upkeep.perTransaction()
+              ? "It gets one version for each source transaction."
+              : "It gets one version a batch, not one for each source transaction.");
+    }
+    if (upkeep.select().readsClock()) {
+      notes.add("It depends on the clock, and is also computed whole on its schedule.");
+    }
+    return notes;
+  }
+
+  private String label(String input) {
+    return survey.plan().input(input) instanceof MirrorInput mirror
+        ? mirror.mirror().capture().name().toString()
+        : survey.plan().input(input).tableName();
+  }
+
+  private static List<String> texts(List<Sql> statements) {
+    return statements.stream().map(Sql::text).toList();
+  }
+}

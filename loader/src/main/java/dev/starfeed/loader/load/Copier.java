@@ -1,0 +1,129 @@
+package dev.starfeed.loader.load;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.source.Snapshot;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.PGCopyOutputStream;
+
+/** Copies snapshots into new mirror tables, several slices at a time and without parsing them. */
+public record Copier(Workbench bench, Plan plan) {
+  private static final int THREADS =
+      Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
+  private static final int BUFFER = 128 * 1024;
+
+  /** Returns how many rows it copied. */
+  long copy(List<Snapshot.Slice> slices, Set<String> mirrors) {
+    Session session = bench.session();
+    dropCopies();
+    mirrors.forEach(
+        mirror -> session.run(new MirrorTable((MirrorInput) plan.input(mirror)).createNext()));
+    if (slices.isEmpty()) {
+      return 0;
+    }
+    bench.observer().copyStarted(slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum());
+    Deque<Snapshot.Slice> waiting =
+        new ConcurrentLinkedDeque<>(
+            slices.stream()
+                .sorted(Comparator.comparingLong(slice -> -slice.estimatedRows()))
+                .toList());
+    int threads = Math.min(THREADS, slices.size());
+    ExecutorService pool =
+        Executors.newFixedThreadPool(
+            threads, new ThreadFactoryBuilder().setNameFormat("copy-%d").setDaemon(true).build());
+    List<Session> sessions = new ArrayList<>();
+    try {
+      CompletionService<Long> workers = new ExecutorCompletionService<>(pool);
+      for (int i = 0; i < threads; i++) {
+        Session own = bench.copiers().get();
+        sessions.add(own);
+        workers.submit(() -> work(own, waiting));
+      }
+      long rows = 0;
+      for (int i = 0; i < threads; i++) {
+        rows += await(workers);
+      }
+      return rows;
+    } finally {
+      waiting.clear();
+      sessions.forEach(Session::close);
+      pool.shutdownNow();
+    }
+  }
+
+  /** Drops the new copies, of this load or of one that was cut short. */
+  public void dropCopies() {
+    String schema = plan.layout().ownSchema();
+    bench
+        .session()
+        .run(
+            new Catalog(bench.session())
+                .relations(schema).stream()
+                    .filter(name -> name.startsWith(MirrorTable.NEXT_PREFIX))
+                    .map(name -> Sql.of("DROP TABLE ${copy}", Sql.name(schema, name)))
+                    .toList());
+  }
+
+  private long work(Session session, Deque<Snapshot.Slice> waiting)
+      throws SQLException, IOException {
+    long rows = 0;
+    for (Snapshot.Slice slice = waiting.poll(); slice != null; slice = waiting.poll()) {
+      Sql copy = new MirrorTable(plan.mirror(slice.capture().name())).copyNext();
+      PGCopyOutputStream out =
+          new PGCopyOutputStream(
+              session.connection().unwrap(PGConnection.class), copy.text(), BUFFER);
+      slice.copyTo(out);
+      long copied = out.endCopy();
+      bench.observer().copied(copied);
+      rows += copied;
+    }
+    return rows;
+  }
+
+  private long await(CompletionService<Long> workers) {
+    try {
+      Future<Long> done = null;
+      while (done == null) {
+        bench.checkRunning().run();
+        done = workers.poll(200, TimeUnit.MILLISECONDS);
+      }
+      return done.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new WarehouseException(
+          Throwables.getCausalChain(e).stream()
+              .filter(SQLException.class::isInstance)
+              .map(SQLException.class::cast)
+              .findFirst()
+              .orElseGet(() -> new SQLException("The copy was cut short", "08006", e)));
+    }
+  }
+}

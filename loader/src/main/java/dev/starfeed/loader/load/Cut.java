@@ -1,0 +1,245 @@
+package dev.starfeed.loader.load;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.loader.batch.Batches;
+import dev.starfeed.loader.batch.Feed;
+import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.Source;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings the warehouse to one position of each source, with new copies of some tables as of that
+ * position lying ready beside their mirrors. Pending changes are loaded on the way, so they reach
+ * the history, and the tables that are not copied stay in step with those that are.
+ */
+public final class Cut {
+  private static final Logger LOG = LoggerFactory.getLogger(Cut.class);
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+
+  private final Workbench bench;
+  private final Survey survey;
+  private Star star;
+  private final Set<String> copies;
+  private final Map<String, Checkpoint> checkpoints = new LinkedHashMap<>();
+  private final Map<String, Position> ends = new LinkedHashMap<>();
+  private final Set<String> newlySubscribed = new HashSet<>();
+  private @Nullable Instant time;
+  private long rows;
+
+  public Cut(Workbench bench, Survey survey, Set<String> copies) {
+    this.bench = bench;
+    this.survey = survey;
+    this.star = survey.plan().star();
+    this.copies = copies;
+  }
+
+  public void make() {
+    List<Snapshot> snapshots = new ArrayList<>();
+    try {
+      List<Snapshot.Slice> slices = new ArrayList<>();
+      for (String source : Sets.union(Set.copyOf(star.sources()), Set.copyOf(survey.followed()))) {
+        open(source)
+            .ifPresent(
+                snapshot -> {
+                  snapshots.add(snapshot);
+                  note(snapshot.time());
+                  slices.addAll(snapshot.slices(copied(source)));
+                });
+      }
+      rows = new Copier(bench, survey.plan()).copy(slices, copies);
+    } finally {
+      snapshots.forEach(Snapshot::close);
+    }
+    if (!ends.isEmpty()) {
+      drain();
+    }
+  }
+
+  private List<Capture> copied(String source) {
+    return star.mirrorsOf(source).stream()
+        .filter(mirror -> copies.contains(mirror.name()))
+        .map(Mirror::capture)
+        .toList();
+  }
+
+  private Optional<Snapshot> open(String name) {
+    Source source = bench.source(name);
+    String subscription = bench.file().fullMode() ? "" : bench.state().subscription(name);
+    if (survey.followed().contains(name)) {
+      publish(name, true);
+      renewMarks(name);
+      Optional<Snapshot> snapshot =
+          !copied(name).isEmpty()
+              ? Optional.of(source.snapshot(survey.checkpoint(name).subscription()))
+              : Optional.empty();
+      ends.put(name, snapshot.map(Snapshot::position).orElseGet(source::barrier));
+      return snapshot;
+    }
+    Snapshot snapshot;
+    if (bench.file().fullMode()) {
+      snapshot = source.snapshot();
+    } else {
+      source.warnings().forEach(warning -> LOG.warn("{}", warning));
+      newlySubscribed.add(name);
+      publish(name, false);
+      renewMarks(name);
+      snapshot = source.subscribe(subscription);
+    }
+    checkpoints.put(
+        name, new Checkpoint(name, subscription, snapshot.position(), 0, snapshot.time()));
+    return Optional.of(snapshot);
+  }
+
+  /** Has the sources stop logging any table whose own writes that now makes fail. */
+  void protectSources() {
+    for (String name : survey.followed()) {
+      try {
+        publish(name, false);
+      } catch (ProblemException e) {
+        LOG.debug("Source {} still cannot be published", name, e);
+      }
+    }
+  }
+
+  /** Tables that the star is leaving stay published for as long as its stored form drains. */
+  private void publish(String name, boolean leavingToo) {
+    if (bench.file().fullMode() || star.mirrorsOf(name).isEmpty()) {
+      return;
+    }
+    Source source = bench.source(name);
+    List<SourceTable> tables =
+        new ArrayList<>(star.capturesOf(name).stream().map(Capture::table).toList());
+    if (leavingToo) {
+      survey.drainable(name).stream()
+          .filter(
+              capture ->
+                  star.mirror(Mirror.nameOf(capture.name())).isEmpty()
+                      && source.check(List.of(capture)).isEmpty())
+          .forEach(capture -> tables.addAll(source.describe(List.of(capture.name()))));
+    }
+    source.publish(bench.state().subscription(name), tables);
+  }
+
+  /**
+   * Publishing leaves marks on a table. Only one about to be copied may forget its earlier ones.
+   */
+  private void renewMarks(String name) {
+    if (!copied(name).isEmpty()) {
+      bench
+          .source(name)
+          .describe(Lists.transform(copied(name), Capture::name))
+          .forEach(table -> star = star.withMarksOf(table));
+    }
+  }
+
+  private void drain() {
+    Plan plan = new Plan(requireNonNull(survey.bridged()));
+    Session session = bench.session();
+    session.setTimezone(plan.star().timezone());
+    session.commit(
+        () -> {
+          Migration migration =
+              new Migration(bench.state(), survey.stored(), plan, Set.of(), Set.of());
+          if (!migration.steps().isEmpty() || !plan.star().equals(survey.stored())) {
+            migration.apply(
+                () -> {},
+                survey.checkpoint(ends.keySet().iterator().next()).sourceTime(),
+                target -> {});
+          }
+        });
+    Batches batches = new Batches(bench.state(), plan, bench.checkRunning());
+    ends.forEach(
+        (name, end) -> {
+          try (Feed feed =
+              new Feed(bench.source(name), survey.drainable(name), survey.checkpoint(name), end)) {
+            while (!feed.ended()) {
+              batches.next(feed, PATIENCE, () -> {}).ifPresent(bench.observer()::committed);
+            }
+            Checkpoint reached = feed.checkpoint();
+            note(reached.sourceTime());
+            checkpoints.put(
+                name,
+                bench.file().fullMode()
+                    ? new Checkpoint(name, "", reached.position(), 0, reached.sourceTime())
+                    : reached);
+          }
+        });
+    session.setTimezone(star.timezone());
+  }
+
+  private void note(Instant reached) {
+    time = time == null || reached.isAfter(time) ? reached : time;
+  }
+
+  /** The sources' clock at the cut. */
+  public Instant time() {
+    return time != null ? time : Instant.now();
+  }
+
+  long rowsCopied() {
+    return rows;
+  }
+
+  /** Records the star and its positions, inside the transaction that puts the copies in place. */
+  public void store() {
+    bench.state().store(star);
+    bench.state().replace(Maps.filterKeys(checkpoints, star.sources()::contains).values());
+  }
+
+  /** Once that has committed, has the sources log no more than is now needed. */
+  void release() {
+    for (Checkpoint old : survey.checkpoints().values()) {
+      String name = old.source();
+      boolean needed = !bench.file().fullMode() && star.sources().contains(name);
+      if (needed) {
+        publish(name, false);
+      } else if (old.subscribed() && bench.sources().containsKey(name)) {
+        bench.source(name).unsubscribe(bench.state().subscription(name));
+      } else if (old.subscribed()) {
+        LOG.warn(
+            "Source {} has left the file, but its slot {} still holds its log back. Drop the slot"
+                + " and the publication of that name there",
+            name,
+            old.subscription());
+      }
+    }
+  }
+
+  /** Leaves no slot behind that no position will ever refer to. */
+  void abandon(Map<String, String> subscriptions) {
+    for (String name : newlySubscribed) {
+      try {
+        bench.source(name).unsubscribe(requireNonNull(subscriptions.get(name)));
+      } catch (ProblemException e) {
+        LOG.warn(
+            "Could not drop the slot {}; the next run or starfeed destroy will",
+            subscriptions.get(name));
+      }
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.starfeed.loader.load;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.statement.TargetTable;
+import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Takes the warehouse to the star that the file asks for. Its result commits all at once, or not at
+ * all.
+ */
+public record Load(Workbench bench, Survey survey, Request request) {
+  public void run() {
+    Stopwatch watch = Stopwatch.createStarted();
+    Session session = bench.session();
+    Plan plan = survey.plan();
+    List<Problem> obstacles = survey.obstacles();
+    if (!obstacles.isEmpty()) {
+      new Cut(bench, survey, Set.of()).protectSources();
+    }
+    ProblemException.throwIfAny(obstacles);
+    if (!request.whole()) {
+      ProblemException.throwIfAny(survey.losses());
+    }
+    Set<String> copies = new TreeSet<>(survey.stale());
+    request.targets().forEach(target -> copies.addAll(plan.mirrorsBehind(plan.target(target))));
+    session.commit(
+        () -> {
+          Migration.installTypes(session, plan.star(), false);
+          // Publishing a table again would wipe out the sign that some of its changes were missed.
+          survey.stale().stream()
+              .filter(
+                  mirror -> survey.stored() != null && survey.stored().mirror(mirror).isPresent())
+              .forEach(bench.state()::markStale);
+        });
+    ProblemException.throwIfAny(session.rehearse(() -> migration(copies).refusals()));
+
+    Map<String, String> subscriptions =
+        Maps.toMap(plan.star().sources(), bench.state()::subscription);
+    Cut cut = new Cut(bench, survey, copies);
+    Map<String, Long> discarded = new TreeMap<>();
+    Set<String> rebuilt = new HashSet<>();
+    boolean[] committing = {false};
+    try {
+      cut.make();
+      session.commit(
+          () -> {
+            Migration migration = migration(copies);
+            for (String name : request.targets()) {
+              migration.rebuildWithReferrers(plan.target(name));
+            }
+            migration.apply(() -> discard(discarded), cut.time(), bench.observer()::building);
+            cut.store();
+            rebuilt.addAll(migration.rebuilt());
+            committing[0] = true;
+          });
+    } catch (RuntimeException e) {
+      // If only the commit's reply was lost, the warehouse may hold a position that needs the slot.
+      if (!committing[0]) {
+        cut.abandon(subscriptions);
+      }
+      throw e;
+    }
+    cut.release();
+    List<String> names =
+        plan.star().targets().stream().map(Target::name).filter(rebuilt::contains).toList();
+    if (!names.isEmpty()) {
+      bench
+          .observer()
+          .loaded(
+              new LoadReport(
+                  survey.stored() == null, cut.rowsCopied(), names, discarded, watch.elapsed()));
+    }
+  }
+
+  private Migration migration(Set<String> copies) {
+    return new Migration(
+        bench.state(),
+        bench.state().star().orElse(null),
+        survey.plan(),
+        copies,
+        request.discardable());
+  }
+
+  private void discard(Map<String, Long> discarded) {
+    for (String name : request.discardable()) {
+      Target target = survey.plan().target(name);
+      if (target.keepDeleted() && !target.calendar()) {
+        TargetTable table = new TargetTable(survey.plan().layout(), target);
+        discarded.put(name, bench.session().number(table.countHistory()));
+        bench.session().run(table.discardHistory());
+      }
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.starfeed.loader.load;
+
+import dev.starfeed.loader.batch.BatchReport;
+
+/** Is told how loading goes. Its methods must return quickly. */
+public interface Observer {
+  default void copyStarted(long estimatedRows) {}
+
+  /** Further rows have been copied. Several threads call this. */
+  default void copied(long rows) {}
+
+  default void building(String target) {}
+
+  default void loaded(LoadReport report) {}
+
+  default void committed(BatchReport report) {}
+}

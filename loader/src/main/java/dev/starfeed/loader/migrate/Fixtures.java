@@ -1,0 +1,91 @@
+package dev.starfeed.loader.migrate;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
+import dev.starfeed.ddl.plan.Index;
+import dev.starfeed.ddl.plan.KeyFunction;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.TargetInput;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The indexes, functions and triggers that a plan needs, and no others of Starfeed's. */
+final class Fixtures {
+  private final Session session;
+  private final Plan plan;
+  private final Layout layout;
+  private final Catalog catalog;
+
+  Fixtures(Session session, Plan plan) {
+    this.session = session;
+    this.plan = plan;
+    this.layout = plan.layout();
+    this.catalog = new Catalog(session);
+  }
+
+  /** Drops the indexes that the plan has no use for, but not those of targets that it has left. */
+  void dropSpareIndexes() {
+    Set<String> wanted = plan.indexes().stream().map(Index::name).collect(toSet());
+    for (String schema : List.of(layout.schema(), layout.ownSchema())) {
+      catalog
+          .ownIndexes(schema)
+          .forEach(
+              (index, table) -> {
+                boolean kept =
+                    schema.equals(layout.schema())
+                        ? plan.star().target(table).isPresent()
+                        : plan.star().mirror(table).isPresent();
+                if (kept && !wanted.contains(index)) {
+                  session.run(Sql.of("DROP INDEX ${index}", Sql.name(schema, index)));
+                }
+              });
+    }
+  }
+
+  void installFunctions() {
+    Map<String, String> spare = new HashMap<>(catalog.functions(layout.ownSchema()));
+    for (KeyFunction function : plan.keyFunctions()) {
+      if (spare.remove(function.name()) == null) {
+        session.run(
+            function.create(
+                session
+                    .string(function.resultType(plan.input(function.input()).table()))
+                    .orElseThrow()));
+      }
+    }
+    for (TargetInput input : plan.targetInputs()) {
+      spare.remove(input.noteFunction());
+      session.run(input.createTriggers());
+    }
+    spare
+        .values()
+        .forEach(
+            signature ->
+                session.run(Sql.of("DROP FUNCTION ${function} CASCADE", new Sql(signature))));
+  }
+
+  /** Creates the missing indexes of the tables that the test picks. */
+  void createIndexes(Predicate<Index> picked) {
+    Set<String> existing =
+        Sets.union(
+            catalog.ownIndexes(layout.schema()).keySet(),
+            catalog.ownIndexes(layout.ownSchema()).keySet());
+    for (Index index : plan.indexes()) {
+      if (picked.test(index) && !existing.contains(index.name())) {
+        if (index.optional()) {
+          session.succeeds(index.create());
+        } else {
+          session.run(index.create());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,287 @@
+package dev.starfeed.loader.migrate;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Index;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Alter;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.ddl.statement.TargetTable;
+import dev.starfeed.loader.batch.Rebuild;
+import dev.starfeed.loader.batch.Targets;
+import dev.starfeed.loader.batch.Workspace;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Stored;
+import dev.starfeed.loader.warehouse.Types;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the warehouse from one star to another, inside the caller's transaction. */
+public final class Migration {
+  private final State state;
+  private final Session session;
+  private final Plan plan;
+  private final Layout layout;
+  private final @Nullable Star before;
+  private final Set<String> copied;
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Problem> refusals = new ArrayList<>();
+  private final Map<String, Rebuild> rebuilds = new HashMap<>();
+  private final Set<String> created = new HashSet<>();
+
+  /**
+   * Works the steps out from the warehouse's catalog, and changes nothing yet.
+   *
+   * @param copied the mirrors for which a new copy lies ready
+   * @param discardable the targets whose history may be lost
+   */
+  public Migration(
+      State state, @Nullable Star before, Plan plan, Set<String> copied, Set<String> discardable) {
+    this.state = state;
+    this.session = state.session();
+    this.plan = plan;
+    this.layout = plan.layout();
+    this.before = before;
+    this.copied = copied;
+    if (before != null) {
+      before.mirrors().forEach(this::planMirror);
+    }
+    Catalog catalog = new Catalog(session);
+    Set<String> relations = catalog.relations(layout.schema());
+    Map<String, String> marks = catalog.marks(layout.schema());
+    for (Target target : plan.star().targets()) {
+      Optional<Mark> mark =
+          Optional.ofNullable(marks.get(target.name()))
+              .flatMap(json -> Stored.read(json, Mark.class))
+              .filter(found -> found.pipeline().equals(state.pipeline()));
+      if (mark.isPresent()) {
+        planTarget(
+            target,
+            new TargetChange(
+                session, layout, target, mark.get(), discardable.contains(target.name())));
+      } else if (relations.contains(target.name())) {
+        refusals.add(
+            Problem.setup(
+                layout.schema()
+                    + "."
+                    + target.name()
+                    + " is there already, and this pipeline did not create it",
+                target.name(),
+                "Rename the target, or move that table out of the way"));
+      } else {
+        steps.add(
+            new Step(
+                target.name(), "create it", List.of(new TargetTable(layout, target).create())));
+        created.add(target.name());
+        rebuildWithReferrers(target);
+      }
+    }
+  }
+
+  /** Makes the types that a star's tables have. New labels can be used only after a commit. */
+  public static void installTypes(Session session, Star star, boolean rehearsal) {
+    Types types =
+        new Types(
+            session,
+            new Layout(star.schema()),
+            star.targets().stream().map(Target::name).collect(toSet()),
+            rehearsal);
+    for (Mirror mirror : star.mirrors()) {
+      mirror
+          .capture()
+          .table()
+          .columns()
+          .forEach(
+              column ->
+                  types.column(mirror.capture().name().source(), column.name(), column.type()));
+    }
+  }
+
+  public List<Step> steps() {
+    return steps;
+  }
+
+  public List<Problem> refusals() {
+    return refusals;
+  }
+
+  /** The targets that are to be computed whole. */
+  public Set<String> rebuilt() {
+    return rebuilds.keySet();
+  }
+
+  public void rebuild(Target target) {
+    rebuilds.putIfAbsent(target.name(), Rebuild.PLAIN);
+  }
+
+  public void rebuildWithReferrers(Target target) {
+    rebuild(target);
+    plan.referrersOf(target.name()).forEach(referrer -> rebuild(referrer.target()));
+  }
+
+  private void planMirror(Mirror old) {
+    Sql table = layout.own(old.name());
+    Mirror wanted = plan.star().mirror(old.name()).orElse(null);
+    if (wanted == null) {
+      steps.add(
+          new Step(
+              old.capture().name().toString(),
+              "stop capturing it",
+              List.of(Sql.of("DROP TABLE IF EXISTS ${mirror}", table))));
+      return;
+    } else if (copied.contains(old.name())) {
+      return;
+    }
+    Alter alter = new Alter(table);
+    Map<Integer, Column> had = old.columnsByNumber();
+    Map<Integer, Column> has = wanted.columnsByNumber();
+    List<Sql> statements = new ArrayList<>();
+    Map<String, String> renames = new LinkedHashMap<>();
+    had.forEach(
+        (number, column) -> {
+          Column now = has.get(number);
+          if (now == null) {
+            statements.add(alter.drop(column.name()));
+            return;
+          } else if (!now.fullType().equals(column.fullType())) {
+            statements.add(alter.widen(now.renamed(column.name())));
+          }
+          if (!now.name().equals(column.name())) {
+            renames.put(column.name(), now.name());
+          }
+        });
+    statements.addAll(Renames.of(alter, renames));
+    Maps.filterKeys(has, number -> !had.containsKey(number))
+        .values()
+        .forEach(column -> statements.add(alter.add(column)));
+    if (!statements.isEmpty()) {
+      steps.add(new Step(old.capture().name().toString(), "follow its columns", statements));
+    }
+  }
+
+  private void planTarget(Target target, TargetChange change) {
+    steps.addAll(change.steps);
+    for (String loss : change.losses) {
+      refusals.add(
+          Problem.setup(
+              "This edit of " + target.name() + " would lose history: " + loss,
+              target.name(),
+              "Take the edit back, or allow the loss with: starfeed reload "
+                  + target.name()
+                  + " --discard-history"));
+    }
+    Target old =
+        before == null || !before.timezone().equals(plan.star().timezone())
+            ? null
+            : before.target(target.name()).orElse(null);
+    if (old == null
+        || !change.steps.isEmpty()
+        || !meaning(old).equals(meaning(target))
+        || target.reads().stream().anyMatch(read -> copied.contains(read.input()))) {
+      rebuilds.put(target.name(), new Rebuild(change.added, change.resumed));
+    }
+    if (change.emptied) {
+      rebuildWithReferrers(target);
+    }
+  }
+
+  /** All that decides a target's rows. Columns of its inputs that it does not read do not. */
+  private static Target meaning(Target target) {
+    return target.with(
+        target.columns(),
+        target.reads().stream()
+            .map(
+                read ->
+                    new Read(
+                        read.input(),
+                        read.columns().stream()
+                            .filter(column -> read.used().contains(column.name()))
+                            .toList(),
+                        read.used(),
+                        List.of()))
+            .toList());
+  }
+
+  /**
+   * Takes the steps, computes the targets that need it, and stores the star.
+   *
+   * @param beforeRebuilding runs once the tables have their new form
+   * @param time what dates the differences that are found
+   */
+  public void apply(Runnable beforeRebuilding, Instant time, Consumer<String> building) {
+    ProblemException.throwIfAny(refusals);
+    Fixtures fixtures = new Fixtures(session, plan);
+    Workspace workspace = new Workspace(session);
+    fixtures.dropSpareIndexes();
+    steps.forEach(this::take);
+    for (String name : copied) {
+      session.run(new MirrorTable((MirrorInput) plan.input(name)).swap());
+      state.markFresh(name);
+    }
+    plan.star()
+        .targets()
+        .forEach(
+            target ->
+                session.run(
+                    new TargetTable(layout, target)
+                        .mark(Stored.write(Mark.of(state.pipeline(), target)))));
+    fixtures.installFunctions();
+    // A new fact table is indexed once it is full, which is far quicker.
+    Predicate<Index> later =
+        index ->
+            index.schema().equals(layout.schema())
+                && created.contains(index.table())
+                && !plan.target(index.table()).dimension();
+    fixtures.createIndexes(later.negate());
+    copied.forEach(name -> workspace.renewStatistics(layout.own(name)));
+    state.keepRejectsOf(plan.star().targets());
+    beforeRebuilding.run();
+    new Targets(workspace, plan).rebuild(rebuilds, time, target -> building.accept(target.name()));
+    fixtures.createIndexes(later);
+    state.store(plan.star());
+  }
+
+  private void take(Step step) {
+    try {
+      session.run(step.statements());
+    } catch (WarehouseException e) {
+      if (!Set.of("0A000", "2BP01").contains(e.state())) {
+        throw e;
+      }
+      throw Problem.setup(
+              "Cannot "
+                  + step.what()
+                  + " in "
+                  + step.table()
+                  + ": "
+                  + e.detail().orElse(e.said()).replace("rule _RETURN on ", ""),
+              step.table(),
+              "Drop what depends on it, run again, and then create that anew")
+          .exception();
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.starfeed.loader.verify;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Checks;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.batch.Batches;
+import dev.starfeed.loader.batch.Targets;
+import dev.starfeed.loader.batch.Workspace;
+import dev.starfeed.loader.load.Copier;
+import dev.starfeed.loader.load.Cut;
+import dev.starfeed.loader.load.Survey;
+import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.verify.VerifyReport.Difference;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** All comparing is done in the warehouse, so it takes no memory here however large the tables. */
+public record Verifier(Workbench bench, Survey survey) {
+  private static final int SAMPLE = 20;
+
+  public VerifyReport run(boolean repair) {
+    Plan plan = survey.plan();
+    Session session = bench.session();
+    Cut cut =
+        new Cut(bench, survey, plan.star().mirrors().stream().map(Mirror::name).collect(toSet()));
+    cut.make();
+    new Batches(bench.state(), plan, bench.checkRunning()).refreshClocked();
+    List<Difference> found = new ArrayList<>();
+    Set<String> wrongMirrors = new HashSet<>();
+    for (Mirror mirror : plan.star().mirrors()) {
+      TableName table = mirror.capture().name();
+      find(
+              table.toString(),
+              "its mirror differs from the source",
+              new MirrorTable(plan.mirror(table)).differences())
+          .ifPresent(
+              difference -> {
+                found.add(difference);
+                wrongMirrors.add(mirror.name());
+              });
+    }
+    List<Difference> inTargets = checkTargets();
+    found.addAll(inTargets);
+    List<Difference> remaining = found;
+    if (repair && !found.isEmpty()) {
+      session.commit(
+          () -> {
+            Migration migration =
+                new Migration(bench.state(), plan.star(), plan, wrongMirrors, Set.of());
+            inTargets.forEach(
+                difference -> migration.rebuildWithReferrers(plan.target(difference.table())));
+            migration.apply(() -> {}, cut.time(), bench.observer()::building);
+            cut.store();
+          });
+      remaining = checkTargets();
+    }
+    new Copier(bench, plan).dropCopies();
+    return new VerifyReport(
+        plan.star().mirrors().size() + plan.star().targets().size(),
+        found,
+        remaining,
+        bench.state().rejectCount());
+  }
+
+  private List<Difference> checkTargets() {
+    return survey.plan().star().targets().stream()
+        .flatMap(target -> bench.session().rehearse(() -> check(target)).stream())
+        .toList();
+  }
+
+  private List<Difference> check(Target target) {
+    Plan plan = survey.plan();
+    Checks checks = new Checks(plan, target);
+    Map<String, Sql> queries = new LinkedHashMap<>();
+    if (target.calendar()) {
+      queries.put("days do not agree with their dates", checks.calendarDays());
+    } else if (new Targets(new Workspace(bench.session()), plan)
+        .evaluate(plan.upkeep(target.name()))) {
+      queries.put("rows differ from its select", checks.rows());
+    }
+    if (target.versioned()) {
+      queries.put("versions have a gap or an overlap", checks.versions());
+    }
+    if (!target.references().isEmpty()) {
+      queries.put("references point at the wrong member", checks.references());
+    }
+    if (target.dimension()) {
+      queries.put("the unknown member is missing", checks.unknownMember());
+    }
+    return queries.entrySet().stream()
+        .flatMap(query -> find(target.name(), query.getKey(), query.getValue()).stream())
+        .toList();
+  }
+
+  private Optional<Difference> find(String table, String what, Sql keys) {
+    bench.checkRunning().run();
+    List<Map.Entry<String, Long>> rows =
+        bench
+            .session()
+            .query(
+                Sql.of(
+                    "SELECT key::text, count(*) OVER () FROM (${keys}) AS wrong (key) ORDER BY"
+                        + " wrong.key LIMIT ${sample}",
+                    keys,
+                    Sql.number(SAMPLE)),
+                row -> Map.entry(row.getString(1), row.getLong(2)));
+    return rows.stream()
+        .findFirst()
+        .map(
+            first ->
+                new Difference(
+                    table, what, first.getValue(), rows.stream().map(Map.Entry::getKey).toList()));
+  }
+}
