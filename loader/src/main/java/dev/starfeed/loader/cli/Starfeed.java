@@ -21,7 +21,19 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "starfeed",
     description = "Keeps a star schema up to date from change streams.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {InitCommand.class, SchemaCommand.class, CompletionCommand.class},
+    subcommands = {
+      DemoCommand.class,
+      InitCommand.class,
+      PlanCommand.class,
+      RunCommand.class,
+      ReloadCommand.class,
+      VerifyCommand.class,
+      RejectsCommand.class,
+      SqlCommand.class,
+      DestroyCommand.class,
+      SchemaCommand.class,
+      CompletionCommand.class
+    },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:done",

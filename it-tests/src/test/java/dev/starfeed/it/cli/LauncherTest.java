@@ -1,0 +1,72 @@
+package dev.starfeed.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starfeed.it.rig.Forked;
+import dev.starfeed.it.rig.Outcome;
+import dev.starfeed.it.rig.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class LauncherTest {
+  @AutoClose private final Project project = new Project();
+
+  @Test
+  void buildsOnceForTwoCallersAndAgainOnlyAfterAChange() throws IOException {
+    Path checkout = copyOfTheCheckout();
+    List<String> launcher =
+        List.of(
+            Files.createSymbolicLink(
+                    project.folder().resolve("link"), Path.of("my checkout/starfeed"))
+                .toString());
+
+    List<Outcome> first =
+        List.of(project.fork(launcher, "--version"), project.fork(launcher, "--version")).stream()
+            .map(Forked::await)
+            .toList();
+    assertThat(first)
+        .allSatisfy(outcome -> assertThat(outcome.succeeds().out()).matches("Starfeed \\d\\S+\n"));
+    assertThat(first).filteredOn(outcome -> outcome.err().contains("Building")).hasSize(1);
+
+    // The signal reaches Java, which answers it, and no shell stands between.
+    project.pipeline("tables: {t: {from: t}}");
+    Forked query = project.fork(launcher, "sql", "SELECT pg_sleep(200)");
+    project
+        .warehouse()
+        .await(
+            "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname ="
+                + " current_database()",
+            "1");
+    assertThat(query.stop().exits(1).err()).contains("Stopped").doesNotContain("Building");
+
+    Files.writeString(checkout.resolve("warehouse-ddl/src/main/java/Broken.java"), "class");
+    assertThat(project.fork(launcher, "--version").await().exits(2).err())
+        .contains("Broken.java", "the build failed");
+  }
+
+  // A copy, as a build in the checkout would rewrite the classes that these tests run from.
+  private Path copyOfTheCheckout() throws IOException {
+    Path copy = project.folder().resolve("my checkout");
+    try (Stream<Path> files = Files.walk(Project.ROOT)) {
+      for (Path file :
+          files
+              .map(Project.ROOT::relativize)
+              .filter(
+                  file ->
+                      file.toString()
+                          .matches("starfeed|\\.mvn/.+|([^/]+/)?pom\\.xml|[^/]+/src/main/.+"))
+              .toList()) {
+        Files.createDirectories(copy.resolve(file).getParent());
+        Files.copy(
+            Project.ROOT.resolve(file), copy.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
+      }
+    }
+    return copy;
+  }
+}

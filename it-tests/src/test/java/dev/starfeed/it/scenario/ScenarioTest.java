@@ -1,0 +1,34 @@
+package dev.starfeed.it.scenario;
+
+import dev.starfeed.it.rig.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ScenarioTest {
+  private static final Path CASES = Path.of("src/test/resources/cases");
+
+  static List<String> cases() throws IOException {
+    try (Stream<Path> files = Files.walk(CASES)) {
+      return files
+          .map(file -> CASES.relativize(file).toString())
+          .filter(
+              name ->
+                  name.endsWith(".case") && name.contains(System.getProperty("starfeed.cases", "")))
+          .sorted()
+          .toList();
+    }
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("cases")
+  void plays(String name) throws IOException {
+    try (Project project = new Project()) {
+      Scenario.play(CASES.resolve(name), project);
+    }
+  }
+}

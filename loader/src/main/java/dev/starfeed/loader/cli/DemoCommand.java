@@ -1,0 +1,40 @@
+package dev.starfeed.loader.cli;
+
+import dev.starfeed.loader.batch.BatchReport;
+import dev.starfeed.loader.demo.Demo;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "demo",
+    description =
+        "Show a first load, live changes, a reload and a verify, on a sample shop. It needs no"
+            + " set-up.",
+    footerHeading = Starfeed.EXAMPLES,
+    footer = {"  starfeed demo", "  starfeed demo --live"})
+final class DemoCommand implements Callable<Integer> {
+  @ParentCommand private Starfeed starfeed;
+
+  @Option(
+      names = "--live",
+      description = "Then keep the shop trading and the star following, until Ctrl-C.")
+  private boolean live;
+
+  @Override
+  public Integer call() {
+    Shell shell = starfeed.shell();
+    try (Progress progress =
+        new Progress(shell) {
+          @Override
+          public synchronized void committed(BatchReport report) {
+            // The demo tells of changes in its own words.
+          }
+        }) {
+      return Demo.play(live, shell.out(), progress, shell.stop()::whenRequested)
+          ? Exit.DONE
+          : Exit.FAILED;
+    }
+  }
+}

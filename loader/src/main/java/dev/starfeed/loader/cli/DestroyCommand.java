@@ -1,0 +1,23 @@
+package dev.starfeed.loader.cli;
+
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "destroy",
+    description =
+        "Drop the slot, the publication and Starfeed's own schema. The star stays, and a later run"
+            + " adopts it.",
+    footerHeading = Starfeed.EXAMPLES,
+    footer = "  starfeed destroy -f retail.yaml")
+final class DestroyCommand extends PipelineCommand {
+  @Override
+  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
+    List<String> dropped = pipeline.destroy();
+    (dropped.isEmpty() ? List.of("There was nothing to drop") : dropped)
+        .forEach(shell.out()::println);
+    return Exit.DONE;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.starfeed.loader.cli;
+
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.engine.PlanReport;
+import dev.starfeed.loader.print.Json;
+import java.io.PrintWriter;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "plan",
+    description =
+        "Show what a run would create or change, and how each table is kept up. Changes nothing.",
+    footerHeading = Starfeed.EXAMPLES,
+    footer = {"  starfeed plan", "  starfeed plan --sql | less"})
+final class PlanCommand extends PipelineCommand {
+  private static final Logger LOG = LoggerFactory.getLogger(PlanCommand.class);
+
+  @Option(
+      names = "--sql",
+      description = "Also print the SQL of each change and of each table's batch.")
+  private boolean sql;
+
+  @Option(names = "--json", description = "Print the plan, with its SQL, as JSON.")
+  private boolean json;
+
+  @Override
+  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
+    PlanReport plan = pipeline.plan();
+    if (json) {
+      Json.print(plan, shell.out());
+    } else {
+      printChanges(plan, shell.out());
+      plan.tables().forEach(table -> printUpkeep(table, shell.out()));
+    }
+    shell.out().flush();
+    plan.warnings().forEach(warning -> LOG.warn("{}", warning));
+    ProblemException.throwIfAny(plan.problems());
+    return Exit.DONE;
+  }
+
+  private void printChanges(PlanReport plan, PrintWriter out) {
+    List<String> rebuilt =
+        plan.tables().stream()
+            .filter(PlanReport.Table::rebuilt)
+            .map(PlanReport.Table::name)
+            .toList();
+    if (plan.copies().isEmpty() && plan.steps().isEmpty() && rebuilt.isEmpty()) {
+      out.println("The warehouse matches the file. A run would only apply the source's changes.");
+      return;
+    }
+    out.println("The next run:");
+    if (!plan.copies().isEmpty()) {
+      out.println("  copy " + String.join(", ", plan.copies()));
+    }
+    for (PlanReport.Change step : plan.steps()) {
+      out.println("  " + step.table() + ": " + step.what());
+      printSql(step.sql(), out);
+    }
+    if (!rebuilt.isEmpty()) {
+      out.println("  compute all of " + String.join(", ", rebuilt));
+    }
+  }
+
+  private void printUpkeep(PlanReport.Table table, PrintWriter out) {
+    out.println("\n" + table.name() + ": " + table.upkeep());
+    table
+        .reads()
+        .forEach(
+            (input, columns) ->
+                out.println("  reads " + input + " (" + String.join(", ", columns) + ")"));
+    table.notes().forEach(note -> out.println("  " + note));
+    printSql(table.sql(), out);
+  }
+
+  private void printSql(List<String> statements, PrintWriter out) {
+    if (sql) {
+      statements.forEach(statement -> out.println(statement + ";\n"));
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.starfeed.loader.cli;
+
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.print.Findings;
+import dev.starfeed.loader.print.Json;
+import dev.starfeed.loader.verify.VerifyReport;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "verify",
+    description =
+        "Compare every table with the source at one position, and name the rows that differ.",
+    footerHeading = Starfeed.EXAMPLES,
+    footer = {"  starfeed verify", "  starfeed verify --repair"})
+final class VerifyCommand extends PipelineCommand {
+  @Option(names = "--repair", description = "Correct the rows that differ.")
+  private boolean repair;
+
+  @Option(names = "--json", description = "Print the findings as JSON.")
+  private boolean json;
+
+  @Override
+  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
+    VerifyReport report = pipeline.verify(repair);
+    if (json) {
+      Json.print(report, shell.out());
+    } else {
+      Findings.of(report).forEach(shell.out()::println);
+      if (!repair && !report.remaining().isEmpty()) {
+        shell.out().println("To correct them: starfeed verify --repair");
+      }
+    }
+    return report.remaining().isEmpty() ? Exit.DONE : Exit.FAILED;
+  }
+}
