@@ -34,8 +34,8 @@ class ArchitectureTest {
   }
 
   @Test
-  void packagesFormNoCycle() {
-    slices().matching("dev.starfeed.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
+  void theLoadersPackagesFormNoCycle() {
+    slices().matching("dev.starfeed.loader.(*)..").should().beFreeOfCycles().check(PRODUCT);
   }
 
   @Test

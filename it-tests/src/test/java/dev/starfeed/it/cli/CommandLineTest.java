@@ -139,8 +139,9 @@ class CommandLineTest {
     assertThat(
             new ObjectMapper()
                 .readTree(project.run("verify", "--json").exits(1).out())
-                .findValuesAsText("table"))
-        .containsExactly("area");
+                .at("/remaining/0/table")
+                .asText())
+        .isEqualTo("area");
     project.run("verify", "--repair").succeeds();
     project.run("verify").succeeds();
   }
