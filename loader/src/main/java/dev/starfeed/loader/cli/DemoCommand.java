@@ -32,7 +32,7 @@ final class DemoCommand implements Callable<Integer> {
             // The demo tells of changes in its own words.
           }
         }) {
-      return Demo.play(live, shell.out(), progress, shell.stop()::whenRequested)
+      return Demo.play(live, progress::print, progress, shell.stop()::whenRequested)
           ? Exit.DONE
           : Exit.FAILED;
     }

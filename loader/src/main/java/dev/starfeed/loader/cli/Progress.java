@@ -88,10 +88,7 @@ class Progress implements Observer, AutoCloseable {
         .discarded()
         .forEach(
             (target, rows) ->
-                shell
-                    .out()
-                    .println(
-                        "Discarded " + Words.count(rows, "row") + " of history from " + target));
+                print("Discarded " + Words.count(rows, "row") + " of history from " + target));
   }
 
   /** A busy pipeline commits many times a second, so batches are summed up. */
@@ -107,6 +104,13 @@ class Progress implements Observer, AutoCloseable {
   public synchronized void close() {
     clear();
     logChanges();
+  }
+
+  /** Prints a result at once, with the bar out of its way. */
+  synchronized void print(String text) {
+    clear();
+    shell.out().println(text);
+    shell.out().flush();
   }
 
   private void logChanges() {

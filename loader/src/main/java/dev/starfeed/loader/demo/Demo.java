@@ -9,7 +9,6 @@ import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.print.Findings;
 import dev.starfeed.loader.print.Words;
 import dev.starfeed.loader.verify.VerifyReport;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -37,12 +36,12 @@ public final class Demo {
       WHERE f.customer_id = 7 AND status = 'placed' ORDER BY order_id
       """;
 
-  private final PrintWriter out;
+  private final Consumer<String> out;
   private final Pipeline pipeline;
   private final Session shop;
   private final Session warehouse;
 
-  private Demo(PrintWriter out, Pipeline pipeline, Session shop, Session warehouse) {
+  private Demo(Consumer<String> out, Pipeline pipeline, Session shop, Session warehouse) {
     this.out = out;
     this.pipeline = pipeline;
     this.shop = shop;
@@ -56,9 +55,8 @@ public final class Demo {
    * @param whenStopped is given what to run on a request to stop
    */
   public static boolean play(
-      boolean live, PrintWriter out, Observer observer, Consumer<Runnable> whenStopped) {
-    out.println("Starting a shop and a warehouse, both in an embedded PostgreSQL.");
-    out.flush();
+      boolean live, Consumer<String> out, Observer observer, Consumer<Runnable> whenStopped) {
+    out.accept("Starting a shop and a warehouse, both in an embedded PostgreSQL.");
     try (Sandbox sandbox = Sandbox.create()) {
       PipelineFile file = sandbox.writePipelineFile();
       try (Session shop = new Session(sandbox.database("shop"));
@@ -81,7 +79,8 @@ public final class Demo {
   private void firstLoad() {
     shop.execute(Sandbox.resource("retail.sql"));
     shop.execute("CALL retail_seed(0.1); ANALYZE");
-    say("\n1. The first load\n\nEach dimension and fact is a SELECT on the shop's tables:\n");
+    say("\n1. The first load\n");
+    say("Each dimension and fact is a SELECT on the shop's tables:\n");
     String file = Sandbox.resource("retail.yaml");
     say(file.substring(file.indexOf("dimensions:")).replace("\n\n", "\n").indent(3));
     pipeline.runOnce();
@@ -157,7 +156,6 @@ public final class Demo {
   }
 
   private void say(String text) {
-    out.println(text);
-    out.flush();
+    out.accept(text);
   }
 }

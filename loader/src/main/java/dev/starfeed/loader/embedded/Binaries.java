@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -47,7 +48,7 @@ final class Binaries {
         .exception();
   }
 
-  private static TreeMap<Integer, Path> installed() {
+  private static NavigableMap<Integer, Path> installed() {
     TreeMap<Integer, Path> byMajor = new TreeMap<>();
     for (Path folder : candidates()) {
       if (Stream.of("postgres", "initdb", "pg_ctl")

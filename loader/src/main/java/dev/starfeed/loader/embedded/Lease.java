@@ -3,6 +3,7 @@ package dev.starfeed.loader.embedded;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Futures;
 import dev.starfeed.ddl.problem.Problem;
@@ -43,7 +44,7 @@ final class Lease {
     this.folder = folder;
     this.cluster = new Cluster(folder, settings);
     this.locks = AsynchronousFileChannel.open(folder.resolve("lock"), CREATE, READ, WRITE);
-    this.using = Futures.getUnchecked(locks.lock(USING, 1, true));
+    this.using = requireNonNull(Futures.getUnchecked(locks.lock(USING, 1, true)));
   }
 
   static synchronized Lease acquire(Path wanted, List<String> settings) {
