@@ -53,7 +53,7 @@ class EmbeddedPostgresTest {
       query(url, "CREATE TABLE t AS SELECT 7");
     }
     try (ServerSocket ignored =
-            new ServerSocket(URI.create(url).getPort(), 1, InetAddress.getByName("127.0.0.1"));
+            new ServerSocket(URI.create(url).getPort(), 1, InetAddress.getLoopbackAddress());
         EmbeddedPostgres postgres = EmbeddedPostgres.open(folder, "fsync=off")) {
       assertThat(query(postgres.url("shop"), "TABLE t")).containsExactly("7");
     }

@@ -19,13 +19,20 @@ public final class Project implements AutoCloseable {
   public static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
   private static final String HEAD =
-      "name: trial\nwarehouse:\n  url: ${WAREHOUSE_URL}\n  schema: dw\n";
+      """
+      name: trial
+      warehouse:
+        url: ${WAREHOUSE_URL}
+        schema: dw
+      """;
   private static final String SHOP =
-      "sources:\n"
-          + "  shop:\n"
-          + "    type: postgres\n"
-          + "    url: ${SHOP_URL}\n"
-          + "    reader: ${READER:-debezium}\n";
+      """
+      sources:
+        shop:
+          type: postgres
+          url: ${SHOP_URL}
+          reader: ${READER:-debezium}
+      """;
 
   private final Database source;
   private final Database warehouse;

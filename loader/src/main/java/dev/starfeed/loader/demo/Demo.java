@@ -121,9 +121,8 @@ public final class Demo {
   }
 
   private boolean reloadAndVerify() {
-    say(
-        "3. A reload\n\n"
-            + "Someone deletes an order from the warehouse by hand. `starfeed verify` finds it:\n");
+    say("3. A reload\n");
+    say("Someone deletes an order from the warehouse by hand. `starfeed verify` finds it:\n");
     warehouse.execute("DELETE FROM dw.fact_sales WHERE order_id = 1");
     verify();
     say("`starfeed reload` loads everything again, while readers keep reading.");
