@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -171,7 +172,7 @@ record RandomQuery(String sql, int keyColumns) {
       List<String> key = random.nextBoolean() ? List.of(value(other)) : List.of(value(t), other.y);
       String by = key.size() == 1 ? "1" : "1, 2";
       return select(key, aggregate(t), aggregate(other),
-          "FROM " + from + " GROUP BY " + (random.nextInt(12) == 0 ? "ROLLUP (" + by + ")" : by) + pick("", "", " HAVING count(*) > 1"));
+          "FROM " + from + " GROUP BY " + (random.nextInt(12) == 0 && Set.copyOf(key).size() == key.size() ? "ROLLUP (" + by + ")" : by) + pick("", "", " HAVING count(*) > 1"));
     }
 
     private RandomQuery window(int depth) {
