@@ -20,6 +20,7 @@
     <module>warehouse-ddl</module>
     <module>staging</module>
     <module>loader</module>
+    <module>deploy</module>
     <module>it-tests</module>
   </modules>
 

@@ -10,11 +10,41 @@
   <artifactId>it-tests</artifactId>
   <description>Scenarios, contracts, simulation and benchmarks against real servers.</description>
 
+  <properties>
+    <fabric8.version>7.9.0</fabric8.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.starfeed</groupId>
       <artifactId>loader</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <!-- So that the archive is made before the tests that run it. -->
+    <dependency>
+      <groupId>dev.starfeed</groupId>
+      <artifactId>deploy</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-apps</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-batch</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>openshift-model-monitoring</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>

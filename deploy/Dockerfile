@@ -1,0 +1,21 @@
+# From the checkout's root: docker build -f deploy/Dockerfile -t starfeed .
+FROM maven:3.9-eclipse-temurin-17 AS build
+WORKDIR /src
+COPY . .
+RUN mvn --batch-mode --quiet --projects deploy --also-make -Dmaven.test.skip package \
+ && mkdir /opt/starfeed \
+ && tar -xzf deploy/target/starfeed.tar.gz -C /opt/starfeed --strip-components=1
+
+FROM eclipse-temurin:17-jre
+COPY --from=build /opt/starfeed /opt/starfeed
+RUN ln -s /opt/starfeed/bin/starfeed /usr/local/bin/starfeed \
+ && useradd --uid 10001 --no-create-home --home-dir /tmp starfeed
+# A number, as Kubernetes cannot tell from a name that it is not root.
+USER 10001
+# The rest of the limit is for classes, compiled code, threads and socket buffers.
+ENV STARFEED_JAVA_OPTS=-XX:MaxRAMPercentage=60
+# Mount starfeed.yaml here. Only /tmp is written to.
+WORKDIR /etc/starfeed
+EXPOSE 9464
+ENTRYPOINT ["starfeed"]
+CMD ["run", "--listen", "0.0.0.0:9464"]

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: starfeed
+    type: file
+    options: {path: /dashboards}

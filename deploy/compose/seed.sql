@@ -1,0 +1,1 @@
+CALL retail_seed(0.02);

@@ -1,0 +1,2 @@
+-- One second of the shop's day.
+CALL retail_churn(20, random());

@@ -1,0 +1,9 @@
+# The example with all that is optional: monitoring, and a reload on a schedule.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: starfeed
+bases:
+  - ../example
+  - ../../monitoring
+patchesStrategicMerge:
+  - schedule.yaml

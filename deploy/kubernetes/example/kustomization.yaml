@@ -1,0 +1,14 @@
+# Copy this folder for each pipeline, and give each a namespace.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: starfeed
+# Newer kubectl warns of `bases` and `patchesStrategicMerge`; before 1.21 it knows no others.
+bases:
+  - ../base
+# The ConfigMap's name ends in a checksum of the file, so an edit rolls the pods.
+configMapGenerator:
+  - name: starfeed
+    files: [starfeed.yaml]
+# Name the image as you pushed it.
+images:
+  - {name: starfeed, newName: starfeed, newTag: latest}

@@ -1,0 +1,99 @@
+# plain-rules.sh prints all that follows the line `spec:`. Remedies are in docs/metrics.md.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: starfeed
+  labels:
+    app.kubernetes.io/name: starfeed
+spec:
+  groups:
+    - name: starfeed
+      rules:
+        - alert: StarfeedDown
+          expr: |
+            max by (namespace, job) (up{job="starfeed"}) == 0
+            or absent(up{job="starfeed"})
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "No replica of Starfeed answers"
+
+        - alert: StarfeedNoLeader
+          expr: |
+            max by (namespace, pipeline) (starfeed_leader) == 0
+            unless on (namespace, pipeline) starfeed_stopped == 1
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "No replica is loading {{ $labels.pipeline }}"
+
+        - alert: StarfeedStopped
+          expr: |
+            max by (namespace, pipeline) (starfeed_stopped) == 1
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "Loading of {{ $labels.pipeline }} has stopped, and waits for a person"
+
+        - alert: StarfeedLagging
+          expr: |
+            max by (namespace, pipeline, source) (starfeed_lag_seconds and on (job, instance) starfeed_leader == 1) > 300
+            unless on (namespace, pipeline) starfeed_load_running == 1
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.pipeline }} is {{ $value | humanizeDuration }} behind {{ $labels.source }}"
+
+        - alert: StarfeedSourceLogPilingUp
+          expr: |
+            max by (namespace, pipeline, source) (starfeed_source_retained_bytes) > 10 * 2^30
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.source }} keeps {{ $value | humanize1024 }}B of log for {{ $labels.pipeline }}"
+
+        - alert: StarfeedOutages
+          expr: |
+            sum by (namespace, pipeline) (increase(starfeed_errors_total{kind="outage"}[5m])) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.pipeline }} keeps losing its source or its warehouse"
+
+        - alert: StarfeedRestarting
+          expr: |
+            max by (namespace, pipeline) (changes(process_start_time_seconds{job="starfeed"}[30m])) > 2
+          labels: {severity: warning}
+          annotations:
+            summary: "A replica of {{ $labels.pipeline }} keeps restarting"
+
+        - alert: StarfeedLoadStuck
+          expr: |
+            max by (namespace, pipeline) (starfeed_load_running == 1 and changes(starfeed_load_rows_copied[10m]) == 0) == 1
+          for: 1h
+          labels: {severity: warning}
+          annotations:
+            summary: "A load of {{ $labels.pipeline }} has copied no row for an hour"
+
+        - alert: StarfeedReloadFailed
+          expr: |
+            sum by (namespace, pipeline) (increase(starfeed_reloads_total{outcome="failed"}[1h])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "A reload of {{ $labels.pipeline }} has failed"
+
+        - alert: StarfeedRejects
+          expr: |
+            max by (namespace, pipeline, table) (starfeed_rejects and on (job, instance) starfeed_leader == 1) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.pipeline }} holds back keys of {{ $labels.table }}: {{ $value }}"
+
+        - alert: StarfeedInferredMembers
+          expr: |
+            max by (namespace, pipeline, table) (starfeed_inferred_members and on (job, instance) starfeed_leader == 1) > 0
+          for: 6h
+          labels: {severity: info}
+          annotations:
+            summary: "Facts of {{ $labels.pipeline }} name members that {{ $labels.table }} lacks: {{ $value }}"
