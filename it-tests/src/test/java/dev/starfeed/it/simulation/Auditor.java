@@ -1,0 +1,147 @@
+package dev.starfeed.it.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Project;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the warehouse all the while, and holds each sighting against the model at one source
+ * commit. So a transaction seen in part, or a table seen empty, is a difference like any other.
+ */
+final class Auditor implements AutoCloseable {
+  private final Project project;
+  private final Writers writers;
+  private final Map<String, String> keys = new HashMap<>();
+  private final CompletableFuture<Void> reading;
+  private volatile boolean closed;
+  private @Nullable Model model;
+  private int edition = -1;
+  private int sightings;
+
+  Auditor(Project project, Writers writers) {
+    this.project = project;
+    this.writers = writers;
+    reading = CompletableFuture.runAsync(this::read, task -> new Thread(task).start());
+  }
+
+  /** Audits now, while both servers are up, and throws any difference found earlier too. */
+  void audit() {
+    reading.getNow(null);
+    Await.until(() -> assertThat(closed || attempt()).as("the warehouse can be read").isTrue());
+    reading.getNow(null);
+  }
+
+  /** The edition of the pipeline file that the warehouse holds, or -1 before the first load. */
+  synchronized int edition() {
+    return edition;
+  }
+
+  synchronized int tick() {
+    return model == null ? 0 : model.tick();
+  }
+
+  synchronized int sightings() {
+    return sightings;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    reading.join();
+  }
+
+  private void read() {
+    while (!closed) {
+      attempt();
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+    }
+  }
+
+  private synchronized boolean attempt() {
+    try (Connection warehouse = project.warehouse().connect()) {
+      Optional<Sighting> sighting = Sighting.take(warehouse);
+      if (sighting.isPresent()) {
+        compare(sighting.get());
+      } else {
+        require(model == null, "The star has vanished");
+      }
+      return true;
+    } catch (SQLException e) {
+      // A server may be down, and a migration's lock may pick a reader as a deadlock's victim.
+      require(String.valueOf(e.getSQLState()).matches("(08|57|40).*"), "A reader got: " + e);
+      return false;
+    }
+  }
+
+  private void compare(Sighting seen) throws SQLException {
+    model = model == null ? new Model(seen.firstTick()) : model;
+    require(
+        seen.tick() >= model.tick(), "It went back from " + model.tick() + " to " + seen.tick());
+    require(seen.edition() >= edition, "A migration was undone");
+    advance(model, seen.tick());
+    model
+        .star(seen.edition())
+        .forEach((table, rows) -> requireSame(table, seen.tick(), rows, seen.tables().get(table)));
+    for (String row : seen.keys()) {
+      String member = row.substring(0, row.indexOf('|'));
+      require(keys.computeIfAbsent(member, first -> row).equals(row), "A key changed: " + row);
+    }
+    edition = seen.edition();
+    sightings++;
+  }
+
+  private void advance(Model behind, int tick) throws SQLException {
+    if (behind.tick() == tick) {
+      return;
+    }
+    try (Connection source = project.source().connect();
+        Statement statement = source.createStatement();
+        ResultSet ledger =
+            statement.executeQuery(
+                """
+                SELECT receipt, (extract(epoch FROM pg_xact_commit_timestamp(xmin)) * 1e6)::bigint
+                FROM ledger WHERE tick > %d AND tick <= %d ORDER BY tick
+                """
+                    .formatted(behind.tick(), tick))) {
+      while (ledger.next()) {
+        behind.commit(writers.take(ledger.getLong(1)), ledger.getLong(2));
+      }
+    }
+  }
+
+  private static void requireSame(String table, int tick, List<String> wanted, List<String> seen) {
+    Multiset<String> model = HashMultiset.create(wanted);
+    Multiset<String> warehouse = HashMultiset.create(seen);
+    require(
+        model.equals(warehouse),
+        "%s differs at source transaction %d%n  only in the model: %s%n  only in the warehouse: %s"
+            .formatted(
+                table,
+                tick,
+                Multisets.difference(model, warehouse),
+                Multisets.difference(warehouse, model)));
+  }
+
+  // No AssertionError, which would be waited out.
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalStateException(otherwise);
+    }
+  }
+}

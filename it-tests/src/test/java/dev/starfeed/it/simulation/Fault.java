@@ -1,0 +1,20 @@
+package dev.starfeed.it.simulation;
+
+/** What can go wrong. */
+enum Fault {
+  /** SIGKILL, of a real process. */
+  KILL,
+  SOURCE_CRASH,
+  WAREHOUSE_CRASH,
+  SOURCE_CUT,
+  WAREHOUSE_CUT,
+  /** One of the loader's sessions is terminated, and the others go on. */
+  SESSION_ENDED,
+  /** A commit succeeds, and the loader never hears of it. */
+  REPLY_LOST,
+  /** A commit reaches the warehouse after the loader has given up on it. */
+  COMMIT_LATE,
+  DISK_FULL,
+  /** A second loader takes the lock while the first still believes that it has it. */
+  RIVAL
+}

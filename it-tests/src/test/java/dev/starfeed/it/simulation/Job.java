@@ -1,0 +1,28 @@
+package dev.starfeed.it.simulation;
+
+import dev.starfeed.loader.engine.Control;
+import dev.starfeed.loader.engine.Pipeline;
+import java.util.List;
+
+/** What a loader is doing when a fault strikes. */
+enum Job {
+  FIRST_LOAD("run", "--once"),
+  BATCHES("run"),
+  RELOAD("reload"),
+  MIGRATION("run", "--once");
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  final List<String> command;
+
+  Job(String... command) {
+    this.command = List.of(command);
+  }
+
+  void runOn(Pipeline pipeline) {
+    switch (this) {
+      case FIRST_LOAD, MIGRATION -> pipeline.runOnce();
+      case BATCHES -> pipeline.follow(Control.NEVER);
+      case RELOAD -> pipeline.reload(List.of(), false);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.starfeed.it.simulation;
+
+import dev.starfeed.it.rig.Script;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The whole star as a reader saw it in one transaction.
+ *
+ * @param firstTick the source transaction at which history begins
+ * @param tick the last source transaction that it holds
+ * @param keys the surrogate key of each member's version
+ */
+record Sighting(
+    int edition, int firstTick, int tick, Map<String, List<String>> tables, List<String> keys) {
+
+  // Members that are only inferred are seen through the facts: the others may depend on batches.
+  private static final Map<String, String> QUERIES =
+      Map.of(
+          "dim_clock",
+          "SELECT count(*), count(*) FILTER (WHERE is_current) FROM dim_clock WHERE id = 1",
+          "dim_customer",
+          """
+          SELECT customer_id, name, segment, region, is_deleted, (extract(epoch FROM valid_from) * 1e6)::bigint,
+                 (extract(epoch FROM valid_to) * 1e6)::bigint, is_current
+          FROM dim_customer WHERE NOT is_inferred
+          """,
+          "dim_product",
+          "SELECT product_id, name, story, is_deleted FROM dim_product WHERE NOT is_inferred",
+          "fact_orders",
+          """
+          SELECT order_id, amount, to_jsonb(f) ->> 'quantity',
+                 c.customer_id, (extract(epoch FROM c.valid_from) * 1e6)::bigint, c.is_inferred,
+                 p.product_id, p.is_inferred, d.date
+          FROM fact_orders f LEFT JOIN dim_customer c USING (customer_key)
+            LEFT JOIN dim_product p USING (product_key) LEFT JOIN dim_date d USING (date_key)
+          """,
+          "large_orders",
+          "SELECT id, amount, is_deleted FROM large_orders",
+          "sales",
+          "SELECT product_id, orders, amount FROM sales",
+          "visits",
+          "SELECT id FROM visits");
+
+  // From the catalog's tables, which show what the transaction's snapshot holds.
+  private static final String EDITION =
+      """
+      SELECT count(*) - 1 FROM pg_attribute a JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE nspname = 'dw' AND (relname, attname) IN (('dim_clock', 'tick'), ('fact_orders', 'quantity'), ('suppliers', 'id'))
+      """;
+
+  private static final String KEYS =
+      """
+      SELECT format('customer %s from %s', customer_id, valid_from), customer_key FROM dim_customer WHERE NOT is_inferred;
+      SELECT format('product %s', product_id), product_key FROM dim_product WHERE NOT is_inferred
+      """;
+
+  /** Empty until the first load has committed. */
+  static Optional<Sighting> take(Connection warehouse) throws SQLException {
+    Script.run(warehouse, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    int edition = number(warehouse, EDITION);
+    Optional<Sighting> sighting = Optional.empty();
+    if (edition >= 0) {
+      Map<String, List<String>> tables = new TreeMap<>();
+      for (Map.Entry<String, String> query : QUERIES.entrySet()) {
+        tables.put(query.getKey(), Script.run(warehouse, query.getValue()));
+      }
+      if (edition >= 2) {
+        tables.put("suppliers", Script.run(warehouse, "SELECT id, name FROM suppliers"));
+      }
+      sighting =
+          Optional.of(
+              new Sighting(
+                  edition,
+                  number(warehouse, "SELECT coalesce(min(tick), -1) FROM dim_clock"),
+                  number(warehouse, "SELECT coalesce(max(tick), -1) FROM dim_clock"),
+                  tables,
+                  Script.run(warehouse, KEYS)));
+    }
+    Script.run(warehouse, "COMMIT");
+    return sighting;
+  }
+
+  private static int number(Connection warehouse, String query) throws SQLException {
+    return Integer.parseInt(Script.run(warehouse, query).get(0));
+  }
+}

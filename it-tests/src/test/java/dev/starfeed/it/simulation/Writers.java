@@ -1,0 +1,199 @@
+package dev.starfeed.it.simulation;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.FormatMethod;
+import dev.starfeed.it.rig.Database;
+import dev.starfeed.it.rig.Script;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Changes the shop from several sessions at once, through crashes, and notes what each wrote. */
+final class Writers implements AutoCloseable {
+  private static final int SESSIONS = 3;
+  private static final int CUSTOMERS = 30;
+  private static final int PRODUCTS = 12;
+  private static final int ORDERS = 150;
+
+  private final Database source;
+  private final AtomicLong receipts = new AtomicLong();
+  private final Map<Long, List<Write>> written = new ConcurrentHashMap<>();
+  private final List<CompletableFuture<Void>> sessions = new ArrayList<>();
+  private volatile boolean closed;
+
+  /** Stocks the shop before it returns. */
+  Writers(Database source, Random random) throws SQLException {
+    this.source = source;
+    try (Connection connection = source.connect()) {
+      new Transaction(connection, random).run(400, "COMMIT");
+    }
+    for (int i = 0; i < SESSIONS; i++) {
+      Random own = new Random(random.nextLong());
+      sessions.add(CompletableFuture.runAsync(() -> work(own), task -> new Thread(task).start()));
+    }
+  }
+
+  /** What a transaction in the ledger wrote. */
+  List<Write> take(long receipt) {
+    return written.remove(receipt);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    sessions.forEach(CompletableFuture::join);
+  }
+
+  private void work(Random random) {
+    while (!closed) {
+      try (Connection connection = source.connect()) {
+        while (!closed) {
+          new Transaction(connection, random)
+              .run(1 + random.nextInt(6), random.nextInt(10) == 0 ? "ROLLBACK" : "COMMIT");
+        }
+      } catch (SQLException e) {
+        // Outages, deadlocks and taken keys are expected; the ledger knows what committed.
+        if (!String.valueOf(e.getSQLState()).matches("(08|57|40|23).*")) {
+          throw new AssertionError(e);
+        }
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+      }
+    }
+  }
+
+  private final class Transaction {
+    private final Connection connection;
+    private final Random random;
+    private final List<Write> writes = new ArrayList<>();
+
+    Transaction(Connection connection, Random random) {
+      this.connection = connection;
+      this.random = random;
+    }
+
+    void run(int changes, String end) throws SQLException {
+      Script.run(connection, "BEGIN");
+      for (int i = 0; i < changes; i++) {
+        change();
+      }
+      // Held open, so that transactions interleave in the log and straddle snapshots.
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(60)));
+      long receipt = receipts.incrementAndGet();
+      written.put(receipt, writes);
+      Script.run(
+          connection,
+          """
+          WITH next AS (UPDATE clock SET tick = tick + 1 RETURNING tick)
+          INSERT INTO ledger SELECT tick, %d FROM next; %s
+          """
+              .formatted(receipt, end));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(200)));
+    }
+
+    private void change() throws SQLException {
+      int customer = random.nextInt(CUSTOMERS);
+      int product = random.nextInt(PRODUCTS);
+      int order = random.nextInt(ORDERS);
+      switch (random.nextInt(20)) {
+        case 0 -> put("regions", random.nextInt(5), "name", word(3));
+        case 1, 2, 3 ->
+            put(
+                "customers",
+                customer,
+                "region_id, segment, name",
+                random.nextInt(6) + ", " + word(2) + ", " + word(99));
+        case 4 -> update("customers", customer, "name = " + word(99));
+        case 5 -> delete("customers", customer);
+        case 6 ->
+            put("products", product, "name, story", word(99) + ", repeat(" + word(99) + ", 1500)");
+        // The story is too large to be sent again.
+        case 7 -> update("products", product, "name = " + word(99));
+        case 8 -> delete("products", product);
+        case 9 -> delete("orders", order);
+        case 10 -> update("orders", order, "amount = " + random.nextInt(100));
+        case 11 -> {
+          if (update("orders", order, "id = " + (ORDERS + random.nextInt(10 * ORDERS)))) {
+            writes.add(writes.size() - 1, new Write("orders", order, null));
+          }
+        }
+        case 12 -> put("suppliers", random.nextInt(10), "name", word(99));
+        case 13, 14 ->
+            write("visits", "INSERT INTO visits VALUES (%d)", receipts.incrementAndGet());
+        default ->
+            put(
+                "orders",
+                order,
+                "customer_id, product_id, amount, quantity, micros",
+                "%s, %d, %d, %d, %d"
+                    .formatted(
+                        random.nextInt(20) == 0 ? "NULL" : random.nextInt(CUSTOMERS + 5),
+                        random.nextInt(PRODUCTS + 2),
+                        random.nextInt(100),
+                        random.nextInt(9),
+                        ChronoUnit.MICROS.between(Instant.EPOCH, eventTime())));
+      }
+    }
+
+    /** Around now, so that an order comes before its customer's version as often as after. */
+    private Instant eventTime() {
+      return random.nextInt(10) == 0
+          ? Instant.now().minus(Duration.ofDays(random.nextInt(500)))
+          : Instant.now().plusMillis(random.nextInt(16_000) - 8_000);
+    }
+
+    private String word(int choices) {
+      return "'w" + random.nextInt(choices) + "'";
+    }
+
+    private void put(String table, int id, String columns, String values) throws SQLException {
+      write(
+          table,
+          "INSERT INTO %s (id, %s) VALUES (%d, %s) ON CONFLICT (id) DO UPDATE SET (%2$s) ="
+              + " ROW(%4$s)",
+          table,
+          columns,
+          id,
+          values);
+    }
+
+    private boolean update(String table, int id, String assignment) throws SQLException {
+      return write(table, "UPDATE %s SET %s WHERE id = %d", table, assignment, id);
+    }
+
+    private void delete(String table, int id) throws SQLException {
+      if (write(table, "DELETE FROM %s WHERE id = %d", table, id)) {
+        writes.set(writes.size() - 1, new Write(table, id, null));
+      }
+    }
+
+    @FormatMethod
+    private boolean write(String table, String statement, Object... arguments) throws SQLException {
+      try (Statement session = connection.createStatement();
+          ResultSet row = session.executeQuery(statement.formatted(arguments) + " RETURNING *")) {
+        if (!row.next()) {
+          return false;
+        }
+        Map<String, String> values = new HashMap<>();
+        for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+          values.put(
+              row.getMetaData().getColumnName(column),
+              Objects.toString(row.getString(column), "NULL"));
+        }
+        return writes.add(new Write(table, row.getInt("id"), values));
+      }
+    }
+  }
+}
