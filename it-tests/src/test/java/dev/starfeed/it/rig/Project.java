@@ -52,6 +52,7 @@ public final class Project implements AutoCloseable {
     passwords = Set.copyOf(List.of(sourceServer.password(), warehouseServer.password()));
     environment.put("SHOP_URL", source.url());
     environment.put("WAREHOUSE_URL", warehouse.url());
+    environment.put("STARFEED_LISTEN", "127.0.0.1:0");
     environment.put("READER", System.getProperty("starfeed.reader", "debezium"));
     try {
       folder = Files.createTempDirectory("starfeed-project-");

@@ -1,7 +1,7 @@
 package dev.starfeed.loader.cli;
 
 import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.job.Task;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
         "Reload tables from the source. Readers see the old rows until the new ones are whole.",
     footerHeading = Starfeed.EXAMPLES,
     footer = {"  starfeed reload", "  starfeed reload dim_customer --discard-history"})
-final class ReloadCommand extends PipelineCommand {
+final class ReloadCommand extends TaskCommand {
   @Parameters(paramLabel = "TABLE", description = "The targets to reload; all by default.")
   private List<String> tables = List.of();
 
@@ -23,7 +23,8 @@ final class ReloadCommand extends PipelineCommand {
   private boolean discardHistory;
 
   @Override
-  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
-    return Exit.afterLoad(pipeline.reload(tables, discardHistory));
+  public Integer call() {
+    PipelineFile file = starfeed.readFile();
+    return Exit.afterLoad(perform(file, Task.reload(file, tables, discardHistory)).rejects());
   }
 }

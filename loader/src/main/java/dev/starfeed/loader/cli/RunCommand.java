@@ -1,8 +1,9 @@
 package dev.starfeed.loader.cli;
 
 import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.engine.Control;
-import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.daemon.Daemon;
+import dev.starfeed.loader.job.Task;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -10,19 +11,44 @@ import picocli.CommandLine.Option;
     name = "run",
     description = "Load the star if need be, then follow changes until stopped.",
     footerHeading = Starfeed.EXAMPLES,
-    footer = {"  starfeed run", "  starfeed run --once -f retail.yaml"})
-final class RunCommand extends PipelineCommand {
+    footer = {
+      "  starfeed run",
+      "  STARFEED_TOKEN=secret starfeed run --listen 0.0.0.0:9464",
+      "  starfeed run --once -f retail.yaml"
+    })
+final class RunCommand extends TaskCommand {
+  private static final String DEFAULT_ADDRESS = "127.0.0.1:9464";
+
   @Option(
       names = "--once",
       description = "Load all that the source has committed by now, and exit.")
   private boolean once;
 
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description =
+          "Where to serve the status page, the metrics and the probes; STARFEED_LISTEN, or "
+              + DEFAULT_ADDRESS
+              + ", by default.")
+  private @Nullable String listen;
+
   @Override
-  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
+  public Integer call() {
+    PipelineFile file = starfeed.readFile();
     if (once) {
-      return Exit.afterLoad(pipeline.runOnce());
+      return Exit.afterLoad(perform(file, Task.CATCH_UP).rejects());
     }
-    pipeline.follow(Control.NEVER);
+    Shell shell = starfeed.shell();
+    try (Progress progress = new Progress(shell);
+        Daemon daemon = new Daemon(file, progress)) {
+      shell.stop().whenRequested(daemon::stop);
+      daemon.run(
+          listen != null
+              ? listen
+              : shell.environment().getOrDefault("STARFEED_LISTEN", DEFAULT_ADDRESS),
+          shell.environment().getOrDefault("STARFEED_TOKEN", "").strip());
+    }
     return Exit.DONE;
   }
 }

@@ -24,10 +24,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       InitCommand.class,
+      CheckCommand.class,
       PlanCommand.class,
       RunCommand.class,
       ReloadCommand.class,
       VerifyCommand.class,
+      StatusCommand.class,
       RejectsCommand.class,
       SqlCommand.class,
       DestroyCommand.class,

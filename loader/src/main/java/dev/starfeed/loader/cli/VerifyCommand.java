@@ -1,7 +1,8 @@
 package dev.starfeed.loader.cli;
 
-import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.engine.Pipeline;
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.loader.job.Task;
 import dev.starfeed.loader.print.Findings;
 import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.verify.VerifyReport;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
         "Compare every table with the source at one position, and name the rows that differ.",
     footerHeading = Starfeed.EXAMPLES,
     footer = {"  starfeed verify", "  starfeed verify --repair"})
-final class VerifyCommand extends PipelineCommand {
+final class VerifyCommand extends TaskCommand {
   @Option(names = "--repair", description = "Correct the rows that differ.")
   private boolean repair;
 
@@ -22,8 +23,10 @@ final class VerifyCommand extends PipelineCommand {
   private boolean json;
 
   @Override
-  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
-    VerifyReport report = pipeline.verify(repair);
+  public Integer call() {
+    Shell shell = starfeed.shell();
+    VerifyReport report =
+        requireNonNull(perform(starfeed.readFile(), Task.verify(repair)).findings());
     if (json) {
       Json.print(report, shell.out());
     } else {

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.SourceConfig;
 import dev.starfeed.loader.embedded.EmbeddedPostgres;
@@ -60,6 +61,7 @@ public final class Pipeline implements AutoCloseable {
   private volatile boolean leading;
   private volatile boolean following;
   private volatile boolean stopped;
+  private volatile int backend;
   private long writer;
   private boolean reloaded;
 
@@ -181,6 +183,13 @@ public final class Pipeline implements AutoCloseable {
     return using(bench -> new Planner(bench, new Survey(bench)).report());
   }
 
+  /**
+   * Tries the file's selects, and leaves the targets alone: another writer may have them locked.
+   */
+  public void compile() {
+    using(bench -> Compiler.compile(file, bench.sources(), bench.session()));
+  }
+
   /** The first ten thousand. */
   public List<Reject> rejects() {
     return using(
@@ -243,7 +252,22 @@ public final class Pipeline implements AutoCloseable {
         });
   }
 
+  public boolean isLeading() {
+    return leading;
+  }
+
+  /** The server's process id for the session that writes, or would. It is 0 while there is none. */
+  public int backend() {
+    return backend;
+  }
+
   private <T> T asWriter(Function<Workbench, T> work) {
+    lead();
+    return using(work);
+  }
+
+  /** Becomes the one writer, waiting a little for another to end. */
+  public void lead() {
     Instant deadline = Instant.now().plus(LOCK_PATIENCE);
     while (!tryLead()) {
       if (Instant.now().isAfter(deadline)) {
@@ -255,7 +279,6 @@ public final class Pipeline implements AutoCloseable {
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
     }
-    return using(work);
   }
 
   private <T> T using(Function<Workbench, T> work) {
@@ -272,12 +295,16 @@ public final class Pipeline implements AutoCloseable {
                 "Run it again; nothing is lost")
             .exception(e);
       }
-      throw e instanceof WarehouseException refused ? warehouse.explain(refused.failure()) : e;
+      throw e instanceof WarehouseException refused ? explain(refused) : e;
     }
   }
 
-  private Workbench openBench() {
-    Session session = openSession();
+  ProblemException explain(WarehouseException refused) {
+    return warehouse.explain(refused.failure());
+  }
+
+  /** The file's sources, which connect when first used. The caller closes them. */
+  public Map<String, Source> openSources() {
     Map<String, Source> sources = new LinkedHashMap<>();
     for (SourceConfig config : file.sources()) {
       PostgresSource.Reader reader =
@@ -290,15 +317,21 @@ public final class Pipeline implements AutoCloseable {
               PostgresUrl.parse(config.url(), config.where()),
               reader));
     }
+    return sources;
+  }
+
+  private Workbench openBench() {
+    Session session = openSession();
     Workbench opened =
         new Workbench(
             file,
-            sources,
+            openSources(),
             new State(session, layout, file.name()),
             this::openCopier,
             observer,
             this::checkRunning);
     bench = opened;
+    backend = (int) session.number(Sql.of("SELECT pg_backend_pid()"));
     if (session.number(Sql.of("SHOW server_version_num")) < FIRST_WITH_MERGE) {
       throw Problem.setup(
               "The warehouse is older than PostgreSQL 15, and has no MERGE",
@@ -355,6 +388,7 @@ public final class Pipeline implements AutoCloseable {
     Workbench open = bench;
     bench = null;
     leading = false;
+    backend = 0;
     if (open != null) {
       open.sources().values().forEach(Source::close);
       open.session().close();

@@ -59,6 +59,7 @@ public final class Cut {
   }
 
   public void make() {
+    bench.observer().snapshotStarted();
     List<Snapshot> snapshots = new ArrayList<>();
     try {
       List<Snapshot.Slice> slices = new ArrayList<>();

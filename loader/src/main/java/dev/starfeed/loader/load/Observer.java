@@ -4,6 +4,9 @@ import dev.starfeed.loader.batch.BatchReport;
 
 /** Is told how loading goes. Its methods must return quickly. */
 public interface Observer {
+  /** A snapshot is about to be taken, which waits for the source's open transactions. */
+  default void snapshotStarted() {}
+
   default void copyStarted(long estimatedRows) {}
 
   /** Further rows have been copied. Several threads call this. */

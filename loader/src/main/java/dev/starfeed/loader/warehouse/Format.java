@@ -22,7 +22,17 @@ public final class Format {
           CREATE TABLE ${own}.rejects (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, target text NOT NULL, key jsonb NOT NULL, scope jsonb NOT NULL,
             reason text NOT NULL, listed_at timestamptz NOT NULL DEFAULT now());
-          CREATE INDEX ON ${own}.rejects USING hash (scope)
+          CREATE INDEX ON ${own}.rejects USING hash (scope);
+          CREATE TABLE ${own}.jobs (
+            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, task text NOT NULL, asked_by text NOT NULL,
+            queued boolean NOT NULL, asked_at timestamptz NOT NULL DEFAULT now(), started_at timestamptz,
+            ended_at timestamptz, attempts integer NOT NULL DEFAULT 0, result text);
+          CREATE INDEX ON ${own}.jobs (id) WHERE result IS NULL;
+          CREATE TABLE ${own}.reload_clock (schedule text PRIMARY KEY, last_at timestamptz NOT NULL);
+          INSERT INTO ${own}.reload_clock VALUES ('', now());
+          CREATE UNLOGGED TABLE ${own}.replicas (
+            id uuid PRIMARY KEY, backend integer NOT NULL, writer_backend integer NOT NULL, seen_at timestamptz NOT NULL,
+            report text NOT NULL)
           """);
 
   public static final int VERSION = STEPS.size();

@@ -1,5 +1,6 @@
 package dev.starfeed.loader.warehouse;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
@@ -8,6 +9,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.staging.source.Position;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.List;
@@ -121,6 +123,17 @@ public record State(Session session, Layout layout, String pipeline) {
         Checkpoint::source);
   }
 
+  /** When a batch or a load last committed. */
+  public Optional<Instant> loadedAt() {
+    return session
+        .query(
+            Sql.of(
+                "SELECT loaded_at FROM ${positions} ORDER BY 1 DESC LIMIT 1", table("positions")),
+            row -> row.getObject(1, OffsetDateTime.class).toInstant())
+        .stream()
+        .findFirst();
+  }
+
   /** Moves a checkpoint on, unless some other writer has moved it first. */
   public void advance(Checkpoint from, Checkpoint to) {
     long moved =
@@ -185,6 +198,13 @@ public record State(Session session, Layout layout, String pipeline) {
 
   public long rejectCount() {
     return session.number(Sql.of("SELECT count(*) FROM ${rejects}", table(Rejects.TABLE)));
+  }
+
+  public Map<String, Long> rejectCounts() {
+    return ImmutableMap.copyOf(
+        session.query(
+            Sql.of("SELECT target, count(*) FROM ${rejects} GROUP BY 1", table(Rejects.TABLE)),
+            row -> Map.entry(row.getString(1), row.getLong(2))));
   }
 
   public List<Reject> rejects(int limit) {

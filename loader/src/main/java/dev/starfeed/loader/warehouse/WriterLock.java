@@ -29,12 +29,22 @@ public record WriterLock(Layout layout) {
   public void evictCopiers(Session session) {
     session.run(
         Sql.of(
-            """
-            SELECT pg_terminate_backend(pid, 5000) FROM pg_locks
-            WHERE locktype = 'advisory' AND classid = ${kind} AND objid = ${key} AND objsubid = 2
-              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-            """,
-            COPIER,
-            key()));
+            "SELECT pg_terminate_backend(pid, 5000) FROM (${copiers}) AS copier", holders(COPIER)));
+  }
+
+  /** A query for the {@code pid} of the writer's session. */
+  public Sql holder() {
+    return holders(WRITER);
+  }
+
+  private Sql holders(Sql kind) {
+    return Sql.of(
+        """
+        SELECT pid FROM pg_locks
+        WHERE locktype = 'advisory' AND classid = ${kind} AND objid = ${key} AND objsubid = 2
+          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        """,
+        kind,
+        key());
   }
 }

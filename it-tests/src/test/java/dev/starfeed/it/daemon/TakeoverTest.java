@@ -1,0 +1,99 @@
+package dev.starfeed.it.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Stopwatch;
+import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Forked;
+import dev.starfeed.it.rig.Project;
+import java.sql.Connection;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class TakeoverTest {
+  private final Project project = Shop.in(new Project());
+
+  @AfterEach
+  void close() {
+    project.close();
+  }
+
+  @Test
+  void aStandbyFinishesTheReloadOfAKilledWriter() throws Exception {
+    Forked first = project.fork("run");
+    Shop.following(first);
+    Client second = standby();
+    second.assertHealthyAndReady();
+
+    try (Connection ignored = Shop.blockWrites(project)) {
+      assertThat(second.reload("").statusCode()).isEqualTo(202);
+      Shop.awaitBlocked(project.warehouse());
+      first.kill();
+      second.awaitMetric(1, "starfeed_leader");
+    }
+
+    second.await("/jobs/0/state", "done");
+    assertThat(project.warehouse().run("SELECT attempts FROM dw_starfeed.jobs"))
+        .containsExactly("2");
+    Shop.assertLoads(project, "after");
+  }
+
+  @Test
+  void aFrozenWriterIsReplacedAndABusyOneIsNot() throws Exception {
+    Forked first = project.fork("run");
+    Client writer = Shop.following(first);
+    Client second = standby();
+
+    try (Connection ignored = Shop.blockWrites(project)) {
+      Shop.order(project, "slow");
+      Shop.awaitBlocked(project.warehouse());
+      Await.until(() -> assertThat(second.metric("starfeed_lag_seconds")).isGreaterThan(8));
+      assertThat(project.warehouse().value("SELECT writer FROM dw_starfeed.pipeline"))
+          .isEqualTo("1");
+      signal("STOP", first);
+    }
+    try {
+      Shop.awaitOrder(project, "slow");
+      assertThat(second.metric("starfeed_leader")).isOne();
+    } finally {
+      signal("CONT", first);
+    }
+
+    writer.await("/daemons/0/phase", "standby");
+    Shop.assertLoads(project, "after");
+    project.run("verify").succeeds();
+    first.stop().succeeds();
+  }
+
+  @Test
+  void aRequestOutlastsSigtermAndARestart() throws Exception {
+    Forked daemon = project.fork("run");
+    Client client = Shop.following(daemon);
+    project.warehouse().run("DELETE FROM fact_orders");
+
+    try (Connection ignored = Shop.blockWrites(project)) {
+      client.reload("");
+      Shop.awaitBlocked(project.warehouse());
+      Stopwatch watch = Stopwatch.createStarted();
+      daemon.stop().succeeds();
+      assertThat(watch.elapsed()).isLessThan(Duration.ofSeconds(10));
+    }
+
+    new Client(project.start("run")).await("/jobs/0/state", "done");
+    Shop.awaitOrder(project, "a");
+  }
+
+  private Client standby() {
+    Client client = new Client(project.start("run"));
+    client.await("/daemons/0/phase", "standby");
+    assertThat(client.metric("starfeed_leader")).isZero();
+    return client;
+  }
+
+  private static void signal(String name, Forked process) throws Exception {
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
+        .isZero();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.starfeed.loader.check;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.engine.PlanReport;
+import dev.starfeed.loader.engine.SideSession;
+import dev.starfeed.staging.source.Source;
+import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * All that stands in a pipeline's way. Making one changes nothing.
+ *
+ * @param complete false if a problem kept the selects and their tables from being checked
+ */
+public record Checkup(List<Problem> problems, List<Problem> warnings, boolean complete) {
+  public static Checkup of(Pipeline pipeline, PipelineFile file) {
+    Set<Problem> problems = new LinkedHashSet<>();
+    Set<Problem> warnings = new LinkedHashSet<>();
+    boolean reachable = true;
+    for (Source source : pipeline.openSources().values()) {
+      try (source) {
+        source.relations();
+        if (!file.fullMode()) {
+          problems.addAll(source.check(List.of()));
+          warnings.addAll(source.warnings());
+        }
+      } catch (ProblemException e) {
+        problems.addAll(e.problems());
+        reachable = false;
+      }
+    }
+    boolean privileged = false;
+    try (SideSession side = new SideSession(pipeline, file)) {
+      List<Problem> lacking =
+          side.get(state -> new WarehouseChecks(state, file.warehouse().where()).problems());
+      problems.addAll(lacking);
+      privileged = lacking.isEmpty();
+    } catch (ProblemException e) {
+      problems.addAll(e.problems());
+      reachable = false;
+    }
+    boolean complete = false;
+    if (reachable) {
+      try {
+        PlanReport plan = pipeline.plan();
+        problems.addAll(plan.problems());
+        warnings.addAll(plan.warnings());
+        complete = true;
+      } catch (ProblemException e) {
+        // The server's refusal only repeats a missing privilege that is listed with its remedy.
+        if (privileged || !(e.getCause() instanceof SQLException)) {
+          problems.addAll(e.problems());
+        }
+      }
+    }
+    return new Checkup(List.copyOf(problems), List.copyOf(warnings), complete);
+  }
+}

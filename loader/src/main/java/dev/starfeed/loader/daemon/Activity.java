@@ -1,0 +1,177 @@
+package dev.starfeed.loader.daemon;
+
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.loader.batch.BatchReport;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.job.Task;
+import dev.starfeed.loader.load.LoadReport;
+import dev.starfeed.loader.load.Observer;
+import dev.starfeed.loader.metrics.Metrics;
+import dev.starfeed.loader.replica.Phase;
+import dev.starfeed.loader.replica.Replica;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What this daemon is doing. The loop and the engine tell it, and any thread may ask. */
+final class Activity implements Observer {
+  private static final Logger LOG = LoggerFactory.getLogger(Activity.class);
+
+  private final String name = Replica.host() + "/" + ProcessHandle.current().pid();
+  private final Instant startedAt = Instant.now();
+  private final String model;
+  private final Observer progress;
+  private final Metrics metrics;
+  private final Map<String, Instant> changedAt = new HashMap<>();
+  private final List<LoadReport> loads = new ArrayList<>();
+  private Phase phase = Phase.STARTING;
+  private List<Problem> problems = List.of();
+  private Replica.@Nullable Loading loading;
+  private long changes;
+  private boolean ready;
+  private boolean started;
+  private boolean inJob;
+
+  Activity(PipelineFile file, Observer progress, Metrics metrics) {
+    this.model = Replica.modelOf(file);
+    this.progress = progress;
+    this.metrics = metrics;
+  }
+
+  synchronized Replica report(Pipeline pipeline) {
+    Instant now = Instant.now();
+    return new Replica(
+        name,
+        model,
+        startedAt,
+        pipeline.isLeading(),
+        phase,
+        problems,
+        loading,
+        Map.copyOf(Maps.transformValues(pipeline.freshness().lag(), now::minus)),
+        changes,
+        Map.copyOf(changedAt));
+  }
+
+  synchronized Phase phase() {
+    return phase;
+  }
+
+  /** Whether it has got as far as loading or standing by. A later outage does not change that. */
+  synchronized boolean isReady() {
+    return ready || started;
+  }
+
+  /** Whether the file and the set-up have been found right once. */
+  synchronized boolean hasStarted() {
+    return started;
+  }
+
+  synchronized void enter(Phase next) {
+    if (next != phase && next == Phase.FOLLOWING) {
+      LOG.info("Following changes");
+    } else if (next != phase && next == Phase.STANDBY) {
+      LOG.info("Standing by: another process is the writer");
+    }
+    phase = next;
+    problems = List.of();
+    ready = true;
+    started |= next != Phase.LOADING;
+  }
+
+  /** Returns whether this is news, so that a long outage does not fill the log. */
+  synchronized boolean fail(List<Problem> found) {
+    boolean outage = found.get(0).kind() == Problem.Kind.OUTAGE;
+    boolean news = !found.equals(problems);
+    phase = outage ? Phase.RETRYING : Phase.STOPPED;
+    problems = found;
+    loading = null;
+    inJob = false;
+    started |= !outage;
+    return news;
+  }
+
+  synchronized void beginJob(Task task) {
+    inJob = true;
+    loads.clear();
+    phase =
+        switch (task.kind()) {
+          case RELOAD -> Phase.RELOADING;
+          case VERIFY, REPAIR -> Phase.VERIFYING;
+          case CATCH_UP -> Phase.FOLLOWING;
+        };
+    problems = List.of();
+  }
+
+  /** Returns the loads that the job ran. */
+  synchronized List<LoadReport> endJob() {
+    inJob = false;
+    loading = null;
+    return List.copyOf(loads);
+  }
+
+  /** The engine is between two batches, so whatever it copied before is done with. */
+  synchronized void idle() {
+    loading = null;
+  }
+
+  @Override
+  public synchronized void snapshotStarted() {
+    // A load that is tried again after a failure has yet to show that it gets further.
+    if (!inJob && phase != Phase.STOPPED) {
+      enter(Phase.LOADING);
+    }
+    ready = true;
+    loading = new Replica.Loading(0, 0, null);
+  }
+
+  @Override
+  public synchronized void copyStarted(long estimatedRows) {
+    loading = new Replica.Loading(0, estimatedRows, null);
+    progress.copyStarted(estimatedRows);
+  }
+
+  @Override
+  public synchronized void copied(long rows) {
+    if (loading != null) {
+      long copied = loading.rowsCopied() + rows;
+      loading = new Replica.Loading(copied, Math.max(copied, loading.rowsExpected()), null);
+    }
+    progress.copied(rows);
+  }
+
+  @Override
+  public synchronized void building(String target) {
+    long copied = loading == null ? 0 : loading.rowsCopied();
+    loading = new Replica.Loading(copied, copied, target);
+    progress.building(target);
+  }
+
+  @Override
+  public synchronized void loaded(LoadReport report) {
+    loading = null;
+    if (inJob) {
+      loads.add(report);
+    }
+    report.rebuilt().forEach(target -> changedAt.put(target, Instant.now()));
+    progress.loaded(report);
+  }
+
+  @Override
+  public synchronized void committed(BatchReport report) {
+    if (!inJob && loading == null) {
+      enter(Phase.FOLLOWING);
+    }
+    changes += report.changeCount();
+    report.written().keySet().forEach(target -> changedAt.put(target, Instant.now()));
+    metrics.committed(report);
+    progress.committed(report);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.starfeed.loader.daemon;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.engine.SideSession;
+import dev.starfeed.loader.job.Failure;
+import dev.starfeed.loader.job.Job;
+import dev.starfeed.loader.job.Jobs;
+import dev.starfeed.loader.job.Result;
+import dev.starfeed.loader.job.Task;
+import dev.starfeed.loader.metrics.Metrics;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the queued jobs, on the writer's thread. */
+record JobRunner(
+    Pipeline pipeline, SideSession side, Activity activity, Metrics metrics, Bell bell) {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+
+  /** A job that is cut short every time must not keep changes from loading for good. */
+  private static final int MAX_ATTEMPTS = 5;
+
+  /** Stops at a job that fails, since that gives up the writer's lock. */
+  void runWaiting() {
+    side.run(state -> new Jobs(state).endAbandoned());
+    while (!bell.isStopping() && pipeline.isLeading()) {
+      bell.answer();
+      Optional<Job> next =
+          side.get(state -> new Jobs(state).next().flatMap(new Jobs(state)::start));
+      if (next.isEmpty()) {
+        return;
+      }
+      run(next.get());
+    }
+  }
+
+  private void run(Job job) {
+    if (job.attempts() > MAX_ATTEMPTS) {
+      end(
+          job,
+          Result.failed(
+              List.of(
+                  Problem.stopped(
+                      "The job was cut short " + MAX_ATTEMPTS + " times, and has been given up",
+                      "job " + job.id(),
+                      "Look in the daemon's log for what interrupted it, and ask again"))));
+      return;
+    }
+    LOG.info("Job {} starts: {}, asked by {}", job.id(), job.task().command(), job.askedBy());
+    activity.beginJob(job.task());
+    Result result;
+    try {
+      result = job.task().runOn(pipeline);
+    } catch (RuntimeException e) {
+      List<Problem> problems = Failure.problems(e);
+      boolean passing =
+          problems.get(0).kind() == Problem.Kind.OUTAGE && job.attempts() < MAX_ATTEMPTS;
+      if (bell.isStopping() || passing) {
+        throw e;
+      }
+      if (!(e instanceof ProblemException)) {
+        LOG.error("A job failed in a way that it should not. Please report this:", e);
+      }
+      result = Result.failed(problems);
+    }
+    end(job, result.with(activity.endJob()));
+  }
+
+  private void end(Job job, Result result) {
+    boolean done = result.problems().isEmpty();
+    if (job.task().kind() == Task.Kind.RELOAD) {
+      metrics.reloadEnded(done);
+    }
+    side.run(state -> new Jobs(state).end(job, result));
+    if (done) {
+      LOG.info("Job {} is done", job.id());
+    } else {
+      result.problems().forEach(problem -> LOG.error("Job {} failed: {}", job.id(), problem));
+    }
+  }
+}

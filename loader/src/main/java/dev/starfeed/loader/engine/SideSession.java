@@ -1,0 +1,90 @@
+package dev.starfeed.loader.engine;
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import java.sql.SQLException;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session on the warehouse for short work beside the loading. Any thread may use it. It connects
+ * when first used, and again after a failure.
+ */
+public final class SideSession implements AutoCloseable {
+  private static final int SILENCE_MILLIS = 15_000;
+
+  private final Pipeline pipeline;
+  private final PipelineFile file;
+  private volatile @Nullable Session session;
+  private volatile boolean closed;
+
+  public SideSession(Pipeline pipeline, PipelineFile file) {
+    this.pipeline = pipeline;
+    this.file = file;
+  }
+
+  public synchronized <T> T get(Function<State, T> work) {
+    try {
+      return work.apply(new State(connected(), new Layout(file.warehouse().schema()), file.name()));
+    } catch (WarehouseException e) {
+      disconnect();
+      throw pipeline.explain(e);
+    }
+  }
+
+  public void run(Consumer<State> work) {
+    get(
+        state -> {
+          work.accept(state);
+          return true;
+        });
+  }
+
+  private Session connected() {
+    Session open = session;
+    // It may have lain unused through a restart of the server.
+    if (open != null && isValid(open)) {
+      return open;
+    }
+    disconnect();
+    if (closed) {
+      throw new CancellationException();
+    }
+    open = new Session(pipeline.connect(), "UTC");
+    session = open;
+    try {
+      open.connection().setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+    } catch (SQLException e) {
+      throw new WarehouseException(e);
+    }
+    return open;
+  }
+
+  private static boolean isValid(Session open) {
+    try {
+      return open.connection().isValid(0);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  private void disconnect() {
+    Session open = session;
+    session = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  /** Does not wait for work under way, which fails. */
+  @Override
+  public void close() {
+    closed = true;
+    disconnect();
+  }
+}

@@ -1,0 +1,29 @@
+package dev.starfeed.loader.job;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task on record.
+ *
+ * @param attempts how often it has been started
+ * @param result null until it has ended
+ */
+public record Job(
+    long id,
+    Task task,
+    String askedBy,
+    Instant askedAt,
+    @Nullable Instant startedAt,
+    @Nullable Instant endedAt,
+    int attempts,
+    @Nullable Result result) {
+
+  /** One of waiting, running, done and failed. */
+  public String state() {
+    if (result == null) {
+      return startedAt == null ? "waiting" : "running";
+    }
+    return result.problems().isEmpty() ? "done" : "failed";
+  }
+}

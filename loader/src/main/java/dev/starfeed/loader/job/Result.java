@@ -1,0 +1,56 @@
+package dev.starfeed.loader.job;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.loader.load.LoadReport;
+import dev.starfeed.loader.print.Words;
+import dev.starfeed.loader.verify.VerifyReport;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a job ended, with all that its command needs to print.
+ *
+ * @param problems why it failed; empty if it did not
+ * @param loads those that a daemon ran for it
+ */
+public record Result(
+    List<Problem> problems, long rejects, List<LoadReport> loads, @Nullable VerifyReport findings) {
+
+  static Result loaded(long rejects) {
+    return new Result(List.of(), rejects, List.of(), null);
+  }
+
+  static Result verified(VerifyReport findings) {
+    return new Result(List.of(), findings.rejects(), List.of(), findings);
+  }
+
+  public static Result failed(List<Problem> problems) {
+    return new Result(problems, 0, List.of(), null);
+  }
+
+  public Result with(List<LoadReport> reports) {
+    return new Result(problems, rejects, reports, findings);
+  }
+
+  /** One line, with no values of rows. */
+  public String summary() {
+    if (!problems.isEmpty()) {
+      return problems.get(0).what();
+    }
+    List<String> parts = new ArrayList<>();
+    if (findings != null) {
+      parts.add(Words.count(findings.found().size(), "difference") + " found");
+      if (!findings.found().isEmpty()) {
+        parts.add(findings.remaining().size() + " left");
+      }
+    } else if (!loads.isEmpty()) {
+      parts.add(
+          Words.count(loads.stream().mapToLong(LoadReport::rowsCopied).sum(), "row") + " copied");
+    }
+    if (rejects > 0) {
+      parts.add(Words.count(rejects, "key") + " held back");
+    }
+    return String.join(", ", parts);
+  }
+}

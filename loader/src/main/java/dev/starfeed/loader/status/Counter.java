@@ -1,0 +1,79 @@
+package dev.starfeed.loader.status;
+
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import java.util.Optional;
+import java.util.Set;
+
+/** Counts a target's rows at a cost that does not grow with the table. */
+record Counter(State state) {
+  private static final long EXACT_UP_TO = 100_000;
+
+  Optional<Status.Count> count(Target target) {
+    Sql table = state.layout().target(target.name());
+    // The statistics' count starts again after a crash, and the planner's lags behind inserts.
+    return state
+        .session()
+        .string(
+            Sql.of(
+                "SELECT greatest(pg_stat_get_live_tuples(oid), reltuples::bigint) FROM pg_class"
+                    + " WHERE oid = to_regclass(${table})",
+                Sql.literal(table.text())))
+        .map(estimate -> count(target, table, Long.parseLong(estimate)));
+  }
+
+  private Status.Count count(Target target, Sql table, long estimate) {
+    try {
+      return state
+          .session()
+          .rehearse(
+              () -> {
+                state
+                    .session()
+                    .run(Sql.of("SET LOCAL lock_timeout = 50; SET LOCAL statement_timeout = 2000"));
+                return look(target, table, estimate);
+              });
+    } catch (WarehouseException e) {
+      // A migration has the table locked, or the role may not read it.
+      if (!Set.of("55P03", "57014", "42501").contains(e.state())) {
+        throw e;
+      }
+      return new Status.Count(estimate, null, true);
+    }
+  }
+
+  private Status.Count look(Target target, Sql table, long estimate) {
+    long seen =
+        estimate > EXACT_UP_TO
+            ? estimate
+            : state
+                .session()
+                .number(
+                    Sql.of(
+                        "SELECT count(*) FROM (SELECT FROM ${table} LIMIT ${limit}) AS first",
+                        table,
+                        Sql.number(EXACT_UP_TO + 1)));
+    boolean hasMembers = target.dimension() && !target.calendar();
+    return new Status.Count(
+        seen, hasMembers ? inferred(target, table, seen) : null, seen > EXACT_UP_TO);
+  }
+
+  private long inferred(Target target, Sql table, long rows) {
+    double share = Math.min(1, (double) EXACT_UP_TO / Math.max(1, rows));
+    long found =
+        state
+            .session()
+            .number(
+                Sql.of(
+                    """
+                    SELECT count(*) FROM ${table} TABLESAMPLE SYSTEM (${percent}) REPEATABLE (0)
+                    WHERE is_inferred AND ${key} <> -1
+                    """,
+                    table,
+                    new Sql(String.valueOf(100 * share)),
+                    Sql.name(target.surrogateKey())));
+    return Math.round(found / share);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.starfeed.loader.status;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.loader.job.Job;
+import dev.starfeed.loader.replica.Phase;
+import dev.starfeed.loader.replica.Replica;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pipeline is doing. It holds no values of rows. Its components are the JSON of {@code status
+ * --json} and {@code /api/status}.
+ *
+ * @param state the phase of the foremost daemon, or {@code not_running}
+ * @param lastSuccessAt when a batch or a load last committed
+ * @param jobs the most recent, newest first
+ */
+public record Status(
+    String pipeline,
+    String schema,
+    Instant at,
+    String state,
+    List<Problem> problems,
+    Replica.@Nullable Loading loading,
+    @Nullable Instant lastSuccessAt,
+    List<Process> daemons,
+    List<Origin> sources,
+    List<Table> tables,
+    List<Run> jobs) {
+
+  public static final String NOT_RUNNING = "not_running";
+
+  /** A daemon, with the changes that it has applied since it started. */
+  public record Process(
+      String name, boolean leading, Phase phase, Instant startedAt, long changes) {}
+
+  /** A source, with the tables that are captured from it. Null stands for not known. */
+  public record Origin(
+      String name,
+      @Nullable Double lagSeconds,
+      @Nullable Long retainedBytes,
+      List<String> tables) {}
+
+  /**
+   * A target.
+   *
+   * @param count null until it has been created
+   * @param changedAt when the running daemon last wrote to it
+   * @param references the dimensions that it points at
+   */
+  public record Table(
+      String name,
+      String kind,
+      boolean history,
+      @Nullable Count count,
+      long rejects,
+      @Nullable Instant changedAt,
+      List<Input> reads,
+      List<String> references) {}
+
+  /**
+   * A target's size, with all versions.
+   *
+   * @param inferred null unless it is a dimension; the unknown member is not among them
+   */
+  public record Count(long rows, @Nullable Long inferred, boolean estimated) {}
+
+  /** A source's table, or without a source another target. */
+  public record Input(@Nullable String source, String table) {}
+
+  /** A job. */
+  public record Run(
+      long id,
+      String command,
+      String askedBy,
+      Instant askedAt,
+      @Nullable Instant startedAt,
+      @Nullable Instant endedAt,
+      String state,
+      String summary) {
+
+    public static Run of(Job job) {
+      return new Run(
+          job.id(),
+          job.task().command(),
+          job.askedBy(),
+          job.askedAt(),
+          job.startedAt(),
+          job.endedAt(),
+          job.state(),
+          job.result() == null ? "" : job.result().summary());
+    }
+  }
+}

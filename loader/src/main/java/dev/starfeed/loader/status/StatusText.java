@@ -1,0 +1,110 @@
+package dev.starfeed.loader.status;
+
+import dev.starfeed.loader.print.TextTable;
+import dev.starfeed.loader.print.Words;
+import dev.starfeed.loader.replica.Replica;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A status for the terminal. */
+public record StatusText(Status status, PrintWriter out) {
+  private static final String UNKNOWN = "-";
+
+  public void print() {
+    printHeadline();
+    table(
+        List.of("source", "lag", "log retained", "tables"),
+        Set.of(1, 2, 3),
+        status.sources(),
+        source ->
+            List.of(
+                source.name(),
+                or(
+                    source.lagSeconds(),
+                    lag -> Words.span(Duration.ofMillis(Math.round(lag * 1000)))),
+                or(source.retainedBytes(), Words::bytes),
+                String.valueOf(source.tables().size())));
+    table(
+        List.of("table", "kind", "rows", "inferred", "rejects", "last written"),
+        Set.of(2, 3, 4),
+        status.tables(),
+        table ->
+            List.of(
+                table.name(),
+                table.kind(),
+                or(
+                    table.count(),
+                    count -> (count.estimated() ? "~" : "") + Words.number(count.rows())),
+                or(table.count(), count -> or(count.inferred(), Words::number)),
+                Words.number(table.rejects()),
+                or(table.changedAt(), this::ago)));
+    table(
+        List.of("job", "command", "asked by", "asked", "state", "took", "result"),
+        Set.of(0, 5),
+        status.jobs(),
+        job ->
+            List.of(
+                String.valueOf(job.id()),
+                job.command(),
+                job.askedBy(),
+                ago(job.askedAt()),
+                job.state(),
+                or(
+                    job.startedAt(),
+                    start -> or(job.endedAt(), end -> Words.span(Duration.between(start, end)))),
+                job.summary()));
+  }
+
+  private void printHeadline() {
+    out.println(
+        status.pipeline()
+            + ": "
+            + (status.state().equals(Status.NOT_RUNNING) ? "no daemon is running" : status.state())
+            + (status.lastSuccessAt() == null
+                ? "; nothing has been loaded yet"
+                : "; last loaded " + ago(status.lastSuccessAt())));
+    for (Status.Process daemon : status.daemons()) {
+      out.println(
+          "  daemon "
+              + daemon.name()
+              + ": "
+              + daemon.phase().word()
+              + ", started "
+              + ago(daemon.startedAt()));
+    }
+    Replica.Loading loading = status.loading();
+    if (loading != null) {
+      out.println(
+          loading.building() == null
+              ? "  copied "
+                  + Words.number(loading.rowsCopied())
+                  + " of about "
+                  + Words.count(loading.rowsExpected(), "row")
+              : "  building " + TextTable.visible(loading.building()));
+    }
+    status.problems().forEach(problem -> out.println("\n" + problem));
+  }
+
+  private <T> void table(
+      List<String> headings, Set<Integer> numeric, List<T> items, Function<T, List<String>> row) {
+    if (!items.isEmpty()) {
+      out.println();
+      TextTable table = new TextTable(out, headings, numeric);
+      items.forEach(item -> table.add(row.apply(item)));
+      table.flush();
+    }
+  }
+
+  private String ago(Instant moment) {
+    return Words.span(Duration.between(moment, status.at())) + " ago";
+  }
+
+  private static <T> String or(@Nullable T value, Function<T, String> text) {
+    return value == null ? UNKNOWN : text.apply(value);
+  }
+}
