@@ -52,7 +52,12 @@ final class Gathering {
     this.rejects = new Rejects(plan.layout(), upkeep);
   }
 
-  /** For all keys. */
+  /**
+   * For all keys.
+   *
+   * @param targetEmpty whether there is nothing to merge with. Doubled keys are then left for the
+   *     caller to find, since the target's unique index does that for nothing
+   */
   Result all(boolean targetEmpty) {
     if (held.any(target.name())) {
       session.run(rejects.clearAll());
@@ -62,7 +67,10 @@ final class Gathering {
         () -> {
           start();
           long rows = fill(upkeep.incoming(), List.of(evaluation.all()));
-          if (!target.key().isEmpty() && !targetEmpty) {
+          if (targetEmpty) {
+            dropUnknownMember();
+            return new Result(rows, null, List.of());
+          } else if (!target.key().isEmpty()) {
             rows += workspace.fill(upkeep.incoming(), List.of(evaluation.absentFromAll()));
           }
           return finish(rows, null, true);
@@ -125,17 +133,28 @@ final class Gathering {
   private Result finish(long rows, @Nullable List<NullPattern> scopes, boolean mayBeDoubled) {
     if (target.key().isEmpty()) {
       return new Result(rows, scopes, List.of());
-    } else if (target.dimension()) {
-      session.run(evaluation.dropUnknownMember());
     }
-    if (mayBeDoubled && session.finds(rejects.findDoubled())) {
-      list(rejects.listDoubled());
-      session.run(rejects.dropDoubled());
+    dropUnknownMember();
+    if (mayBeDoubled) {
+      rejectDoubled();
     }
     return new Result(
         rows,
         scopes,
         scopes != null && upkeep.scopeIsKey() ? scopes : patterns(upkeep.incoming(), target.key()));
+  }
+
+  void rejectDoubled() {
+    if (!target.key().isEmpty() && session.finds(rejects.findDoubled())) {
+      list(rejects.listDoubled());
+      session.run(rejects.dropDoubled());
+    }
+  }
+
+  private void dropUnknownMember() {
+    if (target.dimension()) {
+      session.run(evaluation.dropUnknownMember());
+    }
   }
 
   private Result holdAll(WarehouseException failure) {

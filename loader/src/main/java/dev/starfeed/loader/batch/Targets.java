@@ -74,7 +74,7 @@ public final class Targets {
             written =
                 incoming.equals(Gathering.Result.NOTHING)
                     ? Map.of()
-                    : new Writing(workspace, plan, upkeep).write(incoming, false, null);
+                    : new Writing(workspace, plan, upkeep).write(incoming, null);
           }
           for (TargetInput input : plan.targetInputs()) {
             if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L))
@@ -123,15 +123,19 @@ public final class Targets {
    * @return false if all of the target is held back
    */
   public boolean evaluate(Upkeep upkeep) {
-    new Gathering(workspace, held, plan, upkeep).all(true);
+    Gathering gathering = new Gathering(workspace, held, plan, upkeep);
+    gathering.all(true);
+    gathering.rejectDoubled();
     return !held.wholly(upkeep.target().name());
   }
 
   private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild) {
     boolean empty = !session.finds(new Merge(plan, upkeep).findRows());
-    Gathering.Result incoming = new Gathering(workspace, held, plan, upkeep).all(empty);
+    Gathering gathering = new Gathering(workspace, held, plan, upkeep);
+    Gathering.Result incoming = gathering.all(empty);
+    Writing writing = new Writing(workspace, plan, upkeep);
     Map<String, Long> written =
-        new Writing(workspace, plan, upkeep).write(incoming, empty, rebuild);
+        empty ? writing.fillEmpty(gathering::rejectDoubled) : writing.write(incoming, rebuild);
     if (rebuild != null) {
       workspace.renewStatisticsIfWritten(plan.layout().target(upkeep.target().name()));
     }

@@ -9,6 +9,7 @@ import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.ddl.statement.References;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.WarehouseException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes one target's incoming rows, and sees to the dimensions and facts that this concerns. */
 final class Writing {
   private static final long MANY_ROWS = 2_000;
+  private static final String UNIQUE_VIOLATION = "23505";
 
   private final Workspace workspace;
   private final Session session;
@@ -38,9 +40,34 @@ final class Writing {
     this.references = new References(plan, target);
   }
 
+  /**
+   * Writes to a target that has no rows yet, and returns how many it wrote to each target.
+   *
+   * @param rejectDoubled takes doubled keys out of the incoming rows
+   */
+  Map<String, Long> fillEmpty(Runnable rejectDoubled) {
+    if (!target.dimension()) {
+      addMembers();
+    }
+    List<Sql> statements = new ArrayList<>(List.of(merge.insert()));
+    plan.keyIndex(target).ifPresent(index -> statements.add(index.create()));
+    try {
+      note(target, session.attempt(statements));
+    } catch (WarehouseException e) {
+      if (!e.state().equals(UNIQUE_VIOLATION)) {
+        throw e;
+      }
+      rejectDoubled.run();
+      run(target, statements);
+    }
+    if (target.dimension()) {
+      rekeyAll();
+    }
+    return written;
+  }
+
   /** Returns how many rows it wrote to each target. */
-  Map<String, Long> write(
-      Gathering.Result incoming, boolean targetEmpty, @Nullable Rebuild rebuild) {
+  Map<String, Long> write(Gathering.Result incoming, @Nullable Rebuild rebuild) {
     // A nested loop over a table that the statement itself is filling would take quadratic time.
     boolean outgrowing =
         incoming.rows() > MANY_ROWS
@@ -56,8 +83,7 @@ final class Writing {
               ? List.of(merge.deleteAll())
               : scopes.stream().map(merge::deleteTouched).toList());
       run(target, List.of(merge.insert()));
-    } else if (targetEmpty) {
-      run(target, List.of(merge.insert()));
+
     } else if (target.versioned()) {
       writeVersions(incoming.keys(), rebuild);
     } else {
@@ -72,14 +98,7 @@ final class Writing {
       return written;
     }
     if (rebuild != null) {
-      target
-          .references()
-          .forEach(
-              reference ->
-                  run(
-                      plan.target(reference.dimension()),
-                      List.of(references.addMembersOfAll(reference))));
-      run(target, List.of(references.rekeyAll()));
+      rekeyAll();
     } else if (target.dimension() && incoming.rows() > 0) {
       addMembers();
       run(
@@ -135,9 +154,25 @@ final class Writing {
         patterns.stream().flatMap(pattern -> history.overwriteTypeOne(pattern).stream()).toList());
   }
 
+  private void rekeyAll() {
+    if (!target.references().isEmpty()) {
+      target
+          .references()
+          .forEach(
+              reference ->
+                  run(
+                      plan.target(reference.dimension()),
+                      List.of(references.addMembersOfAll(reference))));
+      run(target, List.of(references.rekeyAll()));
+    }
+  }
+
   private void run(Target table, List<Sql> statements) {
-    long rows = workspace.wrote(plan.layout().target(table.name()), session.run(statements));
-    if (rows > 0) {
+    note(table, session.run(statements));
+  }
+
+  private void note(Target table, long rows) {
+    if (workspace.wrote(plan.layout().target(table.name()), rows) > 0) {
       written.merge(table.name(), rows, Long::sum);
     }
   }

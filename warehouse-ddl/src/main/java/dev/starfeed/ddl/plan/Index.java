@@ -25,7 +25,7 @@ public record Index(String schema, String table, Sql definition, boolean unique,
 
   public Sql create() {
     return Sql.of(
-        "CREATE ${unique}INDEX ${name} ON ${table} ${definition}",
+        "CREATE ${unique}INDEX IF NOT EXISTS ${name} ON ${table} ${definition}",
         new Sql("UNIQUE ").when(unique),
         Sql.name(name()),
         Sql.name(schema, table),

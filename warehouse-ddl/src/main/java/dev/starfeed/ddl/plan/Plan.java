@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A star with the analysis of each of its targets. */
@@ -131,16 +132,20 @@ public final class Plan {
     return indexes;
   }
 
-  private List<Index> targetIndexes(Target target) {
-    List<Index> indexes = new ArrayList<>();
+  /** The unique index on a target's key. A bag has none. */
+  public Optional<Index> keyIndex(Target target) {
     List<String> key = new ArrayList<>(target.key());
     if (target.versioned()) {
       key.add(Target.VALID_TO);
     }
-    if (!key.isEmpty()) {
-      indexes.add(Index.unique(star.schema(), target.name(), key));
-    }
-    if (!target.calendar() && !Lookups.serves(key, upkeep(target.name()).scope())) {
+    return key.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Index.unique(star.schema(), target.name(), key));
+  }
+
+  private List<Index> targetIndexes(Target target) {
+    List<Index> indexes = new ArrayList<>(keyIndex(target).stream().toList());
+    if (!target.calendar() && !Lookups.serves(target.key(), upkeep(target.name()).scope())) {
       indexes.add(Index.on(star.schema(), target.name(), upkeep(target.name()).scope()));
     }
     // A new version takes over the facts from its start onwards. Those are few by their time alone,

@@ -18,6 +18,9 @@ public record References(Plan plan, Target target) {
   /** The instant that an event time stands for, within the span that versions cover. */
   static Sql instant(Column at, String alias) {
     Sql value = Rows.column(alias, at.name());
+    if (at.baseType().equals(Column.TIMESTAMPTZ)) {
+      return Sql.of("least(greatest(${time}, ${firstDay}), '9999-12-29')", value, Rows.FIRST_DAY);
+    }
     Sql instant =
         at.type().equals(Column.DATE)
             ? Sql.of(

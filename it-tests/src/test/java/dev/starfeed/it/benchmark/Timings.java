@@ -1,0 +1,82 @@
+package dev.starfeed.it.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starfeed.it.rig.Project;
+import dev.starfeed.loader.batch.BatchReport;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Control;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.load.LoadReport;
+import dev.starfeed.loader.load.Observer;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A pipeline that runs in this JVM and tells how long its loads and batches took. */
+final class Timings implements Observer, AutoCloseable {
+  private final Project project;
+  private final Pipeline pipeline;
+  private final BlockingQueue<BatchReport> batches = new LinkedBlockingQueue<>();
+  private CompletableFuture<Void> following = CompletableFuture.completedFuture(null);
+  private LoadReport load;
+
+  Timings(Project project) {
+    this.project = project;
+    this.pipeline =
+        Pipeline.open(
+            PipelineFile.read(project.folder().resolve("starfeed.yaml"), project.environment()),
+            this);
+  }
+
+  @Override
+  public void loaded(LoadReport report) {
+    load = report;
+  }
+
+  @Override
+  public void committed(BatchReport report) {
+    if (report.changeCount() > 0) {
+      batches.add(report);
+    }
+  }
+
+  LoadReport firstLoad() {
+    assertThat(pipeline.runOnce()).as("rejects").isZero();
+    return load;
+  }
+
+  /** Loads the backlog, and returns how many changes it had. */
+  long drain() {
+    batches.clear();
+    pipeline.runOnce();
+    return batches.stream().mapToLong(BatchReport::changeCount).sum();
+  }
+
+  void follow() {
+    batches.clear();
+    following =
+        CompletableFuture.runAsync(
+            () -> pipeline.follow(Control.NEVER), task -> new Thread(task).start());
+  }
+
+  /** Commits a transaction at the source, and returns the milliseconds that its batch took. */
+  double batchOf(String statements) throws InterruptedException {
+    project.source().run("BEGIN; " + statements + "; COMMIT");
+    BatchReport batch = batches.poll(2, TimeUnit.MINUTES);
+    if (following.isDone()) {
+      following.join();
+    }
+    assertThat(batch).as("the batch of " + statements).isNotNull();
+    return batch.phases().values().stream().mapToLong(Duration::toNanos).sum() / 1e6;
+  }
+
+  @Override
+  public void close() {
+    pipeline.stop();
+    following.join();
+    pipeline.close();
+  }
+}
