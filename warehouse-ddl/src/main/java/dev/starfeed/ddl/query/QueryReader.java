@@ -105,7 +105,15 @@ final class QueryReader {
         body = definition + 1;
       } while (all.get(body).is(","));
     }
-    List<Token> tokens = all.subList(body, all.size());
+    Result result = body(all.subList(body, all.size()), names);
+    // The planner merges no query that has a WITH clause.
+    return body == 0
+        ? result
+        : new Result(
+            result.query(), result.offers(), result.items(), result.outer(), false, result.spans());
+  }
+
+  private Result body(List<Token> tokens, Names names) {
     if (Token.find(tokens, "UNION", "INTERSECT", "EXCEPT") < tokens.size()) {
       return setOperation(tokens, names);
     } else if (tokens.size() == 1 && tokens.get(0).is("(")) {

@@ -119,7 +119,16 @@ record Slices(
                 ? Rows.column("sf$row", ref.name())
                 : Sql.name(ref.item(), ref.name());
     List<Sql> conditions = new ArrayList<>();
-    route.conditions().forEach(condition -> conditions.add(condition.sql(column)));
+    // Apart from the rest, an EXISTS that ignores the row is decided once, before any row is read.
+    boolean apart =
+        route.neighbours(route.start()).isEmpty() && !route.outputTables().contains(route.start());
+    List<Sql> own = new ArrayList<>();
+    route
+        .conditions()
+        .forEach(
+            condition ->
+                (apart && condition.items().contains(route.start()) ? own : conditions)
+                    .add(condition.sql(column)));
     for (int i = 0; i < route.outputs().size(); i++) {
       Expr output = route.outputs().get(i);
       if (output.known() && !(output instanceof Expr.Null)) {
@@ -137,6 +146,7 @@ record Slices(
                         rows.apply(route.table(item).input(), route.columnsOf(item)),
                         Sql.name(item)))
             .toList();
-    return wanted.exists(others, conditions);
+    Sql exists = wanted.exists(others, conditions);
+    return own.isEmpty() ? exists : Sql.of("(${own} AND ${exists})", Sql.all(own), exists);
   }
 }

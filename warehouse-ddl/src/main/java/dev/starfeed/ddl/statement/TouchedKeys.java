@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Follows routes forwards, from a batch's changed rows to the keys that they touch. */
@@ -112,18 +113,20 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         && !outputs.contains(route.seed())
         && joinsByEquality(conditions, outputs)) {
       // A semi-join, so that many changes to one partition or parent row count once.
+      Predicate<Expr> own = condition -> condition.items().equals(outputs);
       Sql end = requireNonNull(tables.remove(Iterables.getOnlyElement(outputs)));
       return Sql.of(
           """
           SELECT ${values}, 0 FROM ${end}
-          WHERE EXISTS (
+          WHERE ${own} AND EXISTS (
             SELECT FROM ${others}
             WHERE ${conditions})
           """,
           values,
           end,
+          Sql.all(conditions.stream().filter(own).map(Expr::sql).toList()),
           Sql.join(",\n", tables.values()),
-          Sql.all(conditions.stream().map(Expr::sql).toList()));
+          Sql.all(conditions.stream().filter(own.negate()).map(Expr::sql).toList()));
     }
     timing.addAll(conditions.stream().map(Expr::sql).toList());
     return Sql.of(
