@@ -141,7 +141,7 @@ public final class Select {
     List<Edit> edits = new ArrayList<>();
     for (int i = 0; i < spans.size(); i++) {
       List<Token> span = spans.get(i);
-      boolean plainColumn = span.size() == 1 || (span.size() == 3 && span.get(1).is("."));
+      boolean plainColumn = span.stream().allMatch(token -> token.isName() || token.is("."));
       if (!scope.contains(columns.get(i)) && !plainColumn) {
         edits.add(Edit.insert(span.get(0).start(), new Sql("CASE WHEN " + guard + " THEN ")));
         edits.add(Edit.insert(Iterables.getLast(span).end(), new Sql(" END")));
