@@ -77,12 +77,6 @@ abstract class SourceContract {
     assertThat(chunks.stream().flatMap(chunk -> Feed.lines(chunk.commits())))
         .extracting(line -> line.substring(0, 5))
         .containsExactly("41|20", "42|20", "43|20");
-    assertThat(
-            chunks.stream()
-                .flatMap(chunk -> chunk.tables().stream())
-                .mapToLong(Chunk.Rows::rewrites)
-                .sum())
-        .isEqualTo(1);
   }
 
   @Test

@@ -30,21 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads batches under one plan. Each is one warehouse transaction, with its position in it. */
 public final class Batches {
-  /**
-   * Ends a batch after this many changes; it exists so that tests can show that batches do not
-   * matter.
-   */
-  public static final String MAX_CHANGES_PROPERTY = "starfeed.batch.changes";
-
-  /** Reading a row as of each of its versions takes time by the square of their number. */
-  private static final long MAX_REWRITES = 8_000;
-
+  private static final long MAX_CHANGES = 500_000;
   private static final Duration BACKLOG_AGE = Duration.ofSeconds(5);
   private static final Duration MAX_GATHERING = Duration.ofSeconds(3);
   private static final Duration GATHERING_PAUSE = Duration.ofMillis(100);
   private static final long FULL_CHUNK_BYTES = 1 << 20;
 
-  private final long maxChanges = Long.getLong(MAX_CHANGES_PROPERTY, 500_000);
   private final State state;
   private final Session session;
   private final Plan plan;
@@ -177,12 +168,8 @@ public final class Batches {
 
     private boolean full() {
       return watch.elapsed().compareTo(MAX_GATHERING) > 0
-          || landing.tallies().values().stream().mapToLong(Landing.Tally::rows).sum() >= maxChanges
-          || landing.tallies().entrySet().stream()
-              .anyMatch(
-                  table ->
-                      plan.mirror(table.getKey()).everyVersion()
-                          && table.getValue().rewrites() > MAX_REWRITES);
+          || landing.tallies().values().stream().mapToLong(Landing.Tally::rows).sum()
+              >= MAX_CHANGES;
     }
 
     void merge() {

@@ -56,7 +56,6 @@ public record Chunk(
    *
    * @param rows how many rows the data holds
    * @param unsent whether any row leaves a value out
-   * @param rewrites how many transactions updated or deleted rows
    */
   public record Rows(
       Capture capture,
@@ -66,6 +65,5 @@ public record Chunk(
       long updates,
       long deletes,
       long truncates,
-      boolean unsent,
-      long rewrites) {}
+      boolean unsent) {}
 }

@@ -21,7 +21,7 @@ final class TableBuffer {
     long updates;
     long deletes;
     long truncates;
-    long rewrites;
+
     boolean unsent;
 
     long rows() {
@@ -33,7 +33,7 @@ final class TableBuffer {
       updates += other.updates;
       deletes += other.deletes;
       truncates += other.truncates;
-      rewrites += other.rows() > other.inserts ? 1 : 0;
+
       unsent |= other.unsent;
     }
   }
@@ -148,8 +148,7 @@ final class TableBuffer {
         tally.updates,
         tally.deletes,
         tally.truncates,
-        tally.unsent,
-        tally.rewrites);
+        tally.unsent);
   }
 
   private boolean named(Route route, Row row, @Nullable Row old) {

@@ -25,13 +25,7 @@ public final class Landing {
 
   /** What one table's staging table holds. The counts are those of {@link Chunk.Rows}. */
   public record Tally(
-      long rows,
-      long inserts,
-      long updates,
-      long deletes,
-      long truncates,
-      boolean unsent,
-      long rewrites) {
+      long rows, long inserts, long updates, long deletes, long truncates, boolean unsent) {
     Tally plus(Tally more) {
       return new Tally(
           rows + more.rows,
@@ -39,8 +33,7 @@ public final class Landing {
           updates + more.updates,
           deletes + more.deletes,
           truncates + more.truncates,
-          unsent || more.unsent,
-          rewrites + more.rewrites);
+          unsent || more.unsent);
     }
   }
 
@@ -70,8 +63,7 @@ public final class Landing {
               rows.updates(),
               rows.deletes(),
               rows.truncates(),
-              rows.unsent(),
-              rows.rewrites()),
+              rows.unsent()),
           Tally::plus);
     }
     if (chunk.commits().length > 0) {

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 public record MirrorInput(
     Layout layout, Mirror mirror, List<String> linked, Set<List<String>> lookups) implements Input {
   public static final Column PART = Column.of("sf$part", "bigint");
+
+  private static final long BRIEF = 512;
+  private static final long FOREVER = 1_000_000_000_000_000_000L;
 
   /** A bag's rows are told apart by their content and, among equal ones, by counting. */
   private static final List<Column> BAG_KEY =
@@ -94,12 +98,44 @@ public record MirrorInput(
         "delta " + mirror.name(),
         columns,
         lookups.stream()
-            .map(
+            .flatMap(
                 lookup ->
-                    Sql.of(
-                        "(${columns}, sf$txn, sf$was_txn) WHERE sf$was_live",
-                        Sql.list(lookup, column -> Sql.name(was(column)))))
+                    spans().stream()
+                        .map(
+                            span ->
+                                Sql.of(
+                                    "(${columns}, sf$txn, sf$was_txn) WHERE ${span}",
+                                    Sql.list(lookup, column -> Sql.name(was(column))),
+                                    span.test)))
             .toList());
+  }
+
+  /** The replaced rows that lasted for at most so many transactions. */
+  private record Span(long transactions, Sql test) {}
+
+  /**
+   * A row that changes all the time has too many versions to search for each of its transactions.
+   * But a brief version can only be among the next few to end, and the others are few.
+   */
+  private List<Span> spans() {
+    Function<String, Sql> lasted =
+        test ->
+            Sql.of(
+                "sf$was_live AND sf$txn - sf$was_txn ${test} ${brief}",
+                new Sql(test),
+                Sql.number(BRIEF));
+    return everyVersion()
+        ? List.of(new Span(BRIEF, lasted.apply("<=")), new Span(FOREVER, lasted.apply(">")))
+        : List.of(new Span(FOREVER, Sql.of("sf$was_live")));
+  }
+
+  /** Whether a row of {@link #possible} was there at a transaction, or was replaced by it. */
+  public static Sql around(Sql row, Sql transaction) {
+    return Sql.of(
+        "${row}.sf$from <= ${transaction} AND ${row}.sf$to BETWEEN ${transaction} AND"
+            + " ${transaction} + ${row}.sf$span",
+        row,
+        transaction);
   }
 
   @Override
@@ -123,27 +159,41 @@ public record MirrorInput(
   // The filter stands outside the union, as only bare branches are open to index look-ups.
   @Override
   public Sql possible(List<String> columns) {
+    List<Sql> replaced =
+        spans().stream()
+            .map(
+                span ->
+                    Sql.of(
+                        "UNION ALL SELECT ${before}sf$was_txn, sf$txn, ${span}::bigint, ${test}"
+                            + " FROM ${delta}",
+                        each(columns, MirrorInput::was),
+                        Sql.number(span.transactions),
+                        span.test,
+                        delta().name()))
+            .toList();
     return Sql.of(
         """
-        (SELECT ${columns}sf$from, sf$to FROM (
-           SELECT ${columns}sf$txn AS sf$from, 9223372036854775807 AS sf$to, true AS sf$live FROM ${table}
-           UNION ALL SELECT ${before}sf$was_txn, sf$txn, sf$was_live FROM ${delta}) sf$versions WHERE sf$live)
+        (SELECT ${columns}sf$from, sf$to, sf$span FROM (
+           SELECT ${columns}sf$txn AS sf$from, ${forever} AS sf$to, ${forever} AS sf$span, true AS sf$live FROM ${table}
+           ${replaced}
+         ) AS sf$versions WHERE sf$live)
         """,
         each(columns, name -> name),
+        Sql.number(FOREVER),
         table(),
-        each(columns, MirrorInput::was),
-        delta().name());
+        Sql.join("\n", replaced));
   }
 
   /** These columns of the rows as they stood after a transaction of the batch. */
   public Sql asOf(List<String> columns, Sql transaction) {
     return Sql.of(
         """
-        (SELECT ${columns} FROM ${versions} sf$then
-         WHERE sf$from <= ${transaction} AND ${transaction} < sf$to)
+        (SELECT ${columns} FROM ${versions} AS sf$then
+         WHERE ${around} AND sf$then.sf$to <> ${transaction})
         """,
         Sql.names(columns),
         possible(columns),
+        around(new Sql("sf$then"), transaction),
         transaction);
   }
 

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Input;
 import dev.starfeed.ddl.plan.KeyFunction;
+import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.query.Expr;
@@ -93,11 +94,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
           && (timed || upkeep.reach().needsReplacedRows(route, item))) {
         rows = input.possible(route.columnsOf(item));
         if (timed) {
-          timing.add(
-              Sql.of(
-                  "${transaction} BETWEEN ${item}.sf$from AND ${item}.sf$to",
-                  transaction,
-                  Sql.name(item)));
+          timing.add(MirrorInput.around(Sql.name(item), transaction));
         }
       }
       tables.put(item, Sql.of("${rows} AS ${item}", rows, Sql.name(item)));
