@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 final class Scenario {
   private static final Pattern STEP =
       Pattern.compile(
-          "^\\[(source|warehouse|pipeline|file|run|exit|same|expect)(?: (.*))?]\\n",
+          "^\\[(source|warehouse|pipeline|file|run|follow|exit|same|expect)(?: (.*))?]\\n",
           Pattern.MULTILINE);
   private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
 
@@ -59,6 +59,7 @@ final class Scenario {
       case "pipeline" -> project.pipeline(body);
       case "file" -> project.write(argument, CharMatcher.is('\n').trimTrailingFrom(body) + "\n");
       case "run" -> command(words("0 " + argument), body);
+      case "follow" -> follow(body);
       case "exit" -> command(words(argument), body);
       case "same" ->
           assertThat(project.warehouse().sortedRows(Iterables.getLast(parts)))
@@ -71,6 +72,16 @@ final class Scenario {
                   CharMatcher.is('\n').trimFrom(Iterables.get(parts, 1, "")).lines().toList());
       default -> throw new IllegalArgumentException(kind);
     }
+  }
+
+  /** A copy replaces its table's mirror. */
+  private void follow(String expectedWords) {
+    String mirrors =
+        "SELECT oid, relname FROM pg_class WHERE relkind = 'r' AND relnamespace ="
+            + " 'dw_starfeed'::regnamespace";
+    List<String> before = project.warehouse().sortedRows(mirrors);
+    command(List.of("0"), expectedWords);
+    assertThat(project.warehouse().sortedRows(mirrors)).as("no table is copied").isEqualTo(before);
   }
 
   private void command(List<String> statusAndArguments, String expectedWords) {
