@@ -18,9 +18,7 @@ class ScenarioTest {
     try (Stream<Path> files = Files.walk(CASES)) {
       return files
           .map(file -> CASES.relativize(file).toString())
-          .filter(
-              name ->
-                  name.endsWith(".case") && PICKED.matcher(name).find())
+          .filter(name -> name.endsWith(".case") && PICKED.matcher(name).find())
           .sorted()
           .toList();
     }

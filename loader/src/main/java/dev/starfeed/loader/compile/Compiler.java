@@ -50,6 +50,7 @@ public final class Compiler {
   private final Session session;
   private final Layout layout;
   private final Describer describer;
+  private final Types types;
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
   private final Map<String, SourceTable> tables = new TreeMap<>();
@@ -62,6 +63,9 @@ public final class Compiler {
     this.session = session;
     this.layout = new Layout(file.warehouse().schema());
     this.describer = new Describer(session, layout);
+    this.types =
+        new Types(
+            session, layout, file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
   }
 
   /** The star, or all of the file's problems at once. */
@@ -76,7 +80,7 @@ public final class Compiler {
             sources.values().stream().flatMap(source -> source.relations().stream()).toList(),
             names);
     file.targets().forEach(spec -> collecting(() -> draft(spec, resolver)));
-    offerTables(resolver, new Types(session, layout, names, true));
+    offerTables(resolver);
     Set<String> read =
         drafts.values().stream().flatMap(draft -> draft.inputs().stream()).collect(toSet());
     for (Draft draft :
@@ -154,7 +158,7 @@ public final class Compiler {
     return draft.spec().references().stream().map(TargetSpec.ReferenceSpec::dimension).toList();
   }
 
-  private void offerTables(TableResolver resolver, Types types) {
+  private void offerTables(TableResolver resolver) {
     sources.forEach(
         (name, source) -> {
           List<TableName> wanted =
@@ -203,7 +207,9 @@ public final class Compiler {
     if (spec.kind() == TargetSpec.Kind.CALENDAR) {
       return Optional.of(Calendar.named(spec.name(), requireNonNull(spec.surrogate())));
     }
-    Description description = describer.describe(draft.query(), spec.where());
+    Description description =
+        describer.describe(
+            new Sql(Casts.retype(draft.query().text(), types.counterparts())), spec.where());
     List<String> key =
         spec.key().isEmpty() && spec.from() != null
             ? keyOf(Iterables.getOnlyElement(draft.inputs()))
@@ -271,8 +277,11 @@ public final class Compiler {
 
   private Target target(Draft draft, Description description, List<String> key) {
     TargetSpec spec = draft.spec();
-    SourceTable copied =
-        spec.from() == null ? null : tables.get(Iterables.getOnlyElement(draft.inputs()));
+    List<String> origins =
+        Origins.of(
+            draft.query(),
+            description.columns(),
+            draft.inputs().stream().filter(tables::containsKey).map(tables::get).toList());
     Function<List<Read>, Target> reading =
         reads ->
             new Target(
@@ -280,11 +289,7 @@ public final class Compiler {
                 spec.kind(),
                 description.query(),
                 description.columns(),
-                copied == null
-                    ? List.of()
-                    : copied.columns().stream()
-                        .map(column -> copied.id() + "." + column.number())
-                        .toList(),
+                origins,
                 key,
                 Column.names(description.columns()).stream()
                     .filter(column -> spec.historyOfAll() || spec.history().contains(column))
@@ -351,11 +356,24 @@ public final class Compiler {
         .toList();
   }
 
+  private SourceColumn inWarehouseTypes(SourceColumn column) {
+    SourceColumn.Generated generated = column.generated();
+    return generated == null
+        ? column
+        : new SourceColumn(
+            column.number(),
+            column.name(),
+            column.type(),
+            new SourceColumn.Generated(
+                Casts.retype(generated.expression(), types.counterparts()), generated.inputs()));
+  }
+
   private Mirror mirror(String input, Set<String> used, boolean everyVersion) {
     SourceTable table = requireNonNull(tables.get(input));
     Set<String> captured = new HashSet<>(used);
     captured.addAll(table.identity());
-    for (SourceColumn column : table.columns()) {
+    List<SourceColumn> columns = table.columns().stream().map(this::inWarehouseTypes).toList();
+    for (SourceColumn column : columns) {
       SourceColumn.Generated generated = column.generated();
       String where = "column " + column.name() + " of " + table.name();
       if (generated != null && used.contains(column.name())) {
@@ -380,7 +398,7 @@ public final class Compiler {
     return new Mirror(
         new Capture(
             table,
-            table.columns().stream().filter(column -> captured.contains(column.name())).toList(),
+            columns.stream().filter(column -> captured.contains(column.name())).toList(),
             everyVersion),
         requireNonNull(tableColumns.get(input)).stream()
             .filter(column -> captured.contains(column.name()))

@@ -117,16 +117,7 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
     for (int i = 0; i < reference.by().size(); i++) {
       Column by = target.column(reference.by().get(i));
       Column key = dimension.column(dimension.key().get(i));
-      boolean comparable =
-          dimension.calendar()
-              ? by.temporal()
-              : by.type().equals(key.type())
-                  || session.succeeds(
-                      Sql.of(
-                          "SELECT CAST(NULL AS ${one}) = CAST(NULL AS ${other})",
-                          new Sql(by.type()),
-                          new Sql(key.type())));
-      if (!comparable) {
+      if (!canLookUp(session, by, dimension, i)) {
         report(
             reference.column()
                 + " looks "
@@ -140,6 +131,18 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
             "Cast " + by.name() + " to " + key.type() + " in the select");
       }
     }
+  }
+
+  static boolean canLookUp(Session session, Column by, Target dimension, int keyColumn) {
+    Column key = dimension.column(dimension.key().get(keyColumn));
+    return dimension.calendar()
+        ? by.temporal()
+        : by.type().equals(key.type())
+            || session.succeeds(
+                Sql.of(
+                    "SELECT CAST(NULL AS ${one}) = CAST(NULL AS ${other})",
+                    new Sql(by.type()),
+                    new Sql(key.type())));
   }
 
   private void report(String what, String remedy) {

@@ -26,7 +26,7 @@ record Planner(Workbench bench, Survey survey) {
             .session()
             .rehearse(
                 () -> {
-                  Migration.installTypes(bench.session(), plan.star(), true);
+                  Migration.installTypes(bench.session(), plan.star());
                   return new Migration(
                       bench.state(), survey.stored(), plan, survey.stale(), Set.of());
                 });

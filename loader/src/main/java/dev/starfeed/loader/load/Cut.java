@@ -150,11 +150,22 @@ public final class Cut {
    * Publishing leaves marks on a table. Only one about to be copied may forget its earlier ones.
    */
   private void renewMarks(String name) {
-    if (!copied(name).isEmpty()) {
-      bench
-          .source(name)
-          .describe(Lists.transform(copied(name), Capture::name))
-          .forEach(table -> star = star.withMarksOf(table));
+    if (bench.file().fullMode()) {
+      return;
+    }
+    Source source = bench.source(name);
+    List<SourceTable> tables =
+        source.describe(Lists.transform(star.capturesOf(name), Capture::name));
+    for (SourceTable table : tables) {
+      Mirror mirror = star.mirror(Mirror.nameOf(table.name())).orElseThrow();
+      // An empty partition that has only now been published may have been written to just before.
+      if (copies.contains(mirror.name())
+          || (!table.equals(mirror.capture().table())
+              && source
+                  .stale(bench.state().subscription(name), List.of(mirror.capture()))
+                  .isEmpty())) {
+        star = star.withMarksOf(table);
+      }
     }
   }
 

@@ -37,7 +37,7 @@ public record Load(Workbench bench, Survey survey, Request request) {
     request.targets().forEach(target -> copies.addAll(plan.mirrorsBehind(plan.target(target))));
     session.commit(
         () -> {
-          Migration.installTypes(session, plan.star(), false);
+          Migration.installTypes(session, plan.star());
           // Publishing a table again would wipe out the sign that some of its changes were missed.
           survey.stale().stream()
               .filter(

@@ -5,18 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
-import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
-import dev.starfeed.ddl.source.SourceTable;
-import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.migrate.Bridge;
-import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +28,7 @@ public final class Survey {
   private final @Nullable Star bridged;
   private final Map<String, Checkpoint> checkpoints;
   private final Map<String, Problem> lost = new LinkedHashMap<>();
-  private final Set<String> unfollowable = new HashSet<>();
+
   private final Set<String> stale = new TreeSet<>();
 
   public Survey(Workbench bench) {
@@ -51,28 +46,22 @@ public final class Survey {
       plan.star().mirrors().forEach(mirror -> stale.add(mirror.name()));
       return;
     }
-    Bridge bridge = new Bridge(stored, plan.star(), today(stored));
-    bridged = bridge.star();
+    Bridge bridge = new Bridge(bench.state(), stored, plan.star());
     stale.addAll(bench.state().staleMirrors());
     for (String source : followed()) {
       bench
           .source(source)
-          .stale(checkpoint(source).subscription(), bridged.capturesOf(source))
+          .stale(checkpoint(source).subscription(), bridge.star(Set.of()).capturesOf(source))
           .forEach(table -> stale.add(Mirror.nameOf(table)));
     }
-    bridged.mirrors().stream()
-        .filter(mirror -> !bridge.canFollow(mirror))
-        .forEach(mirror -> unfollowable.add(mirror.name()));
+
     for (Mirror wanted : plan.star().mirrors()) {
-      if (!followed().contains(wanted.capture().name().source())
-          || bridged
-              .mirror(wanted.name())
-              .map(fitted -> bridge.needsCopy(fitted, wanted))
-              .orElse(true)) {
+      if (!followed().contains(wanted.capture().name().source()) || bridge.needsCopy(wanted)) {
         stale.add(wanted.name());
       }
     }
     stale.removeIf(mirror -> plan.star().mirror(mirror).isEmpty());
+    bridged = bridge.star(stale);
   }
 
   private void checkSubscription(Checkpoint checkpoint) {
@@ -90,24 +79,6 @@ public final class Survey {
                         + " If the original is retired, drop its slot and its publication at the"
                         + " source"));
     problem.ifPresent(found -> lost.put(source, found));
-  }
-
-  private Map<TableName, SourceTable> today(Star known) {
-    Map<TableName, SourceTable> today = new HashMap<>();
-    plan.star()
-        .mirrors()
-        .forEach(mirror -> today.put(mirror.capture().name(), mirror.capture().table()));
-    for (String source : followed()) {
-      List<TableName> others =
-          known.capturesOf(source).stream()
-              .map(Capture::name)
-              .filter(name -> !today.containsKey(name))
-              .toList();
-      if (!others.isEmpty()) {
-        bench.source(source).describe(others).forEach(table -> today.put(table.name(), table));
-      }
-    }
-    return today;
   }
 
   /** Of the star that the file asks for. */
@@ -165,21 +136,15 @@ public final class Survey {
     return stale;
   }
 
-  /** The captures whose pending changes can be applied. */
+  /** The captures whose pending changes are to be applied. */
   List<Capture> drainable(String source) {
-    return requireNonNull(bridged).mirrorsOf(source).stream()
-        .filter(mirror -> !unfollowable.contains(mirror.name()))
-        .map(Mirror::capture)
-        .toList();
+    return requireNonNull(bridged).capturesOf(source);
   }
 
   /** Whether changes can be loaded with no more ado. */
   public boolean upToDate() {
     return plan.star().equals(stored)
         && stale.isEmpty()
-        && new Catalog(bench.session())
-            .marks(plan.star().schema())
-            .keySet()
-            .containsAll(plan.star().targets().stream().map(Target::name).toList());
+        && Migration.tablesAreIntact(bench.session(), plan.star());
   }
 }

@@ -1,167 +1,183 @@
 package dev.starfeed.loader.migrate;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
-import dev.starfeed.ddl.source.Capture;
-import dev.starfeed.ddl.source.SourceColumn;
-import dev.starfeed.ddl.source.SourceTable;
-import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.loader.compile.Casts;
+import dev.starfeed.loader.compile.Recompiler;
+import dev.starfeed.loader.migrate.MirrorFit.Retype;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.State;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * The stored star, fitted to what the source's tables have become, so that pending changes can
- * drain under it: a change may already hold a new column, or a value of a wider type.
+ * drain under it: a change may already hold a new column, or a value of another type.
  */
 public final class Bridge {
+  private final State state;
   private final Star stored;
   private final Star desired;
-  private final Map<TableName, SourceTable> today;
+  private final List<MirrorFit> fits;
+  private final Map<List<String>, Map<String, String>> renamedLabels = new HashMap<>();
+  private final Star fitted;
 
-  /** Takes the tables that now have the names of the stored ones. */
-  public Bridge(Star stored, Star desired, Map<TableName, SourceTable> today) {
+  /** It changes nothing. */
+  public Bridge(State state, Star stored, Star desired) {
+    this.state = state;
     this.stored = stored;
     this.desired = desired;
-    this.today = today;
+    fits = stored.mirrors().stream().map(mirror -> MirrorFit.of(mirror, desired)).toList();
+    fits.forEach(fit -> renamedLabels.putAll(fit.renamedLabels()));
+    List<Retype> retypes = fits.stream().flatMap(fit -> fit.retypes().stream()).toList();
+    fitted = retypes.isEmpty() && renamedLabels.isEmpty() ? assemble(retypes) : withMostOf(retypes);
   }
 
-  public Star star() {
-    List<Mirror> mirrors = stored.mirrors().stream().map(this::fit).toList();
-    Map<String, List<Column>> inputs = new HashMap<>();
-    mirrors.forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
-    List<Target> targets = new ArrayList<>();
-    for (Target old : stored.targets()) {
-      Target target =
-          old.with(
-              widened(
-                  old.columns(), desired.target(old.name()).map(Target::columns).orElse(List.of())),
-              old.reads().stream()
-                  .map(
-                      read ->
-                          new Read(
-                              read.input(),
-                              widened(read.columns(), inputs.getOrDefault(read.input(), List.of())),
-                              read.used(),
-                              read.primaryKey()))
-                  .toList());
-      inputs.put(Target.inputName(target.name()), target.columns());
-      targets.add(target);
-    }
-    return new Star(stored.schema(), stored.timezone(), mirrors, targets);
+  /** The star to drain under. Nothing is assumed of the types that a stale table's changes had. */
+  public Star star(Set<String> stale) {
+    List<Mirror> mirrors = new ArrayList<>(fitted.mirrors());
+    mirrors.replaceAll(
+        mirror ->
+            stale.contains(mirror.name()) || desired.mirror(mirror.name()).isEmpty()
+                ? wary(mirror)
+                : mirror);
+    return new Star(fitted.schema(), fitted.timezone(), mirrors, fitted.targets());
   }
 
-  /** Whether a table's changes still name their rows in the way that its mirror knows them. */
-  public boolean canFollow(Mirror mirror) {
-    SourceTable before = mirror.capture().table();
-    SourceTable now = today.get(before.name());
-    return now == null
-        || (identity(before).equals(identity(now))
-            && before.inParts() == now.inParts()
-            && Collections.disjoint(before.identity(), mirror.retyped()));
-  }
-
-  /** Whether the fitted mirror lacks something that only the source's table has. */
-  public boolean needsCopy(Mirror fitted, Mirror wanted) {
-    List<Integer> have = fitted.capture().columns().stream().map(SourceColumn::number).toList();
-    // A bag knows its rows by their text, so that any change to it loses track of them.
-    boolean bagChanged =
-        wanted.capture().table().identity().isEmpty()
-            && !(stored.mirror(wanted.name()).orElseThrow().columns().equals(wanted.columns())
-                && stored.timezone().equals(desired.timezone()));
-    return fitted.capture().table().id() != wanted.capture().table().id()
-        || !canFollow(fitted)
-        || bagChanged
-        || wanted.capture().columns().stream()
-            .anyMatch(column -> !have.contains(column.number()) || !sameSource(fitted, column));
-  }
-
-  private static boolean sameSource(Mirror fitted, SourceColumn wanted) {
-    SourceColumn have =
-        fitted.capture().columns().stream()
-            .filter(column -> column.number() == wanted.number())
-            .findFirst()
-            .orElseThrow();
-    return !fitted.retyped().contains(have.name())
-        && Objects.equals(have.generated(), wanted.generated());
-  }
-
-  private static List<Integer> identity(SourceTable table) {
-    return table.columns().stream()
-        .filter(column -> table.identity().contains(column.name()))
-        .map(SourceColumn::number)
-        .toList();
-  }
-
-  private Mirror fit(Mirror mirror) {
-    Capture capture = mirror.capture();
-    SourceTable now = today.get(capture.name());
-    Mirror wanted =
-        desired
-            .mirror(mirror.name())
-            .filter(other -> other.capture().table().id() == capture.table().id())
-            .orElse(null);
-    Map<Integer, Column> wantedColumns = wanted == null ? Map.of() : wanted.columnsByNumber();
-    List<SourceColumn> captured = new ArrayList<>(capture.columns());
-    List<Column> columns = new ArrayList<>();
-    Set<String> retyped = new LinkedHashSet<>(mirror.retyped());
-    for (int i = 0; i < captured.size(); i++) {
-      SourceColumn before = captured.get(i);
-      Column column = mirror.columns().get(i);
-      Column counterpart = wantedColumns.get(before.number());
-      boolean widens = counterpart != null && Widening.holds(column, counterpart);
-      columns.add(widens ? counterpart.renamed(column.name()) : column);
-      for (SourceColumn candidate : now == null ? List.<SourceColumn>of() : now.columns()) {
-        boolean same = wanted != null && candidate.number() == before.number();
-        boolean fits =
-            same && widens
-                ? !column.type().equals(columns.get(i).type())
-                    || Widening.readsAlike(before.type(), candidate.type())
-                : candidate.type().equals(before.type());
-        if (!fits
-            && (candidate.number() == before.number() || candidate.name().equals(before.name()))) {
-          retyped.add(before.name());
-        }
-      }
-    }
-    if (wanted != null && !capture.table().identity().isEmpty()) {
-      for (SourceColumn column : wanted.capture().sent()) {
-        boolean known =
-            capture.table().column(column.number()).isPresent()
-                || captured.stream()
-                    .anyMatch(
-                        other ->
-                            other.number() == column.number()
-                                || other.name().equals(column.name()));
-        if (!known) {
-          captured.add(column);
-          columns.add(requireNonNull(wantedColumns.get(column.number())));
-        }
-      }
-    }
+  private static Mirror wary(Mirror mirror) {
     return new Mirror(
-        new Capture(capture.table(), captured, capture.everyVersion()),
-        columns,
-        List.copyOf(retyped));
+        mirror.capture(),
+        mirror.columns(),
+        mirror.columns().stream()
+            .filter(column -> !column.type().equals("text"))
+            .map(Column::name)
+            .toList());
   }
 
-  private static List<Column> widened(List<Column> columns, List<Column> wanted) {
-    return columns.stream()
-        .map(
-            column ->
-                Column.named(wanted, column.name())
-                    .filter(other -> Widening.holds(column, other))
-                    .orElse(column))
-        .toList();
+  /** Whether only the source's table has all that this mirror of the desired star is to hold. */
+  public boolean needsCopy(Mirror wanted) {
+    boolean hashesChange =
+        wanted.capture().table().identity().isEmpty()
+            && !stored.timezone().equals(desired.timezone());
+    return hashesChange
+        || fits.stream()
+            .noneMatch(
+                fit ->
+                    fit.stored().name().equals(wanted.name())
+                        && fit.suffices(fitted.mirror(wanted.name()).orElseThrow()));
+  }
+
+  /** Takes on the new types that the stored rows and the stored queries both allow. */
+  private Star withMostOf(List<Retype> retypes) {
+    Layout layout = new Layout(stored.schema());
+    List<Retype> possible =
+        rehearse(
+            () ->
+                retypes.stream()
+                    .filter(
+                        retype ->
+                            new Conversion(state.session(), layout.own(retype.mirror()))
+                                .of(retype.from(), retype.to())
+                                .isPresent())
+                    .toList());
+    // All at once first, since the two sides of a join can change only together.
+    Optional<Star> all = attempt(possible);
+    if (all.isPresent()) {
+      return all.get();
+    }
+    List<Retype> taken = new ArrayList<>();
+    for (Retype retype : possible) {
+      taken.add(retype);
+      if (attempt(taken).isEmpty()) {
+        taken.remove(retype);
+      }
+    }
+    return rehearse(() -> recompiled(assemble(taken)));
+  }
+
+  private Optional<Star> attempt(List<Retype> retypes) {
+    return rehearse(
+        () -> {
+          Star assembled = assemble(retypes);
+          return Optional.of(recompiled(assembled))
+              .filter(star -> star.targets().size() == assembled.targets().size())
+              .filter(
+                  star ->
+                      new Migration(state, stored, new Plan(star), Set.of(), Set.of())
+                          .refusals()
+                          .isEmpty());
+        });
+  }
+
+  private <T> T rehearse(Supplier<T> work) {
+    return state
+        .session()
+        .rehearse(
+            () -> {
+              Migration.installTypes(state.session(), desired);
+              return work.get();
+            });
+  }
+
+  private Star recompiled(Star star) {
+    return starOf(star.mirrors(), Recompiler.targets(state.session(), star));
+  }
+
+  private Star assemble(List<Retype> retypes) {
+    UnaryOperator<String> respell = sql -> respelled(sql, retypes);
+    // A table that has left the file is the user's to drop or to replace.
+    Set<String> marked = new Catalog(state.session()).marks(stored.schema()).keySet();
+    return starOf(
+        fits.stream().map(fit -> fit.fitted(retypes, respell)).toList(),
+        stored.targets().stream()
+            .filter(
+                target ->
+                    marked.contains(target.name()) || desired.target(target.name()).isPresent())
+            .map(target -> target.withQuery(respell.apply(target.query())))
+            .toList());
+  }
+
+  private String respelled(String sql, List<Retype> retypes) {
+    String text = sql;
+    for (Map.Entry<List<String>, Map<String, String>> type : renamedLabels.entrySet()) {
+      text = Casts.relabel(text, type.getKey(), type.getValue());
+    }
+    Map<List<String>, String> replaced = new HashMap<>();
+    for (Retype retype : retypes) {
+      List<String> path = Casts.path(retype.from().type());
+      if (path.get(0).equals(stored.schema())) {
+        replaced.put(path, retype.to().type().replace("[]", ""));
+      }
+    }
+    return replaced.isEmpty() ? text : Casts.retype(text, replaced);
+  }
+
+  /** Leaves out the targets that need one which is not among these. */
+  private Star starOf(List<Mirror> mirrors, List<Target> targets) {
+    Star star = new Star(stored.schema(), stored.timezone(), mirrors, targets);
+    Set<String> inputs = new HashSet<>(Lists.transform(mirrors, Mirror::name));
+    targets.forEach(target -> inputs.add(Target.inputName(target.name())));
+    List<Target> whole =
+        targets.stream()
+            .filter(target -> inputs.containsAll(Lists.transform(target.reads(), Read::input)))
+            .filter(
+                target ->
+                    target.references().stream()
+                        .allMatch(reference -> star.target(reference.dimension()).isPresent()))
+            .toList();
+    return whole.size() == targets.size() ? star : starOf(mirrors, whole);
   }
 }

@@ -103,13 +103,13 @@ public final class Migration {
   }
 
   /** Makes the types that a star's tables have. New labels can be used only after a commit. */
-  public static void installTypes(Session session, Star star, boolean rehearsal) {
+  public static void installTypes(Session session, Star star) {
     Types types =
         new Types(
             session,
             new Layout(star.schema()),
             star.targets().stream().map(Target::name).collect(toSet()),
-            rehearsal);
+            false);
     for (Mirror mirror : star.mirrors()) {
       mirror
           .capture()
@@ -119,6 +119,20 @@ public final class Migration {
               column ->
                   types.column(mirror.capture().name().source(), column.name(), column.type()));
     }
+  }
+
+  /** Whether no user has dropped a target or changed one of its columns. */
+  public static boolean tablesAreIntact(Session session, Star star) {
+    Catalog catalog = new Catalog(session);
+    Layout layout = new Layout(star.schema());
+    Set<String> marked = catalog.marks(star.schema()).keySet();
+    return star.targets().stream()
+        .allMatch(
+            target ->
+                marked.contains(target.name())
+                    && catalog
+                        .columns(layout.target(target.name()))
+                        .containsAll(target.storedColumns()));
   }
 
   public List<Step> steps() {
@@ -168,7 +182,10 @@ public final class Migration {
             statements.add(alter.drop(column.name()));
             return;
           } else if (!now.fullType().equals(column.fullType())) {
-            statements.add(alter.widen(now.renamed(column.name())));
+            statements.add(
+                new Conversion(session, table)
+                    .of(column, now.renamed(column.name()))
+                    .orElseThrow());
           }
           if (!now.name().equals(column.name())) {
             renames.put(column.name(), now.name());
@@ -185,15 +202,7 @@ public final class Migration {
 
   private void planTarget(Target target, TargetChange change) {
     steps.addAll(change.steps);
-    for (String loss : change.losses) {
-      refusals.add(
-          Problem.setup(
-              "This edit of " + target.name() + " would lose history: " + loss,
-              target.name(),
-              "Take the edit back, or allow the loss with: starfeed reload "
-                  + target.name()
-                  + " --discard-history"));
-    }
+    refusals.addAll(change.refusals);
     Target old =
         before == null || !before.timezone().equals(plan.star().timezone())
             ? null
@@ -272,16 +281,7 @@ public final class Migration {
       if (!Set.of("0A000", "2BP01").contains(e.state())) {
         throw e;
       }
-      throw Problem.setup(
-              "Cannot "
-                  + step.what()
-                  + " in "
-                  + step.table()
-                  + ": "
-                  + e.detail().orElse(e.said()).replace("rule _RETURN on ", ""),
-              step.table(),
-              "Drop what depends on it, run again, and then create that anew")
-          .exception();
+      throw step.blocked(e.detail().orElse(e.said())).exception();
     }
   }
 }

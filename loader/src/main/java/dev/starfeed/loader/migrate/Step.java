@@ -1,7 +1,15 @@
 package dev.starfeed.loader.migrate;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
 
 /** One change to the warehouse, in words and in SQL. */
-public record Step(String table, String what, List<Sql> statements) {}
+public record Step(String table, String what, List<Sql> statements) {
+  Problem blocked(String why) {
+    return Problem.setup(
+        "Cannot " + what + " in " + table + ": " + why,
+        table,
+        "Drop what depends on it, run again, and then create that anew");
+  }
+}

@@ -1,12 +1,14 @@
 package dev.starfeed.loader.migrate;
 
-import static java.util.stream.Collectors.toSet;
-
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
 import dev.starfeed.ddl.statement.TargetTable;
@@ -16,11 +18,17 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** The steps from the table that the warehouse has to the one that a target needs. */
 final class TargetChange {
+  // The parts of a column's origin.
+  private static final int TABLE_ID = 0;
+  private static final int NUMBER = 1;
+  private static final int MIRROR = 2;
+
   private final Session session;
   private final Target target;
   private final Mark mark;
@@ -32,7 +40,7 @@ final class TargetChange {
   private final Map<String, String> renames = new LinkedHashMap<>();
 
   final List<Step> steps = new ArrayList<>();
-  final List<String> losses = new ArrayList<>();
+  final List<Problem> refusals = new ArrayList<>();
   final List<String> added = new ArrayList<>();
   final List<String> resumed = new ArrayList<>();
 
@@ -62,18 +70,24 @@ final class TargetChange {
 
   /** A copy follows its source table's renamed and dropped columns, by their numbers. */
   private void followCopiedColumns() {
-    Set<String> tables = target.origins().stream().map(TargetChange::tableOf).collect(toSet());
+
     for (int i = 0; i < mark.origins().size(); i++) {
       String origin = mark.origins().get(i);
       String name = mark.columns().get(i);
-      int now = target.origins().indexOf(origin);
+      if (origin.isEmpty()) {
+        continue;
+      }
+      int now =
+          Iterables.indexOf(
+              target.origins(),
+              other -> alike(origin, other, TABLE_ID) && alike(origin, other, NUMBER));
       if (now >= 0 && !target.columns().get(now).name().equals(name)) {
         renames.put(name, target.columns().get(now).name());
       } else if (now < 0
-          && tables.contains(tableOf(origin))
           && !mark.keepDeleted()
+          && goneFromSource(origin, name)
           && present.remove(name) != null) {
-        step("drop column " + name + ", as the source has", alter.drop(name));
+        columnStep(name, "drop column " + name + ", as the source has", alter.drop(name));
       }
     }
     String surrogate = mark.surrogate();
@@ -96,8 +110,20 @@ final class TargetChange {
     }
   }
 
-  private static String tableOf(String origin) {
-    return origin.substring(0, origin.indexOf('.'));
+  /** A table that was made anew numbers its columns afresh, so that only their names are left. */
+  private boolean goneFromSource(String origin, String name) {
+    return target.origins().stream()
+        .anyMatch(
+            other ->
+                alike(origin, other, TABLE_ID)
+                    || (alike(origin, other, MIRROR)
+                        && Column.named(target.columns(), name).isEmpty()));
+  }
+
+  private static boolean alike(String origin, String other, int part) {
+    Splitter parts = Splitter.on('.').limit(3);
+    return !other.isEmpty()
+        && parts.splitToList(origin).get(part).equals(parts.splitToList(other).get(part));
   }
 
   private String renamed(String name) {
@@ -117,12 +143,11 @@ final class TargetChange {
     List<String> untracked =
         mark.history().stream()
             .map(this::renamed)
+            .filter(column -> !target.history().contains(column))
             .filter(
                 column ->
-                    !target.history().contains(column)
-                        && (!target.versioned()
-                            || Column.named(target.columns(), column).isPresent()))
-            .filter(column -> !target.key().contains(column) || !target.versioned())
+                    !target.versioned()
+                        || (Column.named(target.columns(), column).isPresent() && varies(column)))
             .toList();
     if (!untracked.isEmpty() && has("NOT is_current")) {
       lose("the history of " + String.join(", ", untracked) + " would be overwritten");
@@ -160,32 +185,46 @@ final class TargetChange {
       return;
     }
     String what = "change " + name + " from " + column.fullType() + " to " + wanted.fullType();
-    if (Widening.holds(column, wanted)) {
-      step(what, alter.widen(wanted));
-    } else if (!emptied && mark.keepDeleted() && convertible(column, wanted)) {
-      step(what, alter.convert(wanted));
+    Optional<Sql> conversion =
+        Widening.holds(column, wanted) || (!emptied && mark.keepDeleted())
+            ? new Conversion(session, table).of(column.renamed(storedName(name)), wanted)
+            : Optional.empty();
+    if (conversion.isPresent()) {
+      columnStep(name, what, conversion.get());
     } else {
       boolean key = target.key().contains(name);
       if (mark.keepDeleted()
           && ((key && mark.surrogate() != null)
               || has("is_deleted")
               || (target.history().contains(name) && !mark.history().isEmpty()))) {
-        lose("the stored values of " + name + " do not fit the type " + wanted.type());
+        lose(
+            "the stored values of "
+                + name
+                + " do not fit the type "
+                + wanted.type()
+                + ", and a cast to text in the select would keep them");
       } else if (key) {
         empty();
       }
-      step(what, alter.reset(wanted));
+      columnStep(name, what, alter.reset(wanted));
     }
   }
 
-  private boolean convertible(Column column, Column wanted) {
-    String stored =
-        renames.entrySet().stream()
-            .filter(rename -> rename.getValue().equals(column.name()))
-            .map(Map.Entry::getKey)
-            .findFirst()
-            .orElse(column.name());
-    return session.succeeds(alter.requireLossless(wanted.renamed(stored)));
+  /** A column's name until the steps are taken. */
+  private String storedName(String name) {
+    return Iterables.getFirst(Maps.filterValues(renames, name::equals).keySet(), name);
+  }
+
+  /** Whether some member's versions differ in a column. */
+  private boolean varies(String column) {
+    return present.containsKey(column)
+        && session.finds(
+            Sql.of(
+                "SELECT true FROM ${table} GROUP BY ${key} HAVING count(DISTINCT"
+                    + " ROW(${column})::text COLLATE \"C\") > 1 LIMIT 1",
+                table,
+                Sql.names(mark.key()),
+                Sql.name(storedName(column))));
   }
 
   private boolean has(String rows) {
@@ -195,7 +234,13 @@ final class TargetChange {
 
   private void lose(String what) {
     if (!discard) {
-      losses.add(what);
+      refusals.add(
+          Problem.setup(
+              "This edit of " + target.name() + " would lose history: " + what,
+              target.name(),
+              "Take the edit back, or allow the loss with: starfeed reload "
+                  + target.name()
+                  + " --discard-history"));
     }
     empty();
   }
@@ -213,7 +258,25 @@ final class TargetChange {
   private void drop(String... columns) {
     Stream.of(columns)
         .filter(column -> present.remove(column) != null)
-        .forEach(column -> step("drop column " + column, alter.drop(column)));
+        .forEach(column -> columnStep(column, "drop column " + column, alter.drop(column)));
+  }
+
+  /** A step that no view of the column allows. That is said before anything is copied. */
+  private void columnStep(String column, String what, Sql statement) {
+    step(what, statement);
+    session
+        .strings(
+            Sql.of(
+                """
+                SELECT DISTINCT ev_class::regclass::text FROM pg_depend JOIN pg_rewrite r ON classid = 'pg_rewrite'::regclass AND r.oid = objid
+                JOIN pg_attribute ON refclassid = 'pg_class'::regclass AND attrelid = refobjid AND attnum = refobjsubid
+                WHERE attrelid = ${table}::regclass AND attname = ${column}
+                """,
+                Sql.literal(table.text()),
+                Sql.literal(storedName(column))))
+        .forEach(
+            view ->
+                refusals.add(Iterables.getLast(steps).blocked("the view " + view + " reads it")));
   }
 
   private void step(String what, Sql... statements) {

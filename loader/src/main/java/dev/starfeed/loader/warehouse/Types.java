@@ -2,12 +2,16 @@ package dev.starfeed.loader.warehouse;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.SourceType.Enumeration;
 import dev.starfeed.ddl.source.SourceType.Label;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +50,24 @@ public final class Types {
 
   public Column column(String source, String name, SourceType type) {
     return new Column(name, sql(source, type), collation(type).orElse(null));
+  }
+
+  /**
+   * The warehouse's names for the users' types seen so far, by the ways that a source names them.
+   */
+  public Map<List<String>, String> counterparts() {
+    ImmutableSetMultimap.Builder<List<String>, String> names = ImmutableSetMultimap.builder();
+    made.forEach(
+        (origin, name) -> {
+          if (!(origin.type() instanceof SourceType.Extension)) {
+            List<String> path = pathOf(origin.type());
+            names.put(path, name).put(path.subList(1, 2), name);
+          }
+        });
+    return Map.copyOf(
+        Maps.transformValues(
+            Maps.filterValues(names.build().asMap(), found -> found.size() == 1),
+            Iterables::getOnlyElement));
   }
 
   private Optional<String> collation(SourceType type) {
@@ -179,14 +201,54 @@ public final class Types {
     return Sql.of("COMMENT ON TYPE ${type} IS ${origin}", type, Sql.literal(Stored.write(origin)));
   }
 
-  /** Follows an enum's new and renamed labels in place. False if the types differ in more. */
+  /** Alters a type in place to be its origin's later form. False if they differ in too much. */
   private boolean follow(Sql type, Origin stored, Origin wanted) {
     if (!stored.source().equals(wanted.source())
-        || !(stored.type() instanceof Enumeration old)
-        || !(wanted.type() instanceof Enumeration now)
-        || !pathOf(old).equals(pathOf(now))) {
+        || !pathOf(stored.type()).equals(pathOf(wanted.type()))) {
       return false;
+    } else if (stored.type() instanceof Enumeration old
+        && wanted.type() instanceof Enumeration now) {
+      return followLabels(type, old, now, wanted);
     }
+    return stored.type() instanceof SourceType.Composite
+        && wanted.type() instanceof SourceType.Composite now
+        && followFields(type, now, wanted);
+  }
+
+  /** Follows fields that were renamed or added. */
+  private boolean followFields(Sql type, SourceType.Composite now, Origin wanted) {
+    List<Column> fields =
+        now.fields().stream()
+            .map(field -> column(wanted.source(), field.name(), field.type()))
+            .toList();
+    List<Column> old = new Catalog(session).columns(type);
+    List<Sql> changes = new ArrayList<>();
+    for (int i = 0; i < Math.max(old.size(), fields.size()); i++) {
+      if (i >= old.size()) {
+        changes.add(
+            Sql.of("ALTER TYPE ${type} ADD ATTRIBUTE ${field}", type, fields.get(i).definition()));
+      } else if (i >= fields.size() || !sameType(old.get(i), fields.get(i))) {
+        return false;
+      } else if (!old.get(i).name().equals(fields.get(i).name())) {
+        changes.add(
+            Sql.of(
+                "ALTER TYPE ${type} RENAME ATTRIBUTE ${from} TO ${to}",
+                type,
+                Sql.name(old.get(i).name()),
+                Sql.name(fields.get(i).name())));
+      }
+    }
+    changes.add(comment(type, wanted));
+    return session.succeeds(Sql.join(";\n", changes));
+  }
+
+  /** An enum that a rehearsal has set aside is still the one in whose place it made another. */
+  private boolean sameType(Column old, Column now) {
+    return old.type().equals(now.type()) || (rehearsal && old.type().contains(Layout.PREFIX));
+  }
+
+  /** Follows labels that were renamed or added. */
+  private boolean followLabels(Sql type, Enumeration old, Enumeration now, Origin wanted) {
     Map<Long, String> texts = now.labels().stream().collect(toMap(Label::id, Label::text));
     List<String> kept =
         old.labels().stream().map(label -> texts.getOrDefault(label.id(), label.text())).toList();

@@ -11,7 +11,7 @@ import java.util.Map;
  * The private table that holds a source table's current rows.
  *
  * @param columns one for each of the capture's columns
- * @param retyped columns whose type the source has changed, so that pending values may not fit
+ * @param retyped columns whose type the source may have changed, so that pending values may not fit
  */
 public record Mirror(Capture capture, List<Column> columns, List<String> retyped) {
   /** The name of the mirror's table, and the name by which a target's query reads it. */

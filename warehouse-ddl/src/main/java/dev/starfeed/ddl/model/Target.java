@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param query as PostgreSQL prints it, over the names in {@code reads}; empty for a calendar
  * @param columns the query's columns
- * @param origins for a copy of a source table, the table's id and the number of each column
+ * @param origins for each column that a {@code *} gives: its table's id, its number and its mirror,
+ *     joined by dots; empty text for the others
  * @param key empty for a bag of rows
  * @param history the type 2 columns
  * @param keepDeleted whether keys that leave the query stay, flagged, as in every dimension
@@ -82,6 +83,22 @@ public record Target(
       stored.add(Column.of(IS_CURRENT, "boolean"));
     }
     return stored;
+  }
+
+  public Target withQuery(String otherQuery) {
+    return new Target(
+        name,
+        kind,
+        otherQuery,
+        columns,
+        origins,
+        key,
+        history,
+        surrogate,
+        keepDeleted,
+        references,
+        reads,
+        functions);
   }
 
   public Target with(List<Column> otherColumns, List<Read> otherReads) {

@@ -2,7 +2,9 @@ package dev.starfeed.ddl.source;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A source column's type. A domain is given as its base type. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -16,6 +18,22 @@ import java.util.List;
   @JsonSubTypes.Type(value = SourceType.Extension.class, name = "extension")
 })
 public sealed interface SourceType {
+  /** For an enum or an array of one: the labels that a later form of it has renamed, old to new. */
+  default Map<String, String> labelsRenamedIn(SourceType later) {
+    if (this instanceof ArrayOf before && later instanceof ArrayOf now) {
+      return before.element().labelsRenamedIn(now.element());
+    }
+    Map<String, String> renamed = new LinkedHashMap<>();
+    if (this instanceof Enumeration before && later instanceof Enumeration now) {
+      for (Label old : before.labels()) {
+        now.labels().stream()
+            .filter(label -> label.id() == old.id() && !label.equals(old))
+            .forEach(label -> renamed.put(old.text(), label.text()));
+      }
+    }
+    return renamed;
+  }
+
   /** A type that every PostgreSQL has, as {@code format_type} spells it. */
   record Builtin(String sql) implements SourceType {}
 

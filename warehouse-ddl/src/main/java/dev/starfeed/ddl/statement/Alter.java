@@ -27,13 +27,26 @@ public record Alter(Sql table) {
         column.fullType());
   }
 
-  /** Converts by way of the text form, and fails for a value that the new type cannot read. */
-  public Sql convert(Column column) {
+  /** How a value gets to another type. */
+  public enum Way {
+    CAST(""),
+    TEXT("::text");
+
+    private final String first;
+
+    Way(String first) {
+      this.first = first;
+    }
+
+    private Sql cast(Sql value, String type) {
+      return new Sql(value + first + "::" + type);
+    }
+  }
+
+  /** Fails for a value that the new type cannot take. */
+  public Sql convert(Column column, Way way) {
     return Sql.of(
-        "${widen} USING ${column}::text::${type}",
-        widen(column),
-        Sql.name(column.name()),
-        new Sql(column.type()));
+        "${widen} USING ${value}", widen(column), way.cast(Sql.name(column.name()), column.type()));
   }
 
   /** For a column whose values are all about to be computed again. */
@@ -41,13 +54,21 @@ public record Alter(Sql table) {
     return Sql.of("${widen} USING NULL", widen(column));
   }
 
-  /** Fails if converting would change some value's text form. */
-  public Sql requireLossless(Column column) {
-    return Sql.of(
-        "SELECT 1 / (count(*) = 0)::int FROM ${table} WHERE ${column}::text::${type}::text <>"
-            + " ${column}::text COLLATE \"C\"",
-        table,
-        Sql.name(column.name()),
-        new Sql(column.type()));
+  /** Fails if converting would lose some of a value. */
+  public Sql requireLossless(Column from, Column to, Way way) {
+    Sql value = Sql.name(from.name());
+    Sql converted = way.cast(value, to.type());
+    // Text may spell one value in many ways, so it is enough that the type's limits cut nothing
+    // off.
+    Sql kept =
+        Column.isText(from.type()) && !Column.isText(to.type()) && to.comparable()
+            ? Sql.of("${converted} = ${whole}", converted, way.cast(value, to.baseType()))
+            : Sql.of(
+                from.baseType().equals("numeric")
+                    ? "${back} = ${value}"
+                    : "${back}::text = ${value}::text COLLATE \"C\"",
+                way.cast(converted, from.type()),
+                value);
+    return Sql.of("SELECT 1 / (count(*) = 0)::int FROM ${table} WHERE NOT (${kept})", table, kept);
   }
 }

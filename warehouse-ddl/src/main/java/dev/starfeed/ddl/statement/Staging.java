@@ -3,7 +3,6 @@ package dev.starfeed.ddl.statement;
 import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.model.Column;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.source.SourceColumn;
@@ -23,12 +22,8 @@ public record Staging(MirrorInput input) {
                 Column.of("sf$op", "\"char\""),
                 Column.of("sf$unsent", "integer[]")));
     columns.addAll(input.rowColumns());
-    input.mirror().retyped().forEach(column -> columns.add(Column.of(raw(column), "text")));
+    input.mirror().retyped().forEach(column -> columns.add(Column.of(Reparse.raw(column), "text")));
     return new WorkTable("staging " + input.tableName(), columns, List.of());
-  }
-
-  private static String raw(String column) {
-    return Sql.fitted(Layout.PREFIX + "raw " + column);
   }
 
   private List<String> sent() {
@@ -37,7 +32,8 @@ public record Staging(MirrorInput input) {
 
   public Sql copy() {
     List<String> columns = new ArrayList<>(sent());
-    columns.replaceAll(column -> input.mirror().retyped().contains(column) ? raw(column) : column);
+    columns.replaceAll(
+        column -> input.mirror().retyped().contains(column) ? Reparse.raw(column) : column);
     if (input.inParts()) {
       columns.add(MirrorInput.PART.name());
     }
@@ -53,35 +49,9 @@ public record Staging(MirrorInput input) {
         "DELETE FROM ${staging} WHERE sf$txn > ${last}", table().name(), Sql.number(transaction));
   }
 
-  /**
-   * Reads the values of columns whose type the source has changed. One that no longer fits counts
-   * as unchanged, until the table's new copy brings it.
-   */
+  /** Reads the values of columns whose type the source may have changed. */
   public List<Sql> parseRetyped() {
-    return input.mirror().retyped().stream().filter(sent()::contains).map(this::parse).toList();
-  }
-
-  private Sql parse(String column) {
-    Sql block =
-        Sql.of(
-            """
-            DECLARE sf$row record;
-            BEGIN
-              FOR sf$row IN SELECT ctid FROM ${staging} WHERE ${raw} IS NOT NULL LOOP
-                BEGIN
-                  UPDATE ${staging} SET ${column} = CAST(${raw} AS ${type}) WHERE ctid = sf$row.ctid;
-                EXCEPTION WHEN data_exception THEN
-                  UPDATE ${staging} SET sf$unsent = sf$unsent || ${index} WHERE ctid = sf$row.ctid AND sf$op = 'U';
-                END;
-              END LOOP;
-            END
-            """,
-            table().name(),
-            Sql.name(raw(column)),
-            Sql.name(column),
-            new Sql(Column.named(input.mirror().columns(), column).orElseThrow().type()),
-            Sql.number(sent().indexOf(column)));
-    return Sql.of("DO ${block}", Sql.literal(block.text()));
+    return new Reparse(input.mirror(), table().name()).statements();
   }
 
   /** Gives the numbers of the columns that some change left out. */

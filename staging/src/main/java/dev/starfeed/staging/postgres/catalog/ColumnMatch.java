@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which of a logged row's fields holds each sent column. */
@@ -22,6 +23,10 @@ final class ColumnMatch {
    * @param optional whether some rows were logged without it, though later columns were there
    */
   private record Place(@Nullable SourceColumn captured, String name, boolean optional) {
+    boolean alwaysLogged(SourceTable table) {
+      return !optional && captured != null && table.column(captured.number()).isPresent();
+    }
+
     int score(String logged) {
       if (captured != null && captured.name().equals(logged)) {
         return 3;
@@ -48,26 +53,35 @@ final class ColumnMatch {
   /**
    * By order, which no rename disturbs. Names decide only which dropped columns were still there.
    *
-   * @return null if two readings fit equally well
+   * @return null if two readings fit equally well, or if the publication left columns out
    */
   static int @Nullable [] byPlace(
       Capture capture, Relation root, Relation member, List<String> names) {
     List<Place> places =
         member.attributes().stream()
             .filter(attribute -> !attribute.generated())
-            .map(attribute -> place(capture.table(), root, member, attribute))
+            .map(attribute -> place(capture, root, member, attribute))
             .toList();
+    if (names.size()
+        < places.stream().filter(place -> place.alwaysLogged(capture.table())).count()) {
+      return null;
+    }
     int[][] best = scores(places, names);
     int[] early = fields(capture, root, places, names, best, true);
     return Arrays.equals(early, fields(capture, root, places, names, best, false)) ? early : null;
   }
 
-  private static Place place(SourceTable table, Relation root, Relation member, Attribute column) {
+  private static Place place(Capture capture, Relation root, Relation member, Attribute column) {
     Optional<Integer> number =
         member.oid() == root.oid()
             ? Optional.of(column.number())
             : root.attribute(column.name()).map(Attribute::number);
-    SourceColumn captured = number.flatMap(table::column).orElse(null);
+    // A capture may hold columns that were added after its table was described.
+    SourceColumn captured =
+        Stream.concat(capture.table().columns().stream(), capture.columns().stream())
+            .filter(known -> number.equals(Optional.of(known.number())))
+            .findFirst()
+            .orElse(null);
     return new Place(
         captured,
         column.name(),

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -33,15 +34,26 @@ public final class Drift {
     if (family.parts().stream().anyMatch(part -> !part.logged() || part.foreign())) {
       return Optional.of("its changes are not all logged");
     }
-    if (family.toPublish().stream()
-            .anyMatch(table -> !table.publications().containsKey(publication))
-        || family.members().values().stream()
-            .anyMatch(table -> marks.relisted(table, publication))) {
+    if (family.members().values().stream().anyMatch(table -> marks.relisted(table, publication))) {
       return Optional.of("its place in the publication changed");
+    }
+    for (Relation table : family.toPublish()) {
+      // Nothing has been missed of a part that is still empty.
+      if (!marks.listed(table, publication)
+          && (table.parent() == 0
+              ? !table.publications().containsKey(publication)
+              : holdsRows(connection, table))) {
+        return Optional.of(table + " was not published");
+      }
     }
     for (Relation part : family.parts()) {
       if (joinedLater(part) && holdsRows(connection, part)) {
         return Optional.of(part + " was attached");
+      }
+      if (marks.rewritten(part)
+          && !part.publications().containsKey(publication)
+          && wasAlteredWhole(connection, part)) {
+        return Optional.of(part + " was rewritten, and may have been unlogged for a while");
       }
     }
     return capture.columns().stream()
@@ -106,6 +118,28 @@ public final class Drift {
   private static boolean holdsRows(Connection connection, Relation part) throws SQLException {
     return Queries.one(
         connection, "SELECT pg_relation_size(?::oid) > 0", row -> row.getBoolean(1), part.oid());
+  }
+
+  /**
+   * A partition that is published only through its root can be set unlogged and back. That stamps
+   * every row with the transaction that made the new file, which VACUUM FULL and CLUSTER do not.
+   */
+  private static boolean wasAlteredWhole(Connection connection, Relation part) throws SQLException {
+    if (!part.access().reads() || !part.access().usesSchema() || part.access().rowsHidden()) {
+      return true;
+    }
+    return Queries.one(
+        connection,
+        Sql.of(
+                """
+                SELECT EXISTS (
+                  SELECT FROM (SELECT xmin AS writer FROM ONLY ${part} LIMIT 10000) sample, pg_class c
+                  WHERE writer = c.xmin AND c.oid IN (SELECT ${oid}::oid UNION SELECT indexrelid FROM pg_index WHERE indrelid = ${oid}::oid))
+                """,
+                part.sql(),
+                Sql.number(part.oid()))
+            .text(),
+        row -> row.getBoolean(1));
   }
 
   private boolean changedUnseen(SourceColumn captured) {

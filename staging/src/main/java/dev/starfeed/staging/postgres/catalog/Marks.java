@@ -61,6 +61,10 @@ record Marks(Map<String, String> entries) {
     return !column.version().equals(entries.get(COLUMN + column.number()));
   }
 
+  boolean listed(Relation member, String publication) {
+    return entries.containsKey(LISTING + member.oid() + " " + publication);
+  }
+
   /** Whether the publication listed the table then, and has not done so in the same way since. */
   boolean relisted(Relation member, String publication) {
     String then = entries.get(LISTING + member.oid() + " " + publication);

@@ -1,0 +1,46 @@
+package dev.starfeed.loader.compile;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Traces the columns that a {@code *} gives back to their source tables, so that they can follow.
+ */
+final class Origins {
+  private Origins() {}
+
+  /** One for each of a query's columns; empty text for a column that no {@code *} gave. */
+  static List<String> of(Sql query, List<Column> columns, List<SourceTable> tables) {
+    List<String> names = Column.names(columns);
+    List<String> origins = new ArrayList<>(Collections.nCopies(names.size(), ""));
+    for (SourceTable table : hasStar(Lexer.read(query.text())) ? tables : List.<SourceTable>of()) {
+      int first =
+          Collections.indexOfSubList(names, Lists.transform(table.columns(), SourceColumn::name));
+      for (int i = 0; first >= 0 && i < table.columns().size(); i++) {
+        origins.set(
+            first + i,
+            table.id() + "." + table.columns().get(i).number() + "." + Mirror.nameOf(table.name()));
+      }
+    }
+    return origins;
+  }
+
+  private static boolean hasStar(List<Token> tokens) {
+    return IntStream.range(1, tokens.size())
+        .anyMatch(
+            i ->
+                tokens.get(i).is("*")
+                    && Set.of("select", "distinct", ",", ".").contains(tokens.get(i - 1).name()));
+  }
+}

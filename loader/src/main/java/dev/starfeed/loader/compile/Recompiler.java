@@ -1,0 +1,96 @@
+package dev.starfeed.loader.compile;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Works out what a compiled star's queries give once its mirrors have other types. */
+public final class Recompiler {
+  private Recompiler() {}
+
+  /**
+   * The targets that still work, in their new types. Call it in a transaction that is rolled back.
+   */
+  public static List<Target> targets(Session session, Star star) {
+    Describer describer = new Describer(session, new Layout(star.schema()));
+    Map<String, List<Column>> inputs = new HashMap<>();
+    star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
+    Set<String> offered = new HashSet<>();
+    Map<String, Target> targets = new LinkedHashMap<>();
+    for (Target old : star.targets()) {
+      List<Read> reads =
+          old.reads().stream()
+              .map(read -> over(read, inputs.getOrDefault(read.input(), List.of())))
+              .toList();
+      for (Read read : reads) {
+        if (offered.add(read.input())) {
+          describer.offer(read.input(), read.columns(), read.primaryKey());
+        }
+      }
+      described(describer, old, reads)
+          .ifPresent(
+              target -> {
+                targets.put(target.name(), target);
+                inputs.put(Target.inputName(target.name()), target.columns());
+              });
+    }
+    return targets.values().stream()
+        .filter(target -> findsItsMembers(session, target, targets))
+        .toList();
+  }
+
+  private static Read over(Read read, List<Column> columns) {
+    return new Read(
+        read.input(),
+        read.columns().stream()
+            .map(column -> Column.named(columns, column.name()).orElse(column))
+            .toList(),
+        read.used(),
+        read.primaryKey());
+  }
+
+  private static Optional<Target> described(Describer describer, Target old, List<Read> reads) {
+    if (old.calendar()) {
+      return Optional.of(old);
+    }
+    try {
+      Describer.Description description = describer.describe(new Sql(old.query()), old.name());
+      return Optional.of(old.withQuery(description.query()).with(description.columns(), reads))
+          .filter(target -> target.key().stream().map(target::column).allMatch(Column::comparable));
+    } catch (ProblemException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean findsItsMembers(
+      Session session, Target target, Map<String, Target> targets) {
+    for (Reference reference : target.references()) {
+      Target dimension = targets.get(reference.dimension());
+      String at = reference.at();
+      if (dimension == null
+          || (at != null && !target.column(at).temporal())
+          || !IntStream.range(0, reference.by().size())
+              .allMatch(
+                  i ->
+                      TargetRules.canLookUp(
+                          session, target.column(reference.by().get(i)), dimension, i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

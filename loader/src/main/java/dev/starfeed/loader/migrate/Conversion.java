@@ -1,0 +1,29 @@
+package dev.starfeed.loader.migrate;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Alter;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Gives a column another type without losing any of its values. */
+record Conversion(Session session, Sql table) {
+  /**
+   * The statement that does it, if one can.
+   *
+   * @param from the column as it is now
+   * @param to the column as it is named and typed when the statement runs
+   */
+  Optional<Sql> of(Column from, Column to) {
+    Alter alter = new Alter(table);
+    if (Widening.holds(from, to)) {
+      return Optional.of(alter.widen(to));
+    }
+    // A cast comes first, because that is how the source converts unless it is told otherwise.
+    return Stream.of(Alter.Way.CAST, Alter.Way.TEXT)
+        .filter(way -> session.succeeds(alter.requireLossless(from, to, way)))
+        .findFirst()
+        .map(way -> alter.convert(to, way));
+  }
+}

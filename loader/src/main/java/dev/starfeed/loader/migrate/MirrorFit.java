@@ -1,0 +1,158 @@
+package dev.starfeed.loader.migrate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.loader.compile.Casts;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored mirror beside what its table has become.
+ *
+ * @param wanted the mirror that the file asks for of the same table, whatever that is named by now
+ */
+record MirrorFit(Mirror stored, @Nullable Mirror wanted) {
+  /** A type that a column could take, so that values written since the source's change fit it. */
+  record Retype(String mirror, Column from, Column to) {}
+
+  static MirrorFit of(Mirror stored, Star desired) {
+    SourceTable table = stored.capture().table();
+    return new MirrorFit(
+        stored,
+        desired.mirrorsOf(table.name().source()).stream()
+            .filter(other -> other.capture().table().id() == table.id())
+            .findFirst()
+            .orElse(null));
+  }
+
+  private Optional<Column> wantedColumn(int number) {
+    return Optional.ofNullable(wanted).map(mirror -> mirror.columnsByNumber().get(number));
+  }
+
+  private SourceType typeNow(SourceColumn column) {
+    return Optional.ofNullable(wanted)
+        .flatMap(mirror -> mirror.capture().table().column(column.number()))
+        .orElse(column)
+        .type();
+  }
+
+  List<Retype> retypes() {
+    List<Retype> retypes = new ArrayList<>();
+    stored
+        .columnsByNumber()
+        .forEach(
+            (number, from) -> {
+              Column to = wantedColumn(number).orElse(from).renamed(from.name());
+              if (Column.isText(from.type()) && !Widening.holds(from, to)) {
+                // Only text takes both the old values and the new.
+                to = new Column(from.name(), "text", from.collation());
+              }
+              if (!to.equals(from)) {
+                retypes.add(new Retype(stored.name(), from, to));
+              }
+            });
+    return retypes;
+  }
+
+  /** For each enum whose labels were renamed, by its path in the warehouse: the old and the new. */
+  Map<List<String>, Map<String, String>> renamedLabels() {
+    Map<List<String>, Map<String, String>> renamed = new HashMap<>();
+    for (int i = 0; i < stored.columns().size(); i++) {
+      SourceColumn column = stored.capture().columns().get(i);
+      Map<String, String> labels = column.type().labelsRenamedIn(typeNow(column));
+      if (!labels.isEmpty()) {
+        renamed.put(Casts.path(stored.columns().get(i).type()), labels);
+      }
+    }
+    return renamed;
+  }
+
+  /**
+   * The mirror with these types, and with the columns that are both new to the table and wanted.
+   *
+   * @param respell mends the expressions of generated columns
+   */
+  Mirror fitted(Collection<Retype> retypes, UnaryOperator<String> respell) {
+    Capture capture = stored.capture();
+    List<SourceColumn> captured = new ArrayList<>();
+    for (SourceColumn column : capture.columns()) {
+      SourceColumn.Generated generated = column.generated();
+      captured.add(
+          new SourceColumn(
+              column.number(),
+              column.name(),
+              typeNow(column),
+              generated == null
+                  ? null
+                  : new SourceColumn.Generated(
+                      respell.apply(generated.expression()), generated.inputs())));
+    }
+    List<Column> columns = new ArrayList<>(stored.columns());
+    retypes.stream()
+        .filter(retype -> retype.mirror().equals(stored.name()))
+        .forEach(retype -> Collections.replaceAll(columns, retype.from(), retype.to()));
+    if (wanted != null && !capture.table().identity().isEmpty()) {
+      for (SourceColumn column : wanted.capture().sent()) {
+        if (Stream.concat(capture.table().columns().stream(), captured.stream())
+            .noneMatch(
+                known -> known.number() == column.number() || known.name().equals(column.name()))) {
+          captured.add(column);
+          columns.add(wantedColumn(column.number()).orElseThrow());
+        }
+      }
+    }
+    return new Mirror(
+        new Capture(capture.table(), captured, capture.everyVersion()), columns, stored.retyped());
+  }
+
+  /** Whether the fitted mirror, once drained, has all that the wanted one is to hold. */
+  boolean suffices(Mirror fitted) {
+    if (wanted == null || !wanted.name().equals(stored.name()) || !stored.retyped().isEmpty()) {
+      return false;
+    }
+    // A bag knows its rows by their text, so that any change to it loses track of them.
+    if (wanted.capture().table().identity().isEmpty()
+        && !stored.columns().equals(wanted.columns())) {
+      return false;
+    }
+    for (SourceColumn column : wanted.capture().columns()) {
+      Column have = fitted.columnsByNumber().get(column.number());
+      if (have == null || !have.type().equals(wantedColumn(column.number()).orElseThrow().type())) {
+        return false;
+      }
+    }
+    return IntStream.range(0, stored.columns().size()).allMatch(this::keepsItsValues);
+  }
+
+  private boolean keepsItsValues(int index) {
+    SourceColumn before = stored.capture().columns().get(index);
+    Column from = stored.columns().get(index);
+    return requireNonNull(wanted).capture().columns().stream()
+        .filter(now -> now.number() == before.number())
+        .allMatch(
+            now -> {
+              Column to = wantedColumn(now.number()).orElseThrow();
+              return Objects.equals(before.generated(), now.generated())
+                  && (from.type().equals(to.type())
+                      ? Widening.readsAlike(before.type(), now.type())
+                      : Widening.holds(from, to));
+            });
+  }
+}

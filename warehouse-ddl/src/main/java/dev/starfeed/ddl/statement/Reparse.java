@@ -1,0 +1,122 @@
+package dev.starfeed.ddl.statement;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Reads staged values that landed as text, because the source may have written them in another
+ * type. One that does not fit counts as unchanged, and a change whose key does not fit is left out,
+ * until the table's new copy brings them.
+ */
+record Reparse(Mirror mirror, Sql staging) {
+  /** The staging column that takes a column's text. */
+  static String raw(String column) {
+    return Sql.fitted(Layout.PREFIX + "raw " + column);
+  }
+
+  List<Sql> statements() {
+    List<SourceColumn> columns =
+        mirror.capture().sent().stream()
+            .filter(column -> mirror.retyped().contains(column.name()))
+            .toList();
+    if (columns.isEmpty()) {
+      return List.of();
+    }
+    Sql block =
+        Sql.of(
+            """
+            DECLARE sf$row record; sf$text text;
+            BEGIN
+              UPDATE ${staging} SET ${assignments};
+            EXCEPTION WHEN data_exception OR syntax_error THEN
+            ${singly}
+            END
+            """,
+            staging,
+            Sql.list(columns, column -> assign(column, spellings(column).get(0))),
+            Sql.join("", Lists.transform(columns, this::singly)));
+    return List.of(Sql.of("DO ${block}", Sql.literal(block.text())));
+  }
+
+  private Sql assign(SourceColumn column, Sql text) {
+    return Sql.of(
+        "${column} = CAST(${text} AS ${type})",
+        Sql.name(column.name()),
+        text,
+        new Sql(Column.named(mirror.columns(), column.name()).orElseThrow().type()));
+  }
+
+  private Sql singly(SourceColumn column) {
+    Sql unfit =
+        mirror.capture().table().identity().contains(column.name())
+            ? Sql.of("DELETE FROM ${staging} WHERE ctid = sf$row.ctid", staging)
+            : Sql.of(
+                "UPDATE ${staging} SET sf$unsent = sf$unsent || ${index} WHERE ctid = sf$row.ctid"
+                    + " AND sf$op IN ('U', 'M')",
+                staging,
+                Sql.number(mirror.capture().sent().indexOf(column)));
+    List<Sql> spellings = spellings(column);
+    return Sql.of(
+        """
+        BEGIN
+          UPDATE ${staging} SET ${all};
+        EXCEPTION WHEN data_exception OR syntax_error THEN
+          <<changes>>
+          FOR sf$row IN SELECT ctid, ARRAY[${spellings}] AS texts FROM ${staging} WHERE ${raw} IS NOT NULL LOOP
+            FOREACH sf$text IN ARRAY sf$row.texts LOOP
+              BEGIN
+                UPDATE ${staging} SET ${one} WHERE ctid = sf$row.ctid;
+                CONTINUE changes;
+              EXCEPTION WHEN data_exception OR syntax_error THEN
+              END;
+            END LOOP;
+            ${unfit};
+          END LOOP;
+        END;
+        """,
+        staging,
+        assign(column, spellings.get(0)),
+        Sql.join(", ", spellings),
+        Sql.name(raw(column.name())),
+        assign(column, new Sql("sf$text")),
+        unfit);
+  }
+
+  /** The texts to try for a value: as it came, and as it would be written today. */
+  private List<Sql> spellings(SourceColumn column) {
+    Sql raw = Sql.name(raw(column.name()));
+    SourceType before = mirror.capture().table().column(column.number()).orElse(column).type();
+    List<Sql> spellings = new ArrayList<>(List.of(raw));
+    Map<String, String> labels = before.labelsRenamedIn(column.type());
+    if (!labels.isEmpty()) {
+      Sql renamed =
+          Sql.of(
+              "coalesce((ARRAY[${now}])[array_position(ARRAY[${old}], sf$label)], sf$label)",
+              Sql.list(labels.values(), Sql::literal),
+              Sql.list(labels.keySet(), Sql::literal));
+      spellings.add(
+          Sql.of(
+              before instanceof SourceType.ArrayOf
+                  ? "ARRAY(SELECT ${renamed} FROM unnest(${raw}::text[]) AS sf$label)::text"
+                  : "(SELECT ${renamed} FROM unnest(ARRAY[${raw}]) AS sf$label)",
+              renamed,
+              raw));
+    }
+    if (before instanceof SourceType.Composite old
+        && column.type() instanceof SourceType.Composite now) {
+      for (int added = 1; added <= now.fields().size() - old.fields().size(); added++) {
+        spellings.add(
+            Sql.of("left(${raw}, -1) || ${end}", raw, Sql.literal(",".repeat(added) + ")")));
+      }
+    }
+    return spellings;
+  }
+}
