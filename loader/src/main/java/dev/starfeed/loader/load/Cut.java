@@ -16,6 +16,7 @@ import dev.starfeed.loader.batch.Feed;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Position;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
@@ -246,8 +247,9 @@ public final class Cut {
   void abandon(Map<String, String> subscriptions) {
     for (String name : newlySubscribed) {
       try {
-        bench.source(name).unsubscribe(requireNonNull(subscriptions.get(name)));
-      } catch (ProblemException e) {
+        // This fails once the writer's lock is lost, and the slot may then be a successor's.
+        bench.source(name).unsubscribe(bench.state().subscription(name));
+      } catch (ProblemException | WarehouseException e) {
         LOG.warn(
             "Could not drop the slot {}; the next run or starfeed destroy will",
             subscriptions.get(name));
