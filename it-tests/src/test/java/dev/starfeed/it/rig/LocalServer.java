@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A server in a temporary folder. A test that starts its own may crash it and start it again. */
@@ -43,6 +46,34 @@ public final class LocalServer extends Server implements AutoCloseable {
   /** Starts it again after a crash, at the same address. */
   public void restart() {
     postgres.ensureRunning();
+  }
+
+  /** Takes a copy of the server's files, slots included, as a snapshot of its disk would. */
+  public void backUp() {
+    whileDown("cp -a data backup");
+  }
+
+  /** Puts that copy in the place of the server's files. */
+  public void restore() {
+    whileDown("rm -r data && mv backup data");
+  }
+
+  /** Sets only the slots back to that copy, as a crash may. */
+  public void restoreSlots() {
+    whileDown("rm -r data/pg_replslot && mv backup/pg_replslot data");
+  }
+
+  private void whileDown(String script) {
+    admin().run("CHECKPOINT");
+    crash();
+    new Forked(
+            folder,
+            Map.of(),
+            Set.of(password()),
+            List.of("sh", "-ec", "cd postgres/server; " + script))
+        .await()
+        .succeeds();
+    restart();
   }
 
   @Override

@@ -101,7 +101,7 @@ final class Feed implements AutoCloseable {
         consumer.accept(chunk);
       } while (!chunk.last());
       assertThat(chunk.whole()).isTrue();
-      assertThat(chunk.lastCommit().position()).isEqualTo(through);
+      assertThat(chunk.lastCommit().position().text()).startsWith(through.text());
       position = through;
       transaction = chunk.lastCommit().transaction();
       stream.acknowledge(through);

@@ -20,6 +20,7 @@ public final class Main {
 
   public static void main(String[] arguments) {
     Logging.dropDefaultOutput();
+    Thread.setDefaultUncaughtExceptionHandler(Main::onUncaught);
     Stop stop = new Stop();
     // A shutdown hook could not choose the exit status, and would race the embedded server's hook.
     for (String name : List.of("TERM", "INT")) {
@@ -34,6 +35,18 @@ public final class Main {
             Boolean.getBoolean("starfeed.terminal"),
             stop);
     System.exit(Starfeed.execute(shell, arguments));
+  }
+
+  // The JVM's ExitOnOutOfMemoryError would leave no chance to name a row that is too large, and its
+  // status, 3, is the one that means loaded with rejects.
+  private static void onUncaught(Thread thread, Throwable failure) {
+    try {
+      failure.printStackTrace();
+    } finally {
+      if (failure instanceof OutOfMemoryError) {
+        Runtime.getRuntime().halt(Exit.FAILED);
+      }
+    }
   }
 
   private static void onSignal(Stop stop, int status) {

@@ -58,6 +58,9 @@ public final class ChangeBuffer {
   private long committed;
   private boolean split;
 
+  /** Stays set if the heap ran out in mid-write. What is open must then never be handed over. */
+  private boolean torn;
+
   /** Transactions are numbered from one after {@code lastTransaction}. */
   public ChangeBuffer(List<Capture> captures, long lastTransaction) {
     tables = captures.stream().map(capture -> new TableBuffer(capture, counter)).toList();
@@ -66,23 +69,23 @@ public final class ChangeBuffer {
   }
 
   public synchronized void insert(Route route, Row row) {
-    TableBuffer table = tables.get(route.capture());
+    TableBuffer table = begin(route);
     wrote(route, table.size(), table.insert(route, row));
   }
 
   /** The old row is null where the log has none because the identity stayed the same. */
   public synchronized void update(Route route, @Nullable Row old, Row row) {
-    TableBuffer table = tables.get(route.capture());
+    TableBuffer table = begin(route);
     wrote(route, table.size(), table.update(route, old, row));
   }
 
   public synchronized void delete(Route route, Row old) {
-    TableBuffer table = tables.get(route.capture());
+    TableBuffer table = begin(route);
     wrote(route, table.size(), table.delete(route, old));
   }
 
   public synchronized void truncate(Route route) {
-    TableBuffer table = tables.get(route.capture());
+    TableBuffer table = begin(route);
     int before = table.size();
     table.truncate(route);
     wrote(route, before, true);
@@ -95,6 +98,7 @@ public final class ChangeBuffer {
 
   public synchronized void commit(CommitPoint point) {
     verify(!ended, "a commit after the end");
+    torn = true;
     if (!touched.isEmpty()) {
       boolean everyVersion = false;
       for (int at = touched.nextSetBit(0); at >= 0; at = touched.nextSetBit(at + 1)) {
@@ -113,6 +117,7 @@ public final class ChangeBuffer {
     }
     lastCommit = point;
     oldest = oldest == null ? point.time() : oldest;
+    torn = false;
     if (awaited || split || openBytes >= CHUNK_BYTES) {
       seal();
     }
@@ -149,7 +154,7 @@ public final class ChangeBuffer {
   }
 
   public synchronized @Nullable Chunk poll(Duration patience) throws InterruptedException {
-    if (queue.isEmpty() && failure == null && lastCommit != null && touched.isEmpty()) {
+    if (queue.isEmpty() && failure == null && !torn && lastCommit != null && touched.isEmpty()) {
       seal();
     }
     long deadline = System.nanoTime() + patience.toNanos();
@@ -181,7 +186,13 @@ public final class ChangeBuffer {
     return !ended && queuedBytes < QUEUE_BYTES;
   }
 
+  private TableBuffer begin(Route route) {
+    torn = true;
+    return tables.get(route.capture());
+  }
+
   private void wrote(Route route, int sizeBefore, boolean written) {
+    torn = false;
     TableBuffer table = tables.get(route.capture());
     if (written) {
       touched.set(route.capture());
@@ -192,6 +203,7 @@ public final class ChangeBuffer {
   }
 
   private void seal() {
+    torn = true;
     Chunk chunk =
         new Chunk(
             tables.stream().filter(table -> table.size() > 0).map(TableBuffer::take).toList(),
@@ -211,6 +223,7 @@ public final class ChangeBuffer {
     oldest = null;
     changedAt = null;
     awaited = false;
+    torn = false;
     notifyAll();
   }
 }

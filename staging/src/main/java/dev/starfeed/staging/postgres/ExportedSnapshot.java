@@ -256,10 +256,30 @@ final class ExportedSnapshot implements Snapshot {
         return copy.getHandledRowCount();
       } catch (SQLException e) {
         throw connections.explain(e);
+      } catch (OutOfMemoryError e) {
+        connections.close(worker);
+        LargeRow largest = largestRow();
+        if (largest.isToBlame()) {
+          throw largest.refusal(where, e);
+        }
+        throw e;
       } finally {
         if (!done) {
           connections.close(worker);
         }
+      }
+    }
+
+    private LargeRow largestRow() {
+      try {
+        return one(
+            holder,
+            "SELECT max(octet_length(slice.*::text)) FROM (" + query + ") AS slice",
+            row ->
+                new LargeRow(
+                    capture.name().schema() + "." + capture.name().name(), row.getLong(1)));
+      } catch (SQLException e) {
+        throw connections.explain(e);
       }
     }
   }

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /**
@@ -18,9 +19,14 @@ import org.postgresql.replication.LogSequenceNumber;
  * @param system the cluster's identifier
  * @param time the source's clock there
  * @param newestPublication an oid: no publication up to it was made after this place
+ * @param witness a commit that was read here or straight after. A log that has been restored and
+ *     written again has the same places, but not this commit
  */
-record LogPosition(long lsn, String system, Instant time, long newestPublication)
+record LogPosition(
+    long lsn, String system, Instant time, long newestPublication, @Nullable Commit witness)
     implements ChangeBuffer.CommitPoint {
+  record Commit(long lsn, Instant time) {}
+
   private static final String NOW =
       """
       SELECT ${lsn}, system_identifier, clock_timestamp(), (SELECT max(oid) FROM pg_publication)
@@ -30,7 +36,11 @@ record LogPosition(long lsn, String system, Instant time, long newestPublication
   static LogPosition of(Position position) {
     List<String> words = Splitter.on(' ').splitToList(position.text());
     return new LogPosition(
-        lsn(words.get(0)), words.get(1), Instant.parse(words.get(2)), Long.parseLong(words.get(3)));
+        lsn(words.get(0)),
+        words.get(1),
+        Instant.parse(words.get(2)),
+        Long.parseLong(words.get(3)),
+        words.size() > 4 ? new Commit(lsn(words.get(4)), Instant.parse(words.get(5))) : null);
   }
 
   /** The place that an SQL expression gives now. */
@@ -43,12 +53,18 @@ record LogPosition(long lsn, String system, Instant time, long newestPublication
                 lsn(row.getString(1)),
                 row.getString(2),
                 row.getObject(3, OffsetDateTime.class).toInstant(),
-                row.getLong(4)));
+                row.getLong(4),
+                null));
   }
 
   /** A later commit in the same log. */
   LogPosition later(long commit, Instant committedAt) {
-    return new LogPosition(commit, system, committedAt, newestPublication);
+    return new LogPosition(
+        commit, system, committedAt, newestPublication, new Commit(commit, committedAt));
+  }
+
+  LogPosition witnessedBy(long commit, Instant committedAt) {
+    return new LogPosition(lsn, system, time, newestPublication, new Commit(commit, committedAt));
   }
 
   static long lsn(String text) {
@@ -61,6 +77,8 @@ record LogPosition(long lsn, String system, Instant time, long newestPublication
 
   @Override
   public Position position() {
-    return new Position(text(lsn) + " " + system + " " + time + " " + newestPublication);
+    String place = text(lsn) + " " + system + " " + time + " " + newestPublication;
+    return new Position(
+        witness == null ? place : place + " " + text(witness.lsn()) + " " + witness.time());
   }
 }

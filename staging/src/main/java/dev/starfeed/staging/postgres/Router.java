@@ -65,7 +65,7 @@ final class Router implements LogListener {
   public void commit(long lsn, Instant time) {
     verify(lsn > after.lsn(), "the server sent a commit from before the start");
     if (through != null && lsn > through.lsn()) {
-      buffer.end(through);
+      buffer.end(through.witnessedBy(lsn, time));
     } else {
       buffer.commit(after.later(lsn, time));
     }

@@ -23,7 +23,14 @@ record Slot(String name, String where) {
   private static final String PEEK =
       """
       pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, ?::int,
-        'proto_version', '1', 'publication_names', ?)\
+        'proto_version', '1', 'messages', 'true', 'publication_names', ?)\
+      """;
+
+  // A commit's message ends with its time, in microseconds since 2000.
+  private static final String IS_COMMIT_AT =
+      """
+      lsn = ?::pg_lsn AND chr(get_byte(data, 0)) = 'C' AND substr(data, 19) =
+        int8send((extract(epoch FROM ?::timestamptz - '2000-01-01Z') * 1000000)::bigint)\
       """;
 
   /** The holder is the process that reads it, or 0. */
@@ -60,9 +67,56 @@ record Slot(String name, String where) {
     if (end.lsn() < position.lsn()) {
       return Optional.of("is behind the warehouse: the source was restored to an earlier time");
     }
-    return lacksPublication(connection, state, position)
-        ? Optional.of("cannot be read, because its publication was dropped")
+    if (lacksPublication(connection, state, position)) {
+      return Optional.of("cannot be read, because its publication was dropped");
+    }
+    return lacksWitness(connection, state, position)
+        ? Optional.of("has another log than the warehouse read: the source was restored")
         : Optional.empty();
+  }
+
+  /** After a restart, a slot that is behind the warehouse may have come from a backup. */
+  private boolean lacksWitness(Connection connection, State state, LogPosition position)
+      throws SQLException {
+    LogPosition.Commit witness = position.witness();
+    if (witness == null || state.confirmed() == position.lsn() || state.holder() != 0) {
+      return false;
+    }
+    String time = witness.time().toString();
+    String end = LogPosition.text(witness.lsn());
+    return one(
+            connection,
+            "SELECT pg_postmaster_start_time() > ?::timestamptz",
+            row -> row.getBoolean(1),
+            time)
+        && one(
+            connection,
+            "SELECT count(*) = 0 FROM " + PEEK + " WHERE " + IS_COMMIT_AT,
+            row -> row.getBoolean(1),
+            name,
+            end,
+            null,
+            name,
+            end,
+            time);
+  }
+
+  /** The largest change among the slot's first messages, and the rest of their transaction. */
+  Optional<LargeRow> largestChange(Connection connection, long messages) throws SQLException {
+    return list(
+            connection,
+            """
+            SELECT ('x' || encode(substr(data, 2, 4), 'hex'))::bit(32)::bigint::regclass::text, length(data)
+            FROM %s WHERE chr(get_byte(data, 0)) IN ('I', 'U', 'D') ORDER BY 2 DESC LIMIT 1\
+            """
+                .formatted(PEEK),
+            row -> new LargeRow(row.getString(1), row.getLong(2)),
+            name,
+            null,
+            (int) Math.min(messages, Integer.MAX_VALUE),
+            name)
+        .stream()
+        .findFirst();
   }
 
   /** The server cannot decode a change from a time when the publication did not exist. */
@@ -93,8 +147,8 @@ record Slot(String name, String where) {
     return state(connection).filter(state -> lsn - state.restart() < CHEAP_PEEK_BYTES).isPresent()
         && one(
             connection,
-            "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C')) FROM"
-                + " "
+            "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C', 'M'))"
+                + " FROM "
                 + PEEK,
             row -> row.getLong(1) < CHEAP_PEEK_MESSAGES && row.getLong(2) == 0,
             name,

@@ -47,6 +47,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private long confirmed;
   private long confirmedAt;
   private long lastMessageAt;
+  private long messages;
 
   /** The control session belongs to the source's thread, and is used only to close. */
   SlotStream(
@@ -87,10 +88,26 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       reader.read(slot.name(), after.lsn(), router, this);
     } catch (SQLException e) {
       buffer.fail(explain(e));
+    } catch (OutOfMemoryError e) {
+      buffer.fail(explain(e));
     } catch (InterruptedException | RuntimeException | Error e) {
       buffer.fail(e);
     } finally {
       connections.closeAll();
+    }
+  }
+
+  /** Only the server can tell which row it was, since it may never have arrived. */
+  private Throwable explain(OutOfMemoryError failure) {
+    try {
+      catalog.run(slot::free);
+      return catalog
+          .get(session -> slot.largestChange(session, messages + 1))
+          .filter(LargeRow::isToBlame)
+          .<Throwable>map(row -> row.refusal(slot.where(), failure))
+          .orElse(failure);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return e;
     }
   }
 
@@ -124,6 +141,16 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   @Override
   public boolean step(LogReader.Wire wire) throws SQLException, InterruptedException {
+    try {
+      return confirmAndRead(wire);
+    } catch (OutOfMemoryError e) {
+      // The driver may be in mid-message, and would take what follows for the next one.
+      connections.cut();
+      throw e;
+    }
+  }
+
+  private boolean confirmAndRead(LogReader.Wire wire) throws SQLException, InterruptedException {
     boolean last = closing;
     long now = System.nanoTime();
     long held = acknowledged.get();
@@ -135,6 +162,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     for (int read = 0; read < MESSAGES_PER_STEP && !closing && buffer.pause(LONGEST_NAP); read++) {
       if (wire.readPending()) {
         lastMessageAt = now;
+        messages++;
       } else {
         // The longer it has been quiet, the less often it looks.
         TimeUnit.NANOSECONDS.sleep(Math.min(LONGEST_NAP.toNanos(), (now - lastMessageAt) / 8));
