@@ -33,6 +33,9 @@ final class Round {
       SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock' AND granted
       """;
 
+  /** The most faults that meet each first load or migration, and how many follow it. */
+  record Length(int lastEdition, int perEdition, int between) {}
+
   private final Simulation simulation;
   private final Random random;
   private final Project project;
@@ -59,7 +62,7 @@ final class Round {
   }
 
   /** Ends with the warehouse level with the source, and no difference seen on the way. */
-  static void play(Simulation simulation, String reader, int faultsPerStage)
+  static void play(Simulation simulation, String reader, Length length)
       throws IOException, SQLException {
     Tripwire tripwire = new Tripwire();
     try (Project project = new Project(simulation.source, simulation.warehouse);
@@ -82,9 +85,9 @@ final class Round {
           Auditor auditor = new Auditor(project, writers)) {
         Round round = new Round(simulation, project, tripwire, toSource, toWarehouse, auditor);
         try {
-          round.live(faultsPerStage);
+          round.live(length);
           writers.close();
-          round.settle();
+          round.settle(length);
         } finally {
           round.loaders.forEach(loader -> loader.stopper().run());
         }
@@ -92,25 +95,25 @@ final class Round {
     }
   }
 
-  private void live(int faultsPerStage) {
-    for (int edition = 0; edition <= Shop.LAST_EDITION; edition++) {
+  private void live(Length length) {
+    for (int edition = 0; edition <= length.lastEdition(); edition++) {
       project.pipeline(Shop.pipeline(edition));
       Job job = edition == 0 ? Job.FIRST_LOAD : Job.MIGRATION;
-      for (int i = 0; i < faultsPerStage && auditor.edition() < edition; i++) {
+      for (int i = 0; i < length.perEdition() && auditor.edition() < edition; i++) {
         strike(job);
       }
       if (auditor.edition() < edition) {
         finish(job);
       }
-      for (int i = 0; i < 2 * faultsPerStage; i++) {
+      for (int i = 0; i < length.between(); i++) {
         strike(random.nextInt(3) == 0 ? Job.RELOAD : Job.BATCHES);
       }
     }
   }
 
-  private void settle() {
+  private void settle(Length length) {
     finish(Job.MIGRATION);
-    assertThat(auditor.edition()).isEqualTo(Shop.LAST_EDITION);
+    assertThat(auditor.edition()).isEqualTo(length.lastEdition());
     assertThat(auditor.tick()).hasToString(project.source().value("SELECT tick FROM clock"));
     Await.until(() -> assertThat(project.source().slots()).hasSize(1));
     simulation.noteAudit(auditor);

@@ -37,7 +37,7 @@ class SimulationTest {
           Round.play(
               simulation,
               System.getProperty("starfeed.reader", READERS.get(round % READERS.size())),
-              FAULTS < 100 ? 2 : 4);
+              length(round));
           System.out.printf("Round %d ended after %d faults%n", round + 1, simulation.faults());
         }
       } finally {
@@ -45,5 +45,13 @@ class SimulationTest {
       }
       assertThat(simulation.kinds()).containsExactly(Fault.values());
     }
+  }
+
+  /** A warehouse has only one first load, so a long run has many short lives. */
+  private static Round.Length length(int round) {
+    if (round < READERS.size()) {
+      return new Round.Length(Shop.LAST_EDITION, 2, 3);
+    }
+    return round % 5 == 0 ? new Round.Length(Shop.LAST_EDITION, 4, 10) : new Round.Length(0, 5, 1);
   }
 }
