@@ -234,6 +234,7 @@ public final class Compiler {
                           .orElse(Sql.name(mention.read().input())));
       target = target(draft, describer.describe(inlined, spec.where()), key);
     }
+    target = new Headroom(session, layout).given(target);
     rules.check(target);
     return problems.size() == before ? Optional.of(target) : Optional.empty();
   }

@@ -26,7 +26,8 @@ public final class Recompiler {
    * The targets that still work, in their new types. Call it in a transaction that is rolled back.
    */
   public static List<Target> targets(Session session, Star star) {
-    Describer describer = new Describer(session, new Layout(star.schema()));
+    Layout layout = new Layout(star.schema());
+    Describer describer = new Describer(session, layout);
     Map<String, List<Column>> inputs = new HashMap<>();
     star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
     Set<String> offered = new HashSet<>();
@@ -42,6 +43,7 @@ public final class Recompiler {
         }
       }
       described(describer, old, reads)
+          .map(new Headroom(session, layout)::given)
           .ifPresent(
               target -> {
                 targets.put(target.name(), target);

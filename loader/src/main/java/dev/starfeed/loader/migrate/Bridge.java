@@ -12,6 +12,7 @@ import dev.starfeed.loader.compile.Casts;
 import dev.starfeed.loader.compile.Recompiler;
 import dev.starfeed.loader.migrate.MirrorFit.Retype;
 import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.State;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +21,14 @@ public record Mark(
     @Nullable String surrogate,
     boolean keepDeleted) {
 
-  static Mark of(String pipeline, Target target) {
+  static Mark of(String pipeline, Target target, List<String> historyLeftBehind) {
     return new Mark(
         pipeline,
         target.kind(),
         Column.names(target.columns()),
         target.origins(),
         target.key(),
-        target.history(),
+        Stream.concat(target.history().stream(), historyLeftBehind.stream()).toList(),
         target.surrogate(),
         target.keepDeleted());
   }

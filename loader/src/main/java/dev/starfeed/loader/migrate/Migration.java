@@ -22,6 +22,7 @@ import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
 import dev.starfeed.loader.batch.Workspace;
 import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
@@ -52,6 +53,7 @@ public final class Migration {
   private final List<Problem> refusals = new ArrayList<>();
   private final Map<String, Rebuild> rebuilds = new HashMap<>();
   private final Set<String> created = new HashSet<>();
+  private final Map<String, List<String>> historyLeftBehind = new HashMap<>();
 
   /**
    * Works the steps out from the warehouse's catalog, and changes nothing yet.
@@ -203,6 +205,7 @@ public final class Migration {
   private void planTarget(Target target, TargetChange change) {
     steps.addAll(change.steps);
     refusals.addAll(change.refusals);
+    historyLeftBehind.put(target.name(), change.historyLeftBehind());
     Target old =
         before == null || !before.timezone().equals(plan.star().timezone())
             ? null
@@ -257,7 +260,12 @@ public final class Migration {
             target ->
                 session.run(
                     new TargetTable(layout, target)
-                        .mark(Stored.write(Mark.of(state.pipeline(), target)))));
+                        .mark(
+                            Stored.write(
+                                Mark.of(
+                                    state.pipeline(),
+                                    target,
+                                    historyLeftBehind.getOrDefault(target.name(), List.of()))))));
     fixtures.installFunctions();
     // A new fact table is indexed once it is full, which is far quicker.
     Predicate<Index> later =

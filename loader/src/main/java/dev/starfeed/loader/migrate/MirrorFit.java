@@ -10,6 +10,7 @@ import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.loader.compile.Casts;
+import dev.starfeed.loader.warehouse.Widening;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

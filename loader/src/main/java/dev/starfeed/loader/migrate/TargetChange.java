@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
@@ -13,8 +14,11 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Widening;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +99,9 @@ final class TargetChange {
       renames.put(surrogate, target.surrogateKey());
     }
     renames.keySet().retainAll(present.keySet());
-    for (String wanted : List.copyOf(renames.values())) {
+    List<String> taken = new ArrayList<>(renames.values());
+    taken.addAll(newBookkeeping());
+    for (String wanted : taken) {
       if (present.containsKey(wanted) && !renames.containsKey(wanted)) {
         renames.put(
             wanted, Sql.fitted(wanted + "_before_" + Sql.digest(String.join(" ", mark.origins()))));
@@ -108,6 +114,35 @@ final class TargetChange {
       present.clear();
       columns.forEach(column -> present.put(column.name(), column));
     }
+  }
+
+  /** The columns that Starfeed now adds. Their names may still belong to ones of the select. */
+  private List<String> newBookkeeping() {
+    Set<String> had = new HashSet<>(Lists.transform(target.references(), Reference::column));
+    had.removeAll(mark.columns());
+    had.addAll(Column.names(target.columns()));
+    if (mark.keepDeleted()) {
+      had.add(Target.IS_DELETED);
+    }
+    if (mark.surrogate() != null) {
+      had.addAll(List.of(mark.surrogate(), Target.IS_INFERRED));
+    }
+    if (!mark.history().isEmpty()) {
+      had.addAll(List.of(Target.VALID_FROM, Target.VALID_TO, Target.IS_CURRENT));
+    }
+    return Column.names(target.storedColumns()).stream()
+        .filter(name -> !had.contains(name))
+        .toList();
+  }
+
+  /** The columns that have left the model, and whose history the table still holds. */
+  List<String> historyLeftBehind() {
+    return mark.history().stream()
+        .map(this::renamed)
+        .filter(
+            column ->
+                target.versioned() && !emptied && Column.named(target.columns(), column).isEmpty())
+        .toList();
   }
 
   /** A table that was made anew numbers its columns afresh, so that only their names are left. */
@@ -233,7 +268,9 @@ final class TargetChange {
   }
 
   private void lose(String what) {
-    if (!discard) {
+    if (discard) {
+      empty();
+    } else {
       refusals.add(
           Problem.setup(
               "This edit of " + target.name() + " would lose history: " + what,
@@ -242,7 +279,6 @@ final class TargetChange {
                   + target.name()
                   + " --discard-history"));
     }
-    empty();
   }
 
   private void empty() {

@@ -61,7 +61,9 @@ public record Alter(Sql table) {
     // Text may spell one value in many ways, so it is enough that the type's limits cut nothing
     // off.
     Sql kept =
-        Column.isText(from.type()) && !Column.isText(to.type()) && to.comparable()
+        (Column.isText(from.type()) || from.type().equals("json"))
+                && !Column.isText(to.type())
+                && to.comparable()
             ? Sql.of("${converted} = ${whole}", converted, way.cast(value, to.baseType()))
             : Sql.of(
                 from.baseType().equals("numeric")
@@ -69,6 +71,7 @@ public record Alter(Sql table) {
                     : "${back}::text = ${value}::text COLLATE \"C\"",
                 way.cast(converted, from.type()),
                 value);
-    return Sql.of("SELECT 1 / (count(*) = 0)::int FROM ${table} WHERE NOT (${kept})", table, kept);
+    return Sql.of(
+        "SELECT 1 / (NOT EXISTS (SELECT FROM ${table} WHERE NOT (${kept})))::int", table, kept);
   }
 }

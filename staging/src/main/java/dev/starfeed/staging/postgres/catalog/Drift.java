@@ -51,6 +51,7 @@ public final class Drift {
         return Optional.of(part + " was attached");
       }
       if (marks.rewritten(part)
+          && family.root().live().noneMatch(marks::altered)
           && !part.publications().containsKey(publication)
           && wasAlteredWhole(connection, part)) {
         return Optional.of(part + " was rewritten, and may have been unlogged for a while");

@@ -1,19 +1,21 @@
-package dev.starfeed.loader.migrate;
+package dev.starfeed.loader.warehouse;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.source.SourceType;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Which changes of type keep every value, and its text, as it is. */
-final class Widening {
+public final class Widening {
   private static final List<String> NUMBERS = List.of("smallint", "integer", "bigint", "numeric");
   private static final Pattern MODIFIER = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
   private Widening() {}
 
-  static boolean holds(Column from, Column to) {
+  public static boolean holds(Column from, Column to) {
     if (from.type().equals(to.type())) {
       return true;
     }
@@ -37,12 +39,20 @@ final class Widening {
                 >= Integer.parseInt(before.group(1)) - scale(before));
   }
 
+  /** A column without limits, if both are numbers or both are texts. */
+  public static Optional<Column> toHoldBoth(Column one, Column other) {
+    return Stream.of(
+            Column.of(other.name(), "numeric"), new Column(other.name(), "text", other.collation()))
+        .filter(wide -> holds(one, wide) && holds(other, wide))
+        .findFirst();
+  }
+
   private static int scale(Matcher modifier) {
     return modifier.group(2) == null ? 0 : Integer.parseInt(modifier.group(2));
   }
 
   /** Whether all that the old type's values were written as still reads the same. */
-  static boolean readsAlike(SourceType before, SourceType now) {
+  public static boolean readsAlike(SourceType before, SourceType now) {
     if (before instanceof SourceType.Collated one && now instanceof SourceType.Collated other) {
       return readsAlike(one.type(), other.type());
     } else if (before instanceof SourceType.ArrayOf one

@@ -1,21 +1,20 @@
-package dev.starfeed.loader.migrate;
+package dev.starfeed.loader.warehouse;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
-import dev.starfeed.loader.warehouse.Session;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Gives a column another type without losing any of its values. */
-record Conversion(Session session, Sql table) {
+public record Conversion(Session session, Sql table) {
   /**
    * The statement that does it, if one can.
    *
    * @param from the column as it is now
    * @param to the column as it is named and typed when the statement runs
    */
-  Optional<Sql> of(Column from, Column to) {
+  public Optional<Sql> of(Column from, Column to) {
     Alter alter = new Alter(table);
     if (Widening.holds(from, to)) {
       return Optional.of(alter.widen(to));

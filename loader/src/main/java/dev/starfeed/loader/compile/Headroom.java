@@ -1,0 +1,46 @@
+package dev.starfeed.loader.compile;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Conversion;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Widening;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Keeps a column wide enough for its past. A number or a text may be narrowed at the source while
+ * old versions or deleted rows still hold values that the new type would round or cut.
+ */
+record Headroom(Session session, Layout layout) {
+  Target given(Target target) {
+    if (!target.keepDeleted()
+        || !new Catalog(session).marks(layout.schema()).containsKey(target.name())) {
+      return target;
+    }
+    List<Column> present = new Catalog(session).columns(layout.target(target.name()));
+    List<Column> columns = new ArrayList<>(target.columns());
+    columns.replaceAll(
+        column ->
+            Column.named(present, column.name())
+                .flatMap(
+                    stored ->
+                        Widening.toHoldBoth(stored, column)
+                            .filter(wide -> needsRoom(target, present, stored, column)))
+                .orElse(column));
+    return target.with(columns, target.reads());
+  }
+
+  private boolean needsRoom(Target target, List<Column> present, Column stored, Column column) {
+    Sql table = layout.target(target.name());
+    return !target.key().contains(column.name())
+        && Column.named(present, Target.IS_DELETED).isPresent()
+        && new Conversion(session, table).of(stored, column).isEmpty()
+        && (target.history().contains(column.name())
+            || session.finds(
+                Sql.of("SELECT true FROM ${table} WHERE is_deleted IS TRUE LIMIT 1", table)));
+  }
+}
