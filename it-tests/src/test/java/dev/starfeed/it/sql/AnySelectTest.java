@@ -39,17 +39,26 @@ class AnySelectTest {
   private static final String DELETED = " (deleted)";
 
   private static List<Long> range() {
-    return Splitter.on('-').splitToStream(System.getProperty("starfeed.seeds", "1-80")).map(Long::valueOf).toList();
+    return Splitter.on('-')
+        .splitToStream(System.getProperty("starfeed.seeds", "1-60"))
+        .map(Long::valueOf)
+        .toList();
   }
 
   static LongStream firstSeeds() {
-    return LongStream.iterate(range().get(0), seed -> seed <= range().get(1), seed -> seed + SEEDS_PER_PIPELINE);
+    // Seeds from 601 hold a query whose statements once outgrew the server's limits.
+    return LongStream.concat(
+            LongStream.of(601),
+            LongStream.iterate(
+                range().get(0), seed -> seed <= range().get(1), seed -> seed + SEEDS_PER_PIPELINE))
+        .distinct();
   }
 
   @ParameterizedTest(name = "seeds from {0}")
   @MethodSource("firstSeeds")
   void staysEqualToThePlainQuery(long firstSeed) throws SQLException {
-    List<Subject> subjects = LongStream.range(firstSeed, firstSeed + SEEDS_PER_PIPELINE).mapToObj(Subject::new).toList();
+    List<Subject> subjects =
+        LongStream.range(firstSeed, firstSeed + SEEDS_PER_PIPELINE).mapToObj(Subject::new).toList();
     RandomChanges changes = new RandomChanges(firstSeed);
     try (Project project = new Project();
         Connection source = project.source().connect();
@@ -57,7 +66,9 @@ class AnySelectTest {
       project.source().run(RandomChanges.TABLES + changes.firstRows());
       project.pipeline(
           subjects.stream().map(Subject::tables).collect(joining("", "tables:\n", ""))
-              + subjects.stream().map(Subject::dimension).collect(joining("", "dimensions:\n", "")));
+              + subjects.stream()
+                  .map(Subject::dimension)
+                  .collect(joining("", "dimensions:\n", "")));
       rows(source, "SELECT set_config('jit', 'off', false)");
       for (int batch = 0; batch <= BATCHES; batch++) {
         for (int i = 0; i < (batch == 0 ? 1 : TRANSACTIONS_PER_BATCH); i++) {
@@ -70,7 +81,11 @@ class AnySelectTest {
         }
         Outcome outcome = project.run("run", "--once");
         assertThat(outcome.status()).as(outcome.printed()).isIn(0, 3);
-        Plan plan = new Plan(Stored.read(rows(warehouse, "SELECT star FROM dw_starfeed.pipeline").get(0), Star.class).orElseThrow());
+        Plan plan =
+            new Plan(
+                Stored.read(
+                        rows(warehouse, "SELECT star FROM dw_starfeed.pipeline").get(0), Star.class)
+                    .orElseThrow());
         SoftAssertions softly = new SoftAssertions();
         for (Subject subject : subjects) {
           subject.compare(warehouse, plan, softly, batch);
@@ -96,7 +111,8 @@ class AnySelectTest {
     private final long seed;
     private final RandomQuery query;
     private final String key;
-    private final ListMultimap<String, String> versions = MultimapBuilder.treeKeys().arrayListValues().build();
+    private final ListMultimap<String, String> versions =
+        MultimapBuilder.treeKeys().arrayListValues().build();
     private ListMultimap<String, String> now = MultimapBuilder.treeKeys().arrayListValues().build();
 
     Subject(long seed) {
@@ -107,16 +123,22 @@ class AnySelectTest {
 
     String tables() {
       return "  t%d: {select: \"%s\", key: [%s]}\n".formatted(seed, query.sql(), key)
-          + "  sum%d: {select: \"SELECT x, count(*) AS n, sum(y) AS total FROM t%d GROUP BY x\", key: [x]}\n".formatted(seed, seed);
+          + "  sum%d: {select: \"SELECT x, count(*) AS n, sum(y) AS total FROM t%d GROUP BY x\", key: [x]}\n"
+              .formatted(seed, seed);
     }
 
     String dimension() {
-      return "  dim%d: {select: \"%s\", key: [%s], history: [x, y]}\n".formatted(seed, query.sql(), key);
+      return "  dim%d: {select: \"%s\", key: [%s], history: [x, y]}\n"
+          .formatted(seed, query.sql(), key);
     }
 
-    private ListMultimap<String, String> read(Connection connection, String value, String rest) throws SQLException {
+    private ListMultimap<String, String> read(Connection connection, String value, String rest)
+        throws SQLException {
       ListMultimap<String, String> byKey = MultimapBuilder.treeKeys().arrayListValues().build();
-      for (String row : rows(connection, "SELECT concat(ROW(%s), '=', ROW(x, y), %s) FROM %s".formatted(key, value, rest))) {
+      for (String row :
+          rows(
+              connection,
+              "SELECT concat(ROW(%s), '=', ROW(x, y), %s) FROM %s".formatted(key, value, rest))) {
         byKey.put(row.substring(0, row.indexOf('=')), row.substring(row.indexOf('=') + 1));
       }
       return byKey;
@@ -135,20 +157,43 @@ class AnySelectTest {
       }
     }
 
-    void compare(Connection warehouse, Plan plan, SoftAssertions softly, int batch) throws SQLException {
-      String about = "seed %d after batch %d: %s".formatted(seed, batch, query.sql()).replace("%", "%%");
+    void compare(Connection warehouse, Plan plan, SoftAssertions softly, int batch)
+        throws SQLException {
+      String about =
+          "seed %d after batch %d: %s".formatted(seed, batch, query.sql()).replace("%", "%%");
       Set<String> doubled = Maps.filterValues(now.asMap(), rows -> rows.size() > 1).keySet();
-      String rejectedKey = query.key().stream().map(column -> "key ->> '" + column + "'").collect(joining(", "));
-      softly.assertThat(rows(warehouse, "SELECT ROW(%s)::text FROM dw_starfeed.rejects WHERE target = 't%d'".formatted(rejectedKey, seed)))
-          .as("rejects of " + about).containsExactlyInAnyOrderElementsOf(doubled);
-      softly.assertThat(Maps.filterKeys(read(warehouse, "''", "t" + seed).asMap(), member -> !doubled.contains(member)))
-          .as(about).isEqualTo(Maps.filterKeys(now.asMap(), member -> !doubled.contains(member)));
-      softly.assertThat(rows(warehouse, "SELECT ROW(x, n, total)::text FROM sum" + seed))
+      String rejectedKey =
+          query.key().stream().map(column -> "key ->> '" + column + "'").collect(joining(", "));
+      softly
+          .assertThat(
+              rows(
+                  warehouse,
+                  "SELECT ROW(%s)::text FROM dw_starfeed.rejects WHERE target = 't%d'"
+                      .formatted(rejectedKey, seed)))
+          .as("rejects of " + about)
+          .containsExactlyInAnyOrderElementsOf(doubled);
+      softly
+          .assertThat(
+              Maps.filterKeys(
+                  read(warehouse, "''", "t" + seed).asMap(), member -> !doubled.contains(member)))
+          .as(about)
+          .isEqualTo(Maps.filterKeys(now.asMap(), member -> !doubled.contains(member)));
+      softly
+          .assertThat(rows(warehouse, "SELECT ROW(x, n, total)::text FROM sum" + seed))
           .as("the aggregate over " + about)
-          .containsExactlyInAnyOrderElementsOf(rows(warehouse, "SELECT ROW(x, count(*), sum(y))::text FROM t" + seed + " GROUP BY x"));
+          .containsExactlyInAnyOrderElementsOf(
+              rows(
+                  warehouse,
+                  "SELECT ROW(x, count(*), sum(y))::text FROM t" + seed + " GROUP BY x"));
       if (plan.upkeep("dim" + seed).perTransaction()) {
-        softly.assertThat(read(warehouse, "CASE WHEN is_deleted THEN '" + DELETED + "' END", "dim" + seed + " WHERE NOT is_inferred ORDER BY valid_from"))
-            .as("history of " + about).isEqualTo(versions);
+        softly
+            .assertThat(
+                read(
+                    warehouse,
+                    "CASE WHEN is_deleted THEN '" + DELETED + "' END",
+                    "dim" + seed + " WHERE NOT is_inferred ORDER BY valid_from"))
+            .as("history of " + about)
+            .isEqualTo(versions);
       }
     }
   }

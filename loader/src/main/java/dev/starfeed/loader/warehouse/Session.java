@@ -21,11 +21,12 @@ public final class Session implements AutoCloseable {
 
   // The keep-alives end a dead writer's session, and with it its lock, within seconds. The source
   // is told of a position once it has committed, so the commit must have reached the disk.
+  // Memoize keys on every mention of a lateral value, and fails where a large query has too many.
   private static final String SETTINGS =
       """
       SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
       SET temp_buffers = '128MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
-      SET client_min_messages = warning; SET row_security = off;
+      SET enable_memoize = off; SET client_min_messages = warning; SET row_security = off;
       SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
       SET client_connection_check_interval = '1s';
       SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'

@@ -33,6 +33,12 @@ record Slices(
     BiFunction<String, List<String>, Sql> rows,
     boolean careful) {
 
+  /**
+   * Each branch repeats the tests of those before it, so with more the planning costs more than a
+   * scan.
+   */
+  private static final int MAX_BRANCHES = 16;
+
   /** The rows that are needed at one place of the query, unless all are to be offered. */
   Optional<Sql> at(Select.Mention mention) {
     List<Route> starting =
@@ -41,7 +47,9 @@ record Slices(
             .toList();
     List<Route> routes =
         Route.essential(starting.stream().filter(this::canMatch).map(this::backwards).toList());
-    if (starting.isEmpty() || !(careful || routes.stream().anyMatch(this::beyondPlanner))) {
+    if (starting.isEmpty()
+        || routes.size() > MAX_BRANCHES
+        || !(careful || routes.stream().anyMatch(this::beyondPlanner))) {
       return Optional.empty();
     }
     List<Sql> tests = routes.stream().map(this::test).distinct().toList();
