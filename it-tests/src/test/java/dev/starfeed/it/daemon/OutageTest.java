@@ -47,6 +47,28 @@ class OutageTest {
   }
 
   @Test
+  void underModeFullItLoadsOnceAndRegainsALostSession() {
+    try (Project project = Shop.in(new Project())) {
+      project.pipeline("mode: full\n" + Shop.STAR);
+      Client client = Shop.following(project.start("run"));
+      Shop.order(project, "later");
+
+      project
+          .warehouse()
+          .run(
+              "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname ="
+                  + " current_database() AND application_name = 'starfeed'");
+      project.warehouse().await("SELECT writer FROM dw_starfeed.pipeline", "2");
+      client.await("/state", "following");
+      assertThat(project.warehouse().run("SELECT order_id FROM fact_orders"))
+          .doesNotContain("later");
+
+      client.reload("");
+      Shop.awaitOrder(project, "later");
+    }
+  }
+
+  @Test
   void afterALostSlotItStaysUpUntilAReload() {
     try (Project project = Shop.in(new Project())) {
       project.run("run", "--once").succeeds();

@@ -1,15 +1,13 @@
 package dev.starfeed.it.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.base.Splitter;
 import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Needs;
 import dev.starfeed.it.rig.Project;
 import dev.starfeed.it.rig.Running;
 import java.io.File;
 import java.nio.file.Path;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
@@ -84,12 +82,10 @@ class PageTest {
   }
 
   private ChromeDriver chromium() {
-    Optional<File> program = onPath("chromium");
-    Optional<File> driver = onPath("chromedriver");
-    assumeTrue(program.isPresent() && driver.isPresent(), "chromium and chromedriver are on PATH");
+    File driver = new File(Needs.program("chromedriver"));
     ChromeOptions options =
         new ChromeOptions()
-            .setBinary(program.get())
+            .setBinary(Needs.program("chromium"))
             .addArguments(
                 "--headless",
                 "--disable-gpu",
@@ -104,15 +100,7 @@ class PageTest {
       options.addArguments("--no-sandbox");
     }
     return new ChromeDriver(
-        new ChromeDriverService.Builder().usingDriverExecutable(driver.get()).build(), options);
-  }
-
-  private static Optional<File> onPath(String name) {
-    return Splitter.on(File.pathSeparatorChar)
-        .splitToStream(System.getenv("PATH"))
-        .map(folder -> new File(folder, name))
-        .filter(File::canExecute)
-        .findFirst();
+        new ChromeDriverService.Builder().usingDriverExecutable(driver).build(), options);
   }
 
   private String text(String selector) {

@@ -112,9 +112,8 @@ class PrivilegesTest {
   private void applyRemedies() {
     for (JsonNode problem : Client.json(project.run("check", "--json").out()).get("problems")) {
       String remedy = problem.get("remedy").asText();
-      assertThat(remedy).startsWith("Run ").contains(";");
       (remedy.contains(writer) ? warehouse : source)
-          .run(remedy.substring("Run ".length(), remedy.lastIndexOf(';')));
+          .run(remedy.replaceFirst(".*?[Rr]un (.*;).*", "$1"));
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.starfeed.it.rig.Await;
 import dev.starfeed.it.rig.Forked;
 import dev.starfeed.it.rig.Project;
 import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,29 @@ class TakeoverTest {
     Shop.assertLoads(project, "after");
     project.run("verify").succeeds();
     first.stop().succeeds();
+  }
+
+  @Test
+  void aWriterThatFrozeInItsFirstLoadLeavesItsSuccessorsSlotAlone() throws Exception {
+    Forked first;
+    Client second;
+    try (Connection open = project.source().connect();
+        Statement statement = open.createStatement()) {
+      statement.execute("BEGIN; SELECT pg_current_xact_id()");
+      first = project.fork("run");
+      Shop.awaitBlocked(project.source());
+      second = standby();
+      signal("STOP", first);
+    }
+    try {
+      second.await("/daemons/0/phase", "following");
+    } finally {
+      signal("CONT", first);
+    }
+
+    new Client(first).await("/daemons/0/phase", "standby");
+    Shop.assertLoads(project, "after");
+    assertThat(second.metric("starfeed_errors_total", "stopped")).isZero();
   }
 
   @Test

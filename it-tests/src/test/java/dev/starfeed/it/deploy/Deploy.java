@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.base.Splitter;
+import dev.starfeed.it.rig.Needs;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;

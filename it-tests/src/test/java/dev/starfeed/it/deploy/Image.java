@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.google.common.base.Splitter;
 import dev.starfeed.it.rig.Forked;
+import dev.starfeed.it.rig.Needs;
 import dev.starfeed.it.rig.Project;
 import java.io.File;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Needs;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -48,6 +48,8 @@ final class Logging extends AppenderBase<ILoggingEvent> implements AutoCloseable
   static Logging open(Shell shell, Format format, boolean verbose) {
     // Debezium and Kafka stay at errors even when verbose: below that they log settings and rows.
     ROOT.setLevel(Level.ERROR);
+    // Whatever fails Debezium reaches the user as a problem, without its stack traces.
+    CONTEXT.getLogger("io.debezium").setLevel(verbose ? Level.ERROR : Level.OFF);
     CONTEXT.getLogger("dev.starfeed").setLevel(verbose ? Level.DEBUG : Level.INFO);
     Logging logging = new Logging(shell, format);
     logging.setContext(CONTEXT);

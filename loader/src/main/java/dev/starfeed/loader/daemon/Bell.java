@@ -40,8 +40,9 @@ final class Bell {
     long end = System.nanoTime() + time.toNanos();
     rings.drainPermits();
     while (!stop && !wake.getAsBoolean() && end - System.nanoTime() > 0) {
-      Uninterruptibles.tryAcquireUninterruptibly(
-          rings, end - System.nanoTime(), TimeUnit.NANOSECONDS);
+      boolean unused =
+          Uninterruptibles.tryAcquireUninterruptibly(
+              rings, end - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
   }
 }

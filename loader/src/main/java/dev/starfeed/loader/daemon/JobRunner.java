@@ -10,6 +10,7 @@ import dev.starfeed.loader.job.Jobs;
 import dev.starfeed.loader.job.Result;
 import dev.starfeed.loader.job.Task;
 import dev.starfeed.loader.metrics.Metrics;
+import dev.starfeed.loader.warehouse.State;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -25,16 +26,23 @@ record JobRunner(
 
   /** Stops at a job that fails, since that gives up the writer's lock. */
   void runWaiting() {
-    side.run(state -> new Jobs(state).endAbandoned());
     while (!bell.isStopping() && pipeline.isLeading()) {
       bell.answer();
-      Optional<Job> next =
-          side.get(state -> new Jobs(state).next().flatMap(new Jobs(state)::start));
+      Optional<Job> next = side.get(this::startNext);
       if (next.isEmpty()) {
         return;
       }
       run(next.get());
     }
+  }
+
+  private Optional<Job> startNext(State state) {
+    if (!pipeline.holdsLock(state.session())) {
+      return Optional.empty();
+    }
+    Jobs jobs = new Jobs(state);
+    jobs.endAbandoned();
+    return jobs.next().flatMap(jobs::start);
   }
 
   private void run(Job job) {

@@ -31,7 +31,7 @@ final class Pulse implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Pulse.class);
 
   /** Counted in our own beats, so that a warehouse that stalls for all does not depose anyone. */
-  private static final int SILENT_BEATS = 5;
+  private static final int SILENT_BEATS = 4;
 
   private final UUID id = UUID.randomUUID();
   private final Pipeline pipeline;
@@ -88,7 +88,9 @@ final class Pulse implements Runnable {
     if (schedule != null && (self.phase() == Phase.FOLLOWING || self.phase() == Phase.STOPPED)) {
       new ReloadClock(state, file, schedule).tick();
     }
-    if (new Jobs(state).next().isPresent()) {
+    // Under mode: full the loop lies idle, and would not notice by itself that its session is gone.
+    boolean deposed = file.fullMode() && self.leading() && !pipeline.holdsLock(state.session());
+    if (deposed || new Jobs(state).next().isPresent()) {
       bell.ringForJob();
     }
   }

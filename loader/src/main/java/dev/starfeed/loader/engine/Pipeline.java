@@ -252,6 +252,12 @@ public final class Pipeline implements AutoCloseable {
         });
   }
 
+  /** Asks the server, through another session, whether this one is still the writer. */
+  public boolean holdsLock(Session asker) {
+    return lock.isHeldBy(asker, backend);
+  }
+
+  /** As far as it knows: it finds that it has lost the lock only when it next uses its session. */
   public boolean isLeading() {
     return leading;
   }

@@ -32,6 +32,11 @@ public record WriterLock(Layout layout) {
             "SELECT pg_terminate_backend(pid, 5000) FROM (${copiers}) AS copier", holders(COPIER)));
   }
 
+  public boolean isHeldBy(Session asker, int backend) {
+    return asker.finds(
+        Sql.of("SELECT true WHERE ${backend} IN (${holder})", Sql.number(backend), holder()));
+  }
+
   /** A query for the {@code pid} of the writer's session. */
   public Sql holder() {
     return holders(WRITER);

@@ -13,8 +13,9 @@ function ceiling(value) {
 
 export function chart(samples, { width, value, format, least, label }) {
   const points = samples.filter((sample) => value(sample) != null).map((sample) => [Date.parse(sample.at), value(sample)]);
-  const end = points.at(-1)?.[0] ?? Date.now();
-  const start = Math.min(points[0]?.[0] ?? end, end - SHORTEST_WINDOW_MS);
+  const moments = samples.map((sample) => Date.parse(sample.at));
+  const end = moments.at(-1) ?? Date.now();
+  const start = Math.min(moments[0] ?? end, end - SHORTEST_WINDOW_MS);
   const top = ceiling(Math.max(least, ...points.map(([, height]) => height)));
   const x = (time) => MARGIN.left + ((time - start) / (end - start)) * (width - MARGIN.left - MARGIN.right);
   const y = (height) => MARGIN.top + (1 - height / top) * (HEIGHT - MARGIN.top - MARGIN.bottom);

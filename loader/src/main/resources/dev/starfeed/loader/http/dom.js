@@ -26,7 +26,10 @@ export const short = (value) => value.toLocaleString('en-US', { notation: 'compa
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 
-export const rows = (size) => (size == null ? UNKNOWN : (size.estimated ? '≈ ' : '') + number(size.rows));
+export function rows(size) {
+  if (size == null) return UNKNOWN;
+  return size.estimated ? `≈ ${size.rows < 1e6 ? number(size.rows) : short(size.rows)}` : number(size.rows);
+}
 
 export function span(seconds) {
   if (seconds == null) return UNKNOWN;

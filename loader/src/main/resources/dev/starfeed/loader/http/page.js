@@ -62,7 +62,8 @@ function showFigures() {
   show('figures',
     figure('Lag', span(known(status.sources.map((source) => source.lag_seconds), (lags) => Math.max(...lags)))),
     figure('Changes a second', short(sum(recent) / Math.max(1, recent.length))),
-    figure('Rows in the star', number(known(status.tables.map((target) => target.count?.rows), sum))),
+    figure('Rows in the star', rows(known(status.tables.map((target) => target.count), (sizes) =>
+      ({ rows: sum(sizes.map((size) => size.rows)), estimated: sizes.some((size) => size.estimated) })))),
     figure('Last commit', ago(status.last_success_at)),
     figure('Log kept at the source', bytes(known(status.sources.map((source) => source.retained_bytes), sum))),
     figure('Rejects', number(rejects), rejects ? 'alarming' : ''));

@@ -1,4 +1,4 @@
-package dev.starfeed.it.deploy;
+package dev.starfeed.it.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -7,24 +7,28 @@ import com.google.common.base.Splitter;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * Skips a test that lacks something, unless {@code starfeed.skipNothing} is set, as it is in CI.
  */
-final class Needs {
+public final class Needs {
   private Needs() {}
 
-  static String program(String name) {
-    need(
+  /** Where a program is on PATH. */
+  public static String program(String name) {
+    Optional<Path> found =
         Splitter.on(File.pathSeparator)
             .splitToStream(System.getenv("PATH"))
-            .anyMatch(folder -> Files.isExecutable(Path.of(folder, name))),
-        name + " is on PATH");
-    return name;
+            .map(folder -> Path.of(folder, name))
+            .filter(Files::isExecutable)
+            .findFirst();
+    need(found.isPresent(), name + " is on PATH");
+    return found.orElseThrow().toString();
   }
 
-  static Path archive() {
-    Path archive = Deploy.path("target/starfeed.tar.gz");
+  public static Path archive() {
+    Path archive = Project.ROOT.resolve("deploy/target/starfeed.tar.gz");
     need(Files.exists(archive), "the archive has been made, as by mvn verify");
     return archive;
   }
