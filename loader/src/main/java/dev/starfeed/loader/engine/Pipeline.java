@@ -269,7 +269,17 @@ public final class Pipeline implements AutoCloseable {
 
   private <T> T asWriter(Function<Workbench, T> work) {
     lead();
-    return using(work);
+    return using(
+        bench -> {
+          try {
+            return work.apply(bench);
+          } catch (ProblemException e) {
+            if (e.kind() != Problem.Kind.OUTAGE) {
+              bench.protectSources();
+            }
+            throw e;
+          }
+        });
   }
 
   /** Becomes the one writer, waiting a little for another to end. */

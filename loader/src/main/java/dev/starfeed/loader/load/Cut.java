@@ -117,17 +117,6 @@ public final class Cut {
     return Optional.of(snapshot);
   }
 
-  /** Has the sources stop logging any table whose own writes that now makes fail. */
-  void protectSources() {
-    for (String name : survey.followed()) {
-      try {
-        publish(name, false);
-      } catch (ProblemException e) {
-        LOG.debug("Source {} still cannot be published", name, e);
-      }
-    }
-  }
-
   /** Tables that the star is leaving stay published for as long as its stored form drains. */
   private void publish(String name, boolean leavingToo) {
     if (bench.file().fullMode() || star.mirrorsOf(name).isEmpty()) {

@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
-import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.migrate.Migration;
@@ -25,11 +24,7 @@ public record Load(Workbench bench, Survey survey, Request request) {
     Stopwatch watch = Stopwatch.createStarted();
     Session session = bench.session();
     Plan plan = survey.plan();
-    List<Problem> obstacles = survey.obstacles();
-    if (!obstacles.isEmpty()) {
-      new Cut(bench, survey, Set.of()).protectSources();
-    }
-    ProblemException.throwIfAny(obstacles);
+    ProblemException.throwIfAny(survey.obstacles());
     if (!request.whole()) {
       ProblemException.throwIfAny(survey.losses());
     }

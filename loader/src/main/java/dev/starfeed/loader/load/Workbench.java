@@ -2,12 +2,15 @@ package dev.starfeed.loader.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Source;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a load works with.
@@ -22,6 +25,21 @@ public record Workbench(
     Supplier<Session> copiers,
     Observer observer,
     Runnable checkRunning) {
+
+  /**
+   * Loading has stopped for good, perhaps at a table whose own writes now fail for being logged.
+   */
+  public void protectSources() {
+    sources.forEach(
+        (name, source) -> {
+          try {
+            source.protect(state.subscription(name));
+          } catch (ProblemException | WarehouseException e) {
+            LoggerFactory.getLogger(Workbench.class)
+                .debug("Could not look at the publication of {}", name, e);
+          }
+        });
+  }
 
   public Session session() {
     return state.session();

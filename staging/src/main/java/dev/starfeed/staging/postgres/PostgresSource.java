@@ -122,6 +122,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public void protect(String subscription) {
+    control.run(new Publication(subscription, where)::unpublishUnsafe);
+  }
+
+  @Override
   public Snapshot subscribe(String subscription) {
     int version =
         control.get(

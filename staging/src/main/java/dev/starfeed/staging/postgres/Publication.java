@@ -44,7 +44,7 @@ record Publication(String name, String where) {
 
   /** Makes it list these tables and no others. */
   void set(Connection connection, List<TableName> tables) throws SQLException {
-    unpublishUnsafe(connection, tables);
+    unpublishUnsafe(connection);
     execute(connection, BEGIN);
     Map<Long, Relation> wanted = new LinkedHashMap<>();
     for (Family family : publishable(connection, tables)) {
@@ -81,15 +81,14 @@ record Publication(String name, String where) {
   }
 
   /** A listed table that has lost its replica identity cannot be updated until it is let go. */
-  private void unpublishUnsafe(Connection connection, List<TableName> tables) throws SQLException {
+  void unpublishUnsafe(Connection connection) throws SQLException {
     TableChecks checks = new TableChecks(connection, where);
     List<Sql> statements =
-        Catalog.named(connection, tables).values().stream()
-            .filter(family -> !checks.logging(family).isEmpty())
-            .flatMap(family -> family.members().values().stream())
-            .filter(member -> member.publications().containsKey(name))
-            .map(member -> unlisting(member.sql()))
-            .distinct()
+        Catalog.byOid(connection, entries(connection).stream().map(Entry::oid).toList())
+            .values()
+            .stream()
+            .filter(checks::listingBreaksWrites)
+            .map(family -> unlisting(family.root().sql()))
             .toList();
     if (!statements.isEmpty()) {
       execute(connection, BEGIN + "; " + Sql.join("; ", statements) + "; COMMIT");

@@ -46,6 +46,13 @@ final class TableChecks {
     return problems;
   }
 
+  /** Whether listing its root in a publication makes some writes fail. A child is listed apart. */
+  boolean listingBreaksWrites(Family family) {
+    return (family.root().partitioned() ? family.parts() : List.of(family.root()))
+        .stream()
+            .anyMatch(part -> part.logged() && !part.foreign() && logging(part, "").isPresent());
+  }
+
   /** What the user lacks to copy and publish it. */
   List<Problem> access(Family family, Capture capture) {
     List<Problem> problems = new ArrayList<>();

@@ -45,6 +45,9 @@ public interface Source extends AutoCloseable {
    */
   void publish(String subscription, List<SourceTable> tables);
 
+  /** Stops logging any table whose own writes that now makes fail, as when it has lost its key. */
+  default void protect(String subscription) {}
+
   /**
    * Starts a subscription afresh, in place of any by that name, and returns the snapshot after
    * which its changes begin.

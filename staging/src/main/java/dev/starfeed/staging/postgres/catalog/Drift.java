@@ -154,8 +154,12 @@ public final class Drift {
       return (rewritten && marks.altered(column))
           || column.generated() != (known.generated() != null);
     }
+    // The log cannot tell a new column from one of the same name that was dropped before it came.
+    boolean mistakable =
+        family.root().attributes().stream().filter(Attribute::dropped).anyMatch(marks::altered);
     // A constant default is noted in the catalog; any other is written into a new file.
     return rewritten
+        || mistakable
         || column.generated()
         || family.parts().stream()
             .flatMap(part -> part.attribute(column.name()).stream())

@@ -26,7 +26,10 @@ record Marks(Map<String, String> entries) {
           .publications()
           .forEach((name, listing) -> entries.put(LISTING + member.oid() + " " + name, listing));
     }
-    family.root().live().forEach(column -> entries.put(COLUMN + column.number(), column.version()));
+    family
+        .root()
+        .attributes()
+        .forEach(column -> entries.put(COLUMN + column.number(), column.version()));
     types.forEach(type -> entries.put(TYPE + type, ""));
     return new Marks(entries);
   }
