@@ -11,6 +11,7 @@ import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
+import dev.starfeed.ddl.statement.History;
 import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.warehouse.Session;
@@ -127,6 +128,13 @@ public final class Targets {
     gathering.all(true);
     gathering.rejectDoubled();
     return !held.wholly(upkeep.target().name());
+  }
+
+  /** Writes the query's values over a dimension's current versions, where they differ. */
+  public void restoreCurrent(Upkeep upkeep) {
+    History history = new History(plan, upkeep);
+    Gathering.Result incoming = new Gathering(workspace, held, plan, upkeep).all(false);
+    session.run(incoming.keys().stream().map(history::restoreCurrent).toList());
   }
 
   private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild) {

@@ -219,7 +219,7 @@ public final class Compiler {
     if (!rules.namesExist(description.columns(), key)) {
       return Optional.empty();
     } else if (spec.keep() != null) {
-      description = describer.describe(oneRowPerKey(description, spec), spec.where());
+      description = describer.describe(oneRowPerKey(description, spec, key), spec.where());
     }
     Target target = target(draft, description, key);
     // Other targets keep no versions, but the tables behind them do.
@@ -263,12 +263,12 @@ public final class Compiler {
   }
 
   /** Ties go by the rows' text, so that the choice does not depend on the order of arrival. */
-  private static Sql oneRowPerKey(Description description, TargetSpec spec) {
+  private static Sql oneRowPerKey(Description description, TargetSpec spec, List<String> key) {
     Sql direction = new Sql(" DESC").when(spec.keep() == TargetSpec.Keep.LAST);
     return Sql.of(
         "SELECT DISTINCT ON (${key}) * FROM (${query}) AS candidates ORDER BY ${key}, ${order},"
             + " ROW(${columns})::text COLLATE \"C\"${direction}",
-        Sql.names(spec.key()),
+        Sql.names(key),
         new Sql(description.query()),
         Sql.list(
             spec.orderBy(), column -> Sql.of("${column}${direction}", Sql.name(column), direction)),

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.query.Clock;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
@@ -65,11 +66,14 @@ final class Describer {
       // is searched for the sources' types, and left out again so that they are printed in full.
       session.attempt(
           List.of(
+              Sql.of("DROP VIEW IF EXISTS ${view}", VIEW),
               Sql.of("SET LOCAL search_path = ${schema}, public", Sql.name(layout.schema())),
               Sql.of(
                   "CREATE TEMPORARY VIEW ${view} AS SELECT * FROM (\n${query}\n) AS query",
                   VIEW,
                   query),
+              // Some mistakes show only once a query is planned, and would pass for failing rows.
+              Sql.of("DO 'BEGIN PERFORM * FROM ${view} LIMIT 0; END'", VIEW),
               Sql.of("SET LOCAL search_path = public")));
     } catch (WarehouseException e) {
       throw e.blamesStatement()
@@ -82,15 +86,23 @@ final class Describer {
             .string(Sql.of("SELECT pg_get_viewdef(${view}::regclass)", Sql.literal(VIEW.text())))
             .orElseThrow();
     List<Token> tokens = Lexer.read(printed);
+    Clock.frozen(Lexer.read(query.text()), tokens)
+        .ifPresent(
+            moment -> {
+              throw Problem.setup(
+                      "The constant "
+                          + moment
+                          + " would stay at the time at which it is first read",
+                      where,
+                      "Write now() or current_date instead")
+                  .exception();
+            });
     List<Token> inner = tokens.get(Token.find(tokens, "FROM") + 1).inside();
-    Description description =
-        new Description(
-            printed.substring(inner.get(0).start(), Iterables.getLast(inner).end()),
-            new Catalog(session).columns(VIEW),
-            reads(where),
-            functions(inner, where));
-    session.run(Sql.of("DROP VIEW ${view}", VIEW));
-    return description;
+    return new Description(
+        printed.substring(inner.get(0).start(), Iterables.getLast(inner).end()),
+        new Catalog(session).columns(VIEW),
+        reads(where),
+        functions(inner, where));
   }
 
   private String remedy(WarehouseException failure, Sql query) {

@@ -3,6 +3,7 @@ package dev.starfeed.loader.verify;
 import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.TableName;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** All comparing is done in the warehouse, so it takes no memory here however large the tables. */
 public record Verifier(Workbench bench, Survey survey) {
@@ -58,6 +60,7 @@ public record Verifier(Workbench bench, Survey survey) {
     if (repair && !found.isEmpty()) {
       session.commit(
           () -> {
+            restoreVersions(inTargets, wrongMirrors);
             Migration migration =
                 new Migration(bench.state(), plan.star(), plan, wrongMirrors, Set.of());
             inTargets.forEach(
@@ -75,6 +78,26 @@ public record Verifier(Workbench bench, Survey survey) {
         bench.state().rejectCount());
   }
 
+  /**
+   * Where a dimension's inputs are right, a wrong value was written to the warehouse. The source
+   * never had it, so it must not become a past version.
+   */
+  private void restoreVersions(List<Difference> differences, Set<String> wrongMirrors) {
+    Plan plan = survey.plan();
+    Predicate<String> right =
+        input -> plan.star().mirror(input).isPresent() && !wrongMirrors.contains(input);
+    differences.stream()
+        .map(difference -> plan.target(difference.table()))
+        .distinct()
+        .filter(
+            target ->
+                target.versioned() && target.reads().stream().map(Read::input).allMatch(right))
+        .forEach(
+            target ->
+                new Targets(new Workspace(bench.session()), plan)
+                    .restoreCurrent(plan.upkeep(target.name())));
+  }
+
   private List<Difference> checkTargets() {
     return survey.plan().star().targets().stream()
         .flatMap(target -> bench.session().rehearse(() -> check(target)).stream())
@@ -90,6 +113,9 @@ public record Verifier(Workbench bench, Survey survey) {
     } else if (new Targets(new Workspace(bench.session()), plan)
         .evaluate(plan.upkeep(target.name()))) {
       queries.put("rows differ from its select", checks.rows());
+      if (target.versioned()) {
+        queries.put("versions differ in a column without history", checks.typeOne());
+      }
     }
     if (target.versioned()) {
       queries.put("versions have a gap or an overlap", checks.versions());

@@ -1,17 +1,43 @@
 package dev.starfeed.ddl.query;
 
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.sql.Token;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds the calls whose result changes although no table does. */
-final class Clock {
+public final class Clock {
+  private static final Pattern MOMENT =
+      Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday)[\\s\\d:]*'");
   private static final Set<String> STABLE_CLOCKS =
       Set.of("now", "transaction_timestamp", "statement_timestamp");
 
   private Clock() {}
+
+  /**
+   * A constant such as {@code 'today'} that PostgreSQL has turned into the time at which it parsed
+   * the query, so that the printed query differs each time and never moves on.
+   */
+  public static Optional<String> frozen(List<Token> written, List<Token> printed) {
+    return Multisets.difference(moments(written), moments(printed)).stream().findFirst();
+  }
+
+  private static Multiset<String> moments(List<Token> tokens) {
+    Multiset<String> found = LinkedHashMultiset.create();
+    for (Token token : tokens) {
+      found.addAll(moments(token.inside()));
+      if (MOMENT.matcher(token.text()).matches()) {
+        found.add(token.text());
+      }
+    }
+    return found;
+  }
 
   static boolean isReadAt(List<Token> tokens, int index, Functions functions) {
     Token token = tokens.get(index);

@@ -223,7 +223,7 @@ final class ExprReader {
 
     private void column(Token alias, Token field, Map<String, Names.Offer> offers) {
       if (field.is("*")) {
-        offers.values().forEach(offer -> reader.noteUse(offer.value()));
+        offers.values().forEach(offer -> reader.noteUse(offer.value(), alias, field));
         known = false;
         return;
       }
@@ -235,7 +235,7 @@ final class ExprReader {
       fragments.add(reader.text(copied, first.start()));
       holes.add(offer.value());
       copied = last.end();
-      reader.noteUse(offer.value());
+      reader.noteUse(offer.value(), first, last);
       clockReadings += offer.clocked() ? 1 : 0;
     }
 

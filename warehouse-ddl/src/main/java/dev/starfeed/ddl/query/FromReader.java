@@ -21,10 +21,8 @@ final class FromReader {
   private final Names names;
   private final ExprReader expressions;
 
-  /** The alias and primary key of each table read directly in this clause, by its item name. */
-  final Map<String, Keyed> keyedTables = new HashMap<>();
-
-  record Keyed(String alias, List<Expr> primaryKey) {}
+  /** The primary key of each table read directly in this clause, by its item name. */
+  final Map<String, List<Expr>> primaryKeys = new HashMap<>();
 
   FromReader(QueryReader reader, Names names, ExprReader expressions) {
     this.reader = reader;
@@ -56,10 +54,10 @@ final class FromReader {
     List<Expr> on = new ArrayList<>();
     if (Token.at(tokens, condition).is("ON")) {
       on.addAll(expressions.conjuncts(tokens.subList(condition + 1, tokens.size())));
-    } else if (condition + 2 < tokens.size()) {
-      throw new UnboundedQuery("it gives USING an alias");
-    }
-    if (Token.at(tokens, condition).is("USING")) {
+    } else if (Token.at(tokens, condition).is("USING")) {
+      if (Token.at(tokens, condition + 2).is("AS")) {
+        names.aliases.put(tokens.get(condition + 3).name(), offers);
+      }
       for (String column : columnList(tokens.get(condition + 1))) {
         Names.Offer one = offer(left, column);
         Names.Offer other = offer(right, column);
@@ -141,8 +139,8 @@ final class FromReader {
       }
     }
     names.aliases.put(alias, offers);
-    if (!primaryKey.isEmpty() && renames.isEmpty()) {
-      keyedTables.put(item, new Keyed(alias, primaryKey));
+    if (!primaryKey.isEmpty()) {
+      primaryKeys.put(item, primaryKey);
     }
     return new Item(new From.Table(item, read.input(), name.start()), offers);
   }

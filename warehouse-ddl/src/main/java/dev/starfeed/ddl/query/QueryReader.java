@@ -32,6 +32,9 @@ final class QueryReader {
     "FOR"
   };
 
+  /** These end in a clause's keyword, but start no clause. */
+  private static final Set<String> PHRASES = Set.of("WITHIN GROUP", "ROWS FROM", "COLLATION FOR");
+
   /**
    * A query that has been read.
    *
@@ -47,12 +50,15 @@ final class QueryReader {
       boolean flat,
       List<List<Token>> spans) {}
 
+  /** A place where the text reads a column, alone or as part of a whole row. */
+  private record Use(Expr.Ref column, Token first, Token last) {}
+
   private final String text;
   private final Map<String, Read> inputs;
   private final Functions functions;
   private final Regions regions = new Regions();
   private final List<String> items = new ArrayList<>();
-  private final List<Expr.Ref> uses = new ArrayList<>();
+  private final List<Use> uses = new ArrayList<>();
   private final Set<Edit> groupingEdits = new LinkedHashSet<>();
   private int numbers;
 
@@ -175,7 +181,7 @@ final class QueryReader {
             List.of(),
             Collections.nCopies(offers.size(), Expr.UNKNOWN));
     return new Result(
-        rows, offers, Set.of(), Set.copyOf(uses.subList(firstUse, uses.size())), true, List.of());
+        rows, offers, Set.of(), usedSince(firstUse).collect(toSet()), true, List.of());
   }
 
   int nextNumber() {
@@ -191,8 +197,12 @@ final class QueryReader {
     return Iterables.getLast(items);
   }
 
-  void noteUse(Expr value) {
-    value.refs().forEach(uses::add);
+  void noteUse(Expr value, Token first, Token last) {
+    value.refs().forEach(column -> uses.add(new Use(column, first, last)));
+  }
+
+  private Stream<Expr.Ref> usedSince(int first) {
+    return uses.subList(first, uses.size()).stream().map(Use::column);
   }
 
   @Nullable Read input(String name) {
@@ -230,16 +240,22 @@ final class QueryReader {
       fromReader = new FromReader(QueryReader.this, names, expressions);
       for (int i = 0; i < tokens.size(); ) {
         int end = i + 1;
-        // WITHIN GROUP belongs to an aggregate.
-        while (end < tokens.size()
-            && (!tokens.get(end).is(CLAUSES) || tokens.get(end - 1).is("WITHIN"))) {
+        while (end < tokens.size() && !startsClause(tokens, end)) {
           end++;
+        }
+        if (clauses.containsKey(tokens.get(i).text())) {
+          throw UnboundedQuery.unfamiliar();
         }
         clauses.put(
             tokens.get(i).text(),
             tokens.subList(Token.at(tokens, i + 1).is("BY") ? i + 2 : i + 1, end));
         i = end;
       }
+    }
+
+    private static boolean startsClause(List<Token> tokens, int index) {
+      return tokens.get(index).is(CLAUSES)
+          && !PHRASES.contains(tokens.get(index - 1).text() + " " + tokens.get(index).text());
     }
 
     private List<Token> clause(String keyword) {
@@ -288,9 +304,7 @@ final class QueryReader {
               peers,
               offers.values().stream().map(Names.Offer::value).toList());
       Set<Expr.Ref> outer =
-          uses.subList(firstUse, uses.size()).stream()
-              .filter(use -> !own.contains(use.item()))
-              .collect(toSet());
+          usedSince(firstUse).filter(use -> !own.contains(use.item())).collect(toSet());
       boolean perRow = !distinct && !expressions.returnsSets();
       boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
       return new Result(block, offers, own, outer, flat, perRow ? spans : List.of());
@@ -342,7 +356,7 @@ final class QueryReader {
      * PostgreSQL lets a query that groups by a table's primary key read that table's other columns,
      * but not once the table has been replaced by a subquery. So they are grouped by as well.
      */
-    private void readGrouping(List<Expr.Ref> lateUses) {
+    private void readGrouping(List<Use> lateUses) {
       List<Token> group = clause("GROUP");
       if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()
           || group.stream()
@@ -351,18 +365,29 @@ final class QueryReader {
       }
       List<Expr> by =
           expressions.list(group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
-      for (Expr.Ref use : lateUses) {
-        FromReader.Keyed table = fromReader.keyedTables.get(use.item());
-        if (table != null
-            && by.containsAll(table.primaryKey())
-            && !by.contains(use)
-            && Column.of(use.name(), requireNonNull(use.type())).comparable()) {
-          groupingEdits.add(
-              Edit.insert(
-                  Iterables.getLast(group).end(),
-                  Sql.of(", ${column}", Sql.name(table.alias(), use.name()))));
+      for (Use use : lateUses) {
+        List<Expr> primaryKey = fromReader.primaryKeys.get(use.column().item());
+        if (primaryKey != null
+            && by.containsAll(primaryKey)
+            && (use.last().is("*") || !by.contains(use.column()))) {
+          groupAlsoBy(use, Iterables.getLast(group).end());
         }
       }
+    }
+
+    /** A value whose type has no equality, such as json, is grouped as text and converted back. */
+    private void groupAlsoBy(Use use, int at) {
+      Sql value = new Sql(text(use.first().start(), use.last().end()));
+      Column column = Column.of(use.column().name(), requireNonNull(use.column().type()));
+      if (!column.comparable() && !use.last().is("*")) {
+        value = Sql.of("${value}::text", value);
+        groupingEdits.add(
+            new Edit(
+                use.first().start(),
+                use.last().end(),
+                Sql.of("(${text}::${type})", value, column.fullType())));
+      }
+      groupingEdits.add(Edit.insert(at, Sql.of(", ${value}", value)));
     }
   }
 }

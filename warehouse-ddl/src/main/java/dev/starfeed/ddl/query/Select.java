@@ -1,6 +1,5 @@
 package dev.starfeed.ddl.query;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
@@ -43,8 +42,8 @@ public final class Select {
     findMentions(tokens, wholeRowAliases(tokens).collect(toSet()));
     try {
       result = reader.whole(tokens);
-    } catch (UnboundedQuery e) {
-      unreadable = requireNonNull(e.getMessage());
+    } catch (RuntimeException e) {
+      unreadable = UnboundedQuery.reasonOf(e);
     }
   }
 

@@ -32,6 +32,7 @@ public final class TableNames {
           "intersect",
           "except",
           "values");
+  private static final Set<String> LOCKS = Set.of("update", "share", "no", "key");
   private static final Set<String> JOIN_WORDS =
       Set.of(
           "join",
@@ -97,6 +98,8 @@ public final class TableNames {
       if (word.equals("table")) {
         edits.add(new Edit(token.start(), token.end(), new Sql("SELECT * FROM")));
         tableNext = true;
+      } else if (word.equals("for") && selecting && LOCKS.contains(keyword(tokens, i + 1))) {
+        throw new IllegalArgumentException("FOR UPDATE and FOR SHARE lock nothing at the source");
       } else if (CLAUSES.contains(word)) {
         selecting |= word.equals("select");
         inFrom = false;

@@ -34,8 +34,8 @@ public record Reach(
   public static Reach of(Target target, Select select) {
     try {
       return trace(target, select.structure());
-    } catch (UnboundedQuery e) {
-      return new Reach(target.key(), List.of(), List.of(), e.getMessage());
+    } catch (RuntimeException e) {
+      return new Reach(target.key(), List.of(), List.of(), UnboundedQuery.reasonOf(e));
     }
   }
 

@@ -68,6 +68,22 @@ public record Checks(Plan plan, Target target) {
     return keysOf(new History(plan, plan.upkeep(target.name())).misdated());
   }
 
+  /** The live members whose versions disagree in a column that has no history. */
+  public Sql typeOne() {
+    Upkeep upkeep = plan.upkeep(target.name());
+    return keysOf(
+        Sql.of(
+            """
+            SELECT ${key} FROM ${table} AS stored WHERE ${notHeld} GROUP BY ${key}
+            HAVING bool_or(${live}) AND count(DISTINCT ROW(${columns})::text COLLATE "C") > 1
+            """,
+            Sql.names(target.key()),
+            table(),
+            notHeld(upkeep),
+            TargetTable.live(target, "stored"),
+            Sql.names(new History(plan, upkeep).typeOne())));
+  }
+
   public Sql references() {
     return keysOf(
         new References(plan, target)

@@ -16,11 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a target's query, for the touched keys or for all, into its incoming table. */
 public record Evaluation(Plan plan, Upkeep upkeep) {
-  /** What a row's own values can cause, as PL/pgSQL names it and as SQLSTATE classes. */
+  /**
+   * What a row's own values can cause, as PL/pgSQL names it and as SQLSTATE classes. A cast of NaN
+   * to an integer counts as a feature that is not supported.
+   */
   private static final String ROW_FAILURES =
-      "data_exception OR cardinality_violation OR plpgsql_error OR sql_routine_exception";
+      "data_exception OR cardinality_violation OR plpgsql_error OR sql_routine_exception"
+          + " OR feature_not_supported";
 
-  private static final Set<String> ROW_FAILURE_CLASSES = Set.of("22", "21", "P0", "2F");
+  private static final Set<String> ROW_FAILURE_CLASSES = Set.of("22", "21", "P0", "2F", "0A");
   private static final int SEARCH_SECONDS = 300;
 
   public static boolean isRowFailure(@Nullable String sqlState) {

@@ -140,11 +140,24 @@ public record History(Plan plan, Upkeep upkeep) {
 
   /** Overwrites the type 1 columns in all of a member's versions. */
   public Optional<Sql> overwriteTypeOne(NullPattern pattern) {
-    List<String> typeOne =
-        columns().stream().filter(column -> !target().history().contains(column)).toList();
-    return typeOne.isEmpty()
+    return typeOne().isEmpty()
         ? Optional.empty()
-        : Optional.of(overwrite(typeOne, pattern, Sql.TRUE));
+        : Optional.of(overwrite(typeOne(), pattern, Sql.TRUE));
+  }
+
+  List<String> typeOne() {
+    return columns().stream().filter(column -> !target().history().contains(column)).toList();
+  }
+
+  /** Undoes someone else's writes to the values of current versions, and opens none. */
+  public Sql restoreCurrent(NullPattern pattern) {
+    return overwrite(
+        target().history(),
+        pattern,
+        Sql.of(
+            "${live} AND stored.valid_to = ${lastDay}",
+            TargetTable.live(target(), "stored"),
+            Rows.LAST_DAY));
   }
 
   /** Gives columns that have just joined the model their values in all versions, and opens none. */

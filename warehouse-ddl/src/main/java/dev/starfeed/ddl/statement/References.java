@@ -8,12 +8,21 @@ import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns a target's natural keys into the surrogate keys of its dimensions. */
 public record References(Plan plan, Target target) {
-  private static final Pattern LIMITED_TEXT = Pattern.compile("character(?: varying)?\\((\\d+)\\)");
+  private static final Pattern LIMITED_NUMERIC = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
+  private static final Map<String, Long> LARGEST_INTEGERS =
+      Map.of(
+          "smallint",
+          (long) Short.MAX_VALUE,
+          "integer",
+          (long) Integer.MAX_VALUE,
+          "bigint",
+          Long.MAX_VALUE);
 
   /** The instant that an event time stands for, within the span that versions cover. */
   static Sql instant(Column at, String alias) {
@@ -78,24 +87,39 @@ public record References(Plan plan, Target target) {
     for (int i = 0; i < reference.by().size(); i++) {
       String type = dimension.column(dimension.key().get(i)).type();
       Sql value = Rows.column("sf$row", reference.by().get(i));
-      Matcher limited = LIMITED_TEXT.matcher(type);
-      if (type.equals(target.column(reference.by().get(i)).type())) {
-        continue;
-      } else if (limited.matches()) {
+      if (!type.equals(target.column(reference.by().get(i)).type())) {
         conditions.add(
             Sql.of(
-                "(length(${value}) <= ${limit}) IS NOT FALSE", value, new Sql(limited.group(1))));
-      } else if (type.equals("smallint") || type.equals("integer")) {
-        long limit = type.equals("smallint") ? Short.MAX_VALUE : Integer.MAX_VALUE;
-        conditions.add(
-            Sql.of(
-                "(${value} BETWEEN ${low} AND ${high}) IS NOT FALSE",
+                "(CASE WHEN ${inRange} THEN CAST(${value} AS ${type}) = ${value} ELSE ${value} IS"
+                    + " NULL END) IS NOT FALSE",
+                inRange(value, type),
                 value,
-                Sql.number(-limit - 1),
-                Sql.number(limit)));
+                new Sql(type)));
       }
     }
     return Sql.all(conditions);
+  }
+
+  /** Whether a value can be cast to a type without an overflow. */
+  private static Sql inRange(Sql value, String type) {
+    Matcher numeric = LIMITED_NUMERIC.matcher(type);
+    if (numeric.matches()) {
+      return Sql.of(
+          "${value} BETWEEN -${largest} AND ${largest}",
+          value,
+          new Sql(
+              "9".repeat(Integer.parseInt(numeric.group(1)))
+                  + "e"
+                  + -Integer.parseInt(numeric.group(2))));
+    }
+    Long largest = LARGEST_INTEGERS.get(type);
+    return largest == null
+        ? Sql.TRUE
+        : Sql.of(
+            "${value} BETWEEN ${low} AND ${high}",
+            value,
+            Sql.number(-largest - 1),
+            Sql.number(largest));
   }
 
   /** Selects from rows that go by the alias {@code sf$row}, and adds each reference's value. */

@@ -1,0 +1,45 @@
+package dev.starfeed.ddl.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class SqlTest {
+  private static final List<String> PIECES =
+      List.of("'", "\"", "\\", "\n", "$$", "${name}", "$1", "--", "/*", ")", ";", "?", "é", "a");
+
+  @Test
+  void namesAndLiteralsStayText() {
+    Random random = new Random(1);
+    for (int round = 0; round < 2_000; round++) {
+      StringBuilder built = new StringBuilder();
+      random
+          .ints(1 + random.nextInt(6), 0, PIECES.size())
+          .forEach(i -> built.append(PIECES.get(i)));
+      String text = built.toString();
+
+      Sql inner = Sql.of("${literal}\n${name}", Sql.literal(text), Sql.name(text));
+      List<Token> tokens = Lexer.read(Sql.of("SELECT\n  ${indented}", inner).text());
+
+      assertThat(tokens).as(text).hasSize(3);
+      assertThat(valueOf(tokens.get(1))).isEqualTo(text);
+      assertThat(tokens.get(2).name()).isEqualTo(text);
+    }
+  }
+
+  private static String valueOf(Token literal) {
+    String text = literal.text();
+    String value = text.substring(text.indexOf('\'') + 1, text.length() - 1).replace("''", "'");
+    return text.startsWith("E") ? value.replace("\\\\", "\\") : value;
+  }
+
+  @Test
+  void longNamesFitAndStayApart() {
+    String stem = "é".repeat(40);
+
+    assertThat(Sql.fits(Sql.fitted(stem + "a"))).isTrue();
+    assertThat(Sql.fitted(stem + "a")).isNotEqualTo(Sql.fitted(stem + "b"));
+  }
+}
