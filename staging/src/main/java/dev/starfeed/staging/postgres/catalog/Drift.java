@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
-import dev.starfeed.ddl.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -42,25 +41,28 @@ public final class Drift {
       if (!marks.listed(table, publication)
           && (table.parent() == 0
               ? !table.publications().containsKey(publication)
-              : holdsRows(connection, table))) {
+              : new Contents(connection, table).any())) {
         return Optional.of(table + " was not published");
       }
     }
     for (Relation part : family.parts()) {
-      if (joinedLater(part) && holdsRows(connection, part)) {
+      if (joinedLater(part) && new Contents(connection, part).any()) {
         return Optional.of(part + " was attached");
       }
+      // A partition that is published only through its root can be set unlogged and back.
       if (marks.rewritten(part)
           && family.root().live().noneMatch(marks::altered)
           && !part.publications().containsKey(publication)
-          && wasAlteredWhole(connection, part)) {
+          && new Contents(connection, part).alteredWhole()) {
         return Optional.of(part + " was rewritten, and may have been unlogged for a while");
       }
     }
-    return capture.columns().stream()
-        .filter(this::changedUnseen)
-        .findFirst()
-        .map(column -> "its column " + column.name() + " was dropped, rewritten or filled in");
+    for (SourceColumn column : capture.columns()) {
+      if (changedUnseen(connection, column)) {
+        return Optional.of("its column " + column.name() + " was dropped, rewritten or filled in");
+      }
+    }
+    return Optional.empty();
   }
 
   /** Whether a copy of the table as it is in this view has the rows that the capture expects. */
@@ -116,34 +118,7 @@ public final class Drift {
     return !member.bornAttached() || parent == null || joinedLater(parent);
   }
 
-  private static boolean holdsRows(Connection connection, Relation part) throws SQLException {
-    return Queries.one(
-        connection, "SELECT pg_relation_size(?::oid) > 0", row -> row.getBoolean(1), part.oid());
-  }
-
-  /**
-   * A partition that is published only through its root can be set unlogged and back. That stamps
-   * every row with the transaction that made the new file, which VACUUM FULL and CLUSTER do not.
-   */
-  private static boolean wasAlteredWhole(Connection connection, Relation part) throws SQLException {
-    if (!part.access().reads() || !part.access().usesSchema() || part.access().rowsHidden()) {
-      return true;
-    }
-    return Queries.one(
-        connection,
-        Sql.of(
-                """
-                SELECT EXISTS (
-                  SELECT FROM (SELECT xmin AS writer FROM ONLY ${part} LIMIT 10000) sample, pg_class c
-                  WHERE writer = c.xmin AND c.oid IN (SELECT ${oid}::oid UNION SELECT indexrelid FROM pg_index WHERE indrelid = ${oid}::oid))
-                """,
-                part.sql(),
-                Sql.number(part.oid()))
-            .text(),
-        row -> row.getBoolean(1));
-  }
-
-  private boolean changedUnseen(SourceColumn captured) {
+  private boolean changedUnseen(Connection connection, SourceColumn captured) throws SQLException {
     Attribute column = family.root().attribute(captured.number()).orElse(null);
     if (column == null) {
       return true;
@@ -157,12 +132,19 @@ public final class Drift {
     // The log cannot tell a new column from one of the same name that was dropped before it came.
     boolean mistakable =
         family.root().attributes().stream().filter(Attribute::dropped).anyMatch(marks::altered);
-    // A constant default is noted in the catalog; any other is written into a new file.
-    return rewritten
-        || mistakable
-        || column.generated()
-        || family.parts().stream()
-            .flatMap(part -> part.attribute(column.name()).stream())
-            .anyMatch(Attribute::filledIn);
+    if (mistakable || column.generated()) {
+      return true;
+    }
+    for (Relation part : family.parts()) {
+      // A constant default is noted in the catalog; any other is written into a new file.
+      Attribute own = part.attribute(column.name()).orElse(null);
+      Contents contents = new Contents(connection, part);
+      if (own == null
+          || own.filledIn()
+          || (marks.rewritten(part) && (contents.alteredWhole() || contents.filledIn(own)))) {
+        return true;
+      }
+    }
+    return false;
   }
 }
