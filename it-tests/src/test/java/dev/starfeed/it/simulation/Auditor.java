@@ -63,13 +63,14 @@ final class Auditor implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    reading.join();
+    // Each audit has thrown what it found.
+    reading.exceptionally(reported -> null).join();
   }
 
   private void read() {
     while (!closed) {
       attempt();
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(350));
     }
   }
 

@@ -10,6 +10,8 @@ enum Fault {
   WAREHOUSE_CUT,
   /** One of the loader's sessions is terminated, and the others go on. */
   SESSION_ENDED,
+  /** A commit never reaches the warehouse. */
+  COMMIT_LOST,
   /** A commit succeeds, and the loader never hears of it. */
   REPLY_LOST,
   /** A commit reaches the warehouse after the loader has given up on it. */

@@ -123,7 +123,7 @@ final class Proxy implements AutoCloseable {
       }
     }
 
-    private void cut() {
+    void cut() {
       links.remove(this);
       closeQuietly(client);
       closeQuietly(server);

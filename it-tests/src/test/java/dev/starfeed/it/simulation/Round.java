@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The life of one warehouse: a first load, batches, reloads and migrations, all under fire. */
 final class Round {
@@ -149,18 +150,22 @@ final class Round {
   }
 
   private CompletableFuture<Void> arm(Fault fault, Job job) {
-    // Most faults wait for the first batch: starting up is the same for every job.
-    String start = job == Job.BATCHES && random.nextInt(5) > 0 ? "FROM STDIN" : "";
-    if (fault != Fault.REPLY_LOST && fault != Fault.COMMIT_LATE) {
-      return tripwire.arm(start, "", simulation.somePacketOf(job), link -> {});
-    }
-    // The commit that matters is the one after a position is written.
+    return switch (fault) {
+      case COMMIT_LOST -> armAtCommit(job, Proxy.Link::cut);
+      case REPLY_LOST -> armAtCommit(job, Proxy.Link::loseReply);
+      case COMMIT_LATE -> armAtCommit(job, Proxy.Link::deliverLate);
+      default -> {
+        // Most faults wait for the first batch: starting up is the same for every job.
+        String start = job == Job.BATCHES && random.nextInt(5) > 0 ? "FROM STDIN" : "";
+        yield tripwire.arm(start, "", simulation.somePacketOf(job), link -> {});
+      }
+    };
+  }
+
+  /** The commit that matters is the one after a position is written. */
+  private CompletableFuture<Void> armAtCommit(Job job, Consumer<Proxy.Link> action) {
     boolean ofBatch = job == Job.BATCHES || (job != Job.FIRST_LOAD && random.nextBoolean());
-    return tripwire.arm(
-        ofBatch ? POSITION_MOVED : POSITION_REPLACED,
-        COMMIT,
-        1,
-        fault == Fault.REPLY_LOST ? Proxy.Link::loseReply : Proxy.Link::deliverLate);
+    return tripwire.arm(ofBatch ? POSITION_MOVED : POSITION_REPLACED, COMMIT, 1, action);
   }
 
   private void inject(Fault fault, Job job, Loader loader) {
@@ -173,7 +178,7 @@ final class Round {
       case SESSION_ENDED ->
           (random.nextBoolean() ? project.source() : project.warehouse())
               .run(END_ANY_SESSION.formatted(random.nextInt()));
-      case REPLY_LOST -> {}
+      case COMMIT_LOST, REPLY_LOST -> {}
       // Its successor is there before the commit is.
       case COMMIT_LATE -> succeed(job, () -> {});
       case DISK_FULL -> {

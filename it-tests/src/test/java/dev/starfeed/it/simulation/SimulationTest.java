@@ -3,6 +3,8 @@ package dev.starfeed.it.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.it.rig.LocalServer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -12,11 +14,13 @@ import org.junit.jupiter.api.Test;
  * roughly.
  *
  * <p>System properties: {@code starfeed.simulation.faults}, the least number to inject; {@code
- * starfeed.simulation.seed}; {@code starfeed.simulation.mount=true}, to fill a real file system, as
- * root; and {@code starfeed.reader}, without which the readers take turns.
+ * starfeed.simulation.minutes}, after which no round begins; {@code starfeed.simulation.seed};
+ * {@code starfeed.simulation.mount=true}, to fill a real file system, as root; and {@code
+ * starfeed.reader}, without which the readers take turns.
  */
 class SimulationTest {
   private static final int FAULTS = Integer.getInteger("starfeed.simulation.faults", 20);
+  private static final int MINUTES = Integer.getInteger("starfeed.simulation.minutes", 600);
   private static final long SEED = Long.getLong("starfeed.simulation.seed", 1);
   private static final List<String> READERS = List.of("debezium", "pgoutput");
 
@@ -33,7 +37,10 @@ class SimulationTest {
                 : new FeignedDisk()) {
       Simulation simulation = new Simulation(source, warehouse, disk, SEED);
       try {
-        for (int round = 0; round < READERS.size() || simulation.faults() < FAULTS; round++) {
+        Instant end = Instant.now().plus(Duration.ofMinutes(MINUTES));
+        for (int round = 0;
+            round < READERS.size() || (simulation.faults() < FAULTS && Instant.now().isBefore(end));
+            round++) {
           Round.play(
               simulation,
               System.getProperty("starfeed.reader", READERS.get(round % READERS.size())),

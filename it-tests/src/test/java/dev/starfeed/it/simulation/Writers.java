@@ -65,8 +65,8 @@ final class Writers implements AutoCloseable {
               .run(1 + random.nextInt(6), random.nextInt(10) == 0 ? "ROLLBACK" : "COMMIT");
         }
       } catch (SQLException e) {
-        // Outages, deadlocks and taken keys are expected; the ledger knows what committed.
-        if (!String.valueOf(e.getSQLState()).matches("(08|57|40|23).*")) {
+        // Outages and deadlocks are expected; the ledger knows what committed.
+        if (!String.valueOf(e.getSQLState()).matches("(08|57|40).*")) {
           throw new AssertionError(e);
         }
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
@@ -100,7 +100,7 @@ final class Writers implements AutoCloseable {
           INSERT INTO ledger SELECT tick, %d FROM next; %s
           """
               .formatted(receipt, end));
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(200)));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(400)));
     }
 
     private void change() throws SQLException {
@@ -125,7 +125,7 @@ final class Writers implements AutoCloseable {
         case 9 -> delete("orders", order);
         case 10 -> update("orders", order, "amount = " + random.nextInt(100));
         case 11 -> {
-          if (update("orders", order, "id = " + (ORDERS + random.nextInt(10 * ORDERS)))) {
+          if (update("orders", order, "id = " + (ORDERS + receipts.incrementAndGet()))) {
             writes.add(writes.size() - 1, new Write("orders", order, null));
           }
         }
