@@ -2,6 +2,7 @@ package dev.starfeed.it.simulation;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.FormatMethod;
+import com.google.errorprone.annotations.FormatString;
 import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Script;
 import java.sql.Connection;
@@ -180,7 +181,8 @@ final class Writers implements AutoCloseable {
     }
 
     @FormatMethod
-    private boolean write(String table, String statement, Object... arguments) throws SQLException {
+    private boolean write(String table, @FormatString String statement, Object... arguments)
+        throws SQLException {
       try (Statement session = connection.createStatement();
           ResultSet row = session.executeQuery(statement.formatted(arguments) + " RETURNING *")) {
         if (!row.next()) {
