@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict 31gVoYUGZYYUMI37utGhnwTRH0cKd5UJ9NxLbatLxS9Z7aaq3g0yBaD7KgQOJdk
+\restrict GRV14LHmk0uHwuSWgCFLO8KmZQS3fDyMoIWokvEzkdoIPQNvdRq5dv3bieqsjEd
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -57,7 +57,7 @@ CREATE TABLE dw.dim_member (
 -- Name: CONSTRAINT "sf$pipeline" ON dim_member; Type: COMMENT; Schema: dw; Owner: -
 --
 
-COMMENT ON CONSTRAINT "sf$pipeline" ON dw.dim_member IS '{"pipeline":"trial","kind":"DIMENSION","columns":["id","tier"],"origins":[],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true}';
+COMMENT ON CONSTRAINT "sf$pipeline" ON dw.dim_member IS '{"pipeline":"trial","kind":"DIMENSION","columns":["id","tier"],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true}';
 
 
 --
@@ -93,7 +93,7 @@ CREATE TABLE dw.fact_fee (
 -- Name: CONSTRAINT "sf$pipeline" ON fact_fee; Type: COMMENT; Schema: dw; Owner: -
 --
 
-COMMENT ON CONSTRAINT "sf$pipeline" ON dw.fact_fee IS '{"pipeline":"trial","kind":"FACT","columns":["id","member_id","share","paid_at"],"origins":[],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true}';
+COMMENT ON CONSTRAINT "sf$pipeline" ON dw.fact_fee IS '{"pipeline":"trial","kind":"FACT","columns":["id","member_id","share","paid_at"],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true}';
 
 
 --
@@ -253,8 +253,8 @@ CREATE TABLE dw_starfeed.stale_mirrors (
 COPY dw.dim_member (member_key, id, tier, is_deleted, is_inferred, valid_from, valid_to, is_current) FROM stdin;
 -1	\N	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
 2	7	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
-1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-03 03:24:54.524503+00	f
-3	1	2	f	f	2027-01-03 03:24:54.524503+00	9999-12-31 00:00:00+00	t
+1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-03 03:51:01.387605+00	f
+3	1	2	f	f	2027-01-03 03:51:01.387605+00	9999-12-31 00:00:00+00	t
 \.
 
 
@@ -311,7 +311,7 @@ COPY dw_starfeed."member@shop" (id, tier, "sf$txn") FROM stdin;
 --
 
 COPY dw_starfeed.pipeline (name, id, writer, star) FROM stdin;
-trial	f30c4adc-d249-4348-bb61-2e79de61704d	2	{"schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":20103,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 20103":"","column 1":"1539","column 2":"1539","column 3":"1539","column 4":"1539","file 20103":"20103","listing 20103 starfeed_trial_shop_fcb15546ff":"20194.1546"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":20098,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 20098":"","column 1":"1537","column 2":"1537","file 20098":"20098","listing 20098 starfeed_trial_shop_fcb15546ff":"20195.1546"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":[],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":[],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
+trial	1b712890-110d-4faf-b5d9-26e8c4985d31	2	{"schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_1405dc65a3":"16482.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_1405dc65a3":"16483.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
 \.
 
 
@@ -320,7 +320,7 @@ trial	f30c4adc-d249-4348-bb61-2e79de61704d	2	{"schema":"dw","timezone":"UTC","mi
 --
 
 COPY dw_starfeed.positions (source, subscription, "position", transaction, source_time, loaded_at) FROM stdin;
-shop	starfeed_trial_shop_fcb15546ff	0/E1E02D8 7726416463717304070 2027-01-03T03:24:54.827916Z 20193 0/E1E0308 2027-01-03T03:24:54.827953Z	2	2027-01-03 03:24:54.827916+00	2027-01-03 03:24:55.276034+00
+shop	starfeed_trial_shop_1405dc65a3	0/1DE5758 7726423927403029856 2027-01-03T03:51:02.308307Z 16481 0/1DE5788 2027-01-03T03:51:02.308346Z	2	2027-01-03 03:51:02.308307+00	2027-01-03 03:51:04.800331+00
 \.
 
 
@@ -329,7 +329,7 @@ shop	starfeed_trial_shop_fcb15546ff	0/E1E02D8 7726416463717304070 2027-01-03T03:
 --
 
 COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at) FROM stdin;
-1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-03 03:24:54.254742+00
+1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-03 03:51:00.307359+00
 \.
 
 
@@ -338,7 +338,7 @@ COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at) FROM stdin;
 --
 
 COPY dw_starfeed.reload_clock (schedule, last_at) FROM stdin;
-	2027-01-03 03:24:53.774328+00
+	2027-01-03 03:50:59.156128+00
 \.
 
 
@@ -498,5 +498,5 @@ CREATE INDEX rejects_scope_idx ON dw_starfeed.rejects USING hash (scope);
 -- PostgreSQL database dump complete
 --
 
-\unrestrict 31gVoYUGZYYUMI37utGhnwTRH0cKd5UJ9NxLbatLxS9Z7aaq3g0yBaD7KgQOJdk
+\unrestrict GRV14LHmk0uHwuSWgCFLO8KmZQS3fDyMoIWokvEzkdoIPQNvdRq5dv3bieqsjEd
 
