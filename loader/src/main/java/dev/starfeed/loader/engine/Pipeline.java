@@ -45,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pipeline implements AutoCloseable {
   private static final int FIRST_WITH_MERGE = 150_000;
+  private static final int MAX_LOADS_IN_A_ROW = 10;
   private static final int MAX_LISTED_REJECTS = 10_000;
 
   /** Long enough for the server to notice that a killed writer is gone. */
@@ -156,9 +157,20 @@ public final class Pipeline implements AutoCloseable {
   /** A survey under which changes can be loaded, after whatever load that takes. */
   private Survey current(Workbench bench) {
     Survey survey = new Survey(bench);
-    while (file.fullMode()
-        ? !reloaded || !survey.plan().star().equals(survey.stored())
-        : !survey.upToDate()) {
+    for (int loads = 0;
+        file.fullMode()
+            ? !reloaded || !survey.plan().star().equals(survey.stored())
+            : !survey.upToDate();
+        loads++) {
+      if (loads == MAX_LOADS_IN_A_ROW) {
+        throw Problem.outage(
+                "The sources' tables have changed again during each of "
+                    + loads
+                    + " loads in a row",
+                "sources",
+                "Run again once their migrations have ended")
+            .exception();
+      }
       load(bench, survey, Request.NONE);
       survey = new Survey(bench);
     }
