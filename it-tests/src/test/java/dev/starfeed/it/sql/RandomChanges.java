@@ -26,11 +26,15 @@ final class RandomChanges {
   }
 
   String firstRows() {
-    return Stream.of("a", "b", "c", "d").flatMap(table -> Stream.generate(() -> insert(table)).limit(6)).collect(joining("\n"));
+    return Stream.of("a", "b", "c", "d")
+        .flatMap(table -> Stream.generate(() -> insert(table)).limit(6))
+        .collect(joining("\n"));
   }
 
   String transaction() {
-    return Stream.generate(this::statement).limit(1 + random.nextInt(3)).collect(joining("\n", "BEGIN;\n", "\nCOMMIT;"));
+    return Stream.generate(this::statement)
+        .limit(1 + random.nextInt(3))
+        .collect(joining("\n", "BEGIN;\n", "\nCOMMIT;"));
   }
 
   private String statement() {
@@ -44,13 +48,16 @@ final class RandomChanges {
     } else if (dice < 31) {
       return "DELETE FROM %s WHERE id = %d;".formatted(table, id);
     } else if (dice < 38) {
-      return "UPDATE %s SET id = %d WHERE id = %d AND NOT EXISTS (SELECT FROM %s WHERE id = %d);".formatted(table, id, id(), table, id);
+      return "UPDATE %s SET id = %d WHERE id = %d AND NOT EXISTS (SELECT FROM %s WHERE id = %d);"
+          .formatted(table, id, id(), table, id);
     }
-    return "UPDATE %s SET %s = %s WHERE %s = %d;".formatted(table, random.nextBoolean() ? "x" : "y", value(), dice < 54 ? "id" : "x", id);
+    return "UPDATE %s SET %s = %s WHERE %s = %d;"
+        .formatted(table, random.nextBoolean() ? "x" : "y", value(), dice < 54 ? "id" : "x", id);
   }
 
   private String insert(String table) {
-    return "INSERT INTO %s VALUES (%d, %s, %s) ON CONFLICT DO NOTHING;".formatted(table, id(), value(), value());
+    return "INSERT INTO %s VALUES (%d, %s, %s) ON CONFLICT DO NOTHING;"
+        .formatted(table, id(), value(), value());
   }
 
   private int id() {

@@ -56,22 +56,40 @@ record RandomQuery(String sql, int keyColumns) {
     private Item item(int depth) {
       String t = "t" + ++aliases;
       if (depth <= 0 || random.nextInt(3) == 0) {
-        return new Item(pick("a", "a", "b", "b", "c", "c", "d") + " " + t, List.of(t + ".id"), t + ".x", t + ".y");
+        return new Item(
+            pick("a", "a", "b", "b", "c", "c", "d") + " " + t,
+            List.of(t + ".id"),
+            t + ".x",
+            t + ".y");
       }
       RandomQuery inner = query(depth);
-      return new Item("(" + inner.sql + ") " + t, inner.key().stream().map(column -> t + "." + column).toList(), t + ".x", t + ".y");
+      return new Item(
+          "(" + inner.sql + ") " + t,
+          inner.key().stream().map(column -> t + "." + column).toList(),
+          t + ".x",
+          t + ".y");
     }
 
     private RandomQuery filter(int depth) {
       Item t = item(depth);
-      return select(t.key, value(t), pick(t.y, "coalesce(" + t.y + ", 0)"), "FROM " + t.from + " WHERE " + condition(t));
+      return select(
+          t.key,
+          value(t),
+          pick(t.y, "coalesce(" + t.y + ", 0)"),
+          "FROM " + t.from + " WHERE " + condition(t));
     }
 
     private RandomQuery join(int depth) {
       Item left = item(depth);
       Item right = item(depth);
       String kind = pick("JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "CROSS JOIN");
-      String from = left.from + " " + kind + " " + right.from + (kind.startsWith("CROSS") ? "" : " ON " + on(left, right, kind));
+      String from =
+          left.from
+              + " "
+              + kind
+              + " "
+              + right.from
+              + (kind.startsWith("CROSS") ? "" : " ON " + on(left, right, kind));
       List<String> key = new ArrayList<>(left.key);
       if (random.nextInt(4) > 0) {
         key.addAll(right.key);
@@ -80,10 +98,20 @@ record RandomQuery(String sql, int keyColumns) {
       if (random.nextInt(3) == 0) {
         last = item(depth - 1);
         String next = pick("JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN");
-        from += " " + next + " " + last.from + " ON " + on(random.nextBoolean() ? left : right, last, next);
+        from +=
+            " "
+                + next
+                + " "
+                + last.from
+                + " ON "
+                + on(random.nextBoolean() ? left : right, last, next);
         key.addAll(last.key);
       }
-      return select(key, value(left), value(last), "FROM " + from + (random.nextInt(3) == 0 ? " WHERE " + condition(right) : ""));
+      return select(
+          key,
+          value(left),
+          value(last),
+          "FROM " + from + (random.nextInt(3) == 0 ? " WHERE " + condition(right) : ""));
     }
 
     private String on(Item left, Item right, String kind) {
@@ -101,7 +129,14 @@ record RandomQuery(String sql, int keyColumns) {
     private RandomQuery using(int depth) {
       Item left = item(depth);
       Item right = item(depth);
-      String from = "FROM " + left.from + " " + pick("JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "FULL JOIN") + " " + right.from + " USING (x)";
+      String from =
+          "FROM "
+              + left.from
+              + " "
+              + pick("JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "FULL JOIN")
+              + " "
+              + right.from
+              + " USING (x)";
       return random.nextBoolean()
           ? select(List.of("x"), "count(*)", "max(" + right.y + ")", from + " GROUP BY 1")
           : select(List.of("x", left.key.get(0), right.key.get(0)), left.y, right.y, from);
@@ -112,25 +147,85 @@ record RandomQuery(String sql, int keyColumns) {
       String test = test(t, depth);
       return random.nextInt(4) == 0
           ? select(t.key, t.x, "(" + test + ")::int", "FROM " + t.from)
-          : select(t.key, t.x, t.y, "FROM " + t.from + " WHERE " + test + pick("", "", " OR " + condition(t), " AND " + condition(t)));
+          : select(
+              t.key,
+              t.x,
+              t.y,
+              "FROM "
+                  + t.from
+                  + " WHERE "
+                  + test
+                  + pick("", "", " OR " + condition(t), " AND " + condition(t)));
     }
 
     private String test(Item outer, int depth) {
       Item s = item(depth);
       String not = pick("", "NOT ");
       return switch (random.nextInt(6)) {
-        case 0, 1 -> not + "EXISTS (SELECT FROM " + s.from + " WHERE " + column(s) + " = " + column(outer) + pick("", " AND " + condition(s)) + ")";
-        case 2, 3 -> column(outer) + " " + not + "IN (SELECT " + column(s) + " FROM " + s.from + pick("", " WHERE " + condition(s), " WHERE " + s.y + " = " + outer.y) + ")";
-        case 4 -> "(" + outer.x + ", " + outer.y + ") " + not + "IN (SELECT " + s.x + ", " + s.y + " FROM " + s.from + ")";
-        default -> outer.x + " >= " + pick("ALL", "ANY") + " (SELECT " + s.x + " FROM " + s.from + " WHERE " + s.y + " = " + outer.y + ")";
+        case 0, 1 ->
+            not
+                + "EXISTS (SELECT FROM "
+                + s.from
+                + " WHERE "
+                + column(s)
+                + " = "
+                + column(outer)
+                + pick("", " AND " + condition(s))
+                + ")";
+        case 2, 3 ->
+            column(outer)
+                + " "
+                + not
+                + "IN (SELECT "
+                + column(s)
+                + " FROM "
+                + s.from
+                + pick("", " WHERE " + condition(s), " WHERE " + s.y + " = " + outer.y)
+                + ")";
+        case 4 ->
+            "("
+                + outer.x
+                + ", "
+                + outer.y
+                + ") "
+                + not
+                + "IN (SELECT "
+                + s.x
+                + ", "
+                + s.y
+                + " FROM "
+                + s.from
+                + ")";
+        default ->
+            outer.x
+                + " >= "
+                + pick("ALL", "ANY")
+                + " (SELECT "
+                + s.x
+                + " FROM "
+                + s.from
+                + " WHERE "
+                + s.y
+                + " = "
+                + outer.y
+                + ")";
       };
     }
 
     private RandomQuery scalar(int depth) {
       Item t = item(depth);
       Item s = item(depth);
-      String rows = " FROM " + s.from + pick(" WHERE " + column(s) + " = " + column(t), " WHERE " + s.x + " = " + t.x, "");
-      return select(t.key, t.x, pick("(SELECT " + aggregate(s) + rows + ")", "(SELECT " + s.y + rows + " ORDER BY 1 DESC LIMIT 1)"), "FROM " + t.from);
+      String rows =
+          " FROM "
+              + s.from
+              + pick(" WHERE " + column(s) + " = " + column(t), " WHERE " + s.x + " = " + t.x, "");
+      return select(
+          t.key,
+          t.x,
+          pick(
+              "(SELECT " + aggregate(s) + rows + ")",
+              "(SELECT " + s.y + rows + " ORDER BY 1 DESC LIMIT 1)"),
+          "FROM " + t.from);
     }
 
     private RandomQuery lateral(int depth) {
@@ -141,10 +236,25 @@ record RandomQuery(String sql, int keyColumns) {
       List<String> key = new ArrayList<>(t.key);
       String body = "SELECT " + aggregate(s) + " AS v" + rows;
       if (random.nextBoolean()) {
-        body = "SELECT " + s.key.get(0) + " AS k, " + s.y + " AS v" + rows + pick("", " ORDER BY 2, 1 LIMIT 2");
+        body =
+            "SELECT "
+                + s.key.get(0)
+                + " AS k, "
+                + s.y
+                + " AS v"
+                + rows
+                + pick("", " ORDER BY 2, 1 LIMIT 2");
         key.add(l + ".k");
       }
-      return select(key, t.x, l + ".v", "FROM " + t.from + pick(", LATERAL (" + body + ") " + l, " LEFT JOIN LATERAL (" + body + ") " + l + " ON true"));
+      return select(
+          key,
+          t.x,
+          l + ".v",
+          "FROM "
+              + t.from
+              + pick(
+                  ", LATERAL (" + body + ") " + l,
+                  " LEFT JOIN LATERAL (" + body + ") " + l + " ON true"));
     }
 
     private RandomQuery setOperation(int depth) {
@@ -152,12 +262,17 @@ record RandomQuery(String sql, int keyColumns) {
       Item right = item(depth);
       if (random.nextInt(3) == 0) {
         return new RandomQuery(
-            select(List.of("1", left.key.get(0)), left.x, left.y, "FROM " + left.from).sql + " UNION ALL "
-                + select(List.of("2", right.key.get(0)), right.y, right.x, "FROM " + right.from).sql, 2);
+            select(List.of("1", left.key.get(0)), left.x, left.y, "FROM " + left.from).sql
+                + " UNION ALL "
+                + select(List.of("2", right.key.get(0)), right.y, right.x, "FROM " + right.from)
+                    .sql,
+            2);
       }
       return new RandomQuery(
-          select(List.of(left.x), left.x, "0", "FROM " + left.from).sql + pick(" UNION ", " INTERSECT ", " EXCEPT ", " EXCEPT ALL ", " INTERSECT ALL ")
-              + select(List.of(right.y), right.y, "0", "FROM " + right.from).sql, 1);
+          select(List.of(left.x), left.x, "0", "FROM " + left.from).sql
+              + pick(" UNION ", " INTERSECT ", " EXCEPT ", " EXCEPT ALL ", " INTERSECT ALL ")
+              + select(List.of(right.y), right.y, "0", "FROM " + right.from).sql,
+          1);
     }
 
     private RandomQuery group(int depth) {
@@ -171,38 +286,119 @@ record RandomQuery(String sql, int keyColumns) {
       }
       List<String> key = random.nextBoolean() ? List.of(value(other)) : List.of(value(t), other.y);
       String by = key.size() == 1 ? "1" : "1, 2";
-      return select(key, aggregate(t), aggregate(other),
-          "FROM " + from + " GROUP BY " + (random.nextInt(12) == 0 && Set.copyOf(key).size() == key.size() ? "ROLLUP (" + by + ")" : by) + pick("", "", " HAVING count(*) > 1"));
+      return select(
+          key,
+          aggregate(t),
+          aggregate(other),
+          "FROM "
+              + from
+              + " GROUP BY "
+              + (random.nextInt(12) == 0 && Set.copyOf(key).size() == key.size()
+                  ? "ROLLUP (" + by + ")"
+                  : by)
+              + pick("", "", " HAVING count(*) > 1"));
     }
 
     private RandomQuery window(int depth) {
       Item t = item(depth);
       String order = "ORDER BY " + t.y + ", " + String.join(", ", t.key);
-      Supplier<String> call = () -> pick("rank()", "sum(" + t.y + ")", "count(*)", "lag(" + t.y + ")", "lead(" + t.y + ")")
-          + " OVER (" + pick("PARTITION BY " + t.x, "PARTITION BY " + t.x, "PARTITION BY " + value(t), "PARTITION BY " + t.x + ", " + t.y) + " " + order + ")";
-      return select(t.key, pick(t.x, call.get()), call.get(), "FROM " + t.from + pick("", " WHERE " + condition(t)));
+      Supplier<String> call =
+          () ->
+              pick(
+                      "rank()",
+                      "sum(" + t.y + ")",
+                      "count(*)",
+                      "lag(" + t.y + ")",
+                      "lead(" + t.y + ")")
+                  + " OVER ("
+                  + pick(
+                      "PARTITION BY " + t.x,
+                      "PARTITION BY " + t.x,
+                      "PARTITION BY " + value(t),
+                      "PARTITION BY " + t.x + ", " + t.y)
+                  + " "
+                  + order
+                  + ")";
+      return select(
+          t.key,
+          pick(t.x, call.get()),
+          call.get(),
+          "FROM " + t.from + pick("", " WHERE " + condition(t)));
     }
 
     private RandomQuery distinct(int depth) {
       Item t = item(depth);
       if (random.nextInt(3) == 0) {
-        return new RandomQuery(select(List.of(t.x, t.y), t.y, t.x, "FROM " + t.from).sql.replaceFirst("SELECT", "SELECT DISTINCT"), 2);
+        return new RandomQuery(
+            select(List.of(t.x, t.y), t.y, t.x, "FROM " + t.from)
+                .sql
+                .replaceFirst("SELECT", "SELECT DISTINCT"),
+            2);
       }
-      RandomQuery rows = select(random.nextBoolean() ? List.of(t.x) : t.key, t.x, t.y, "FROM " + t.from + " ORDER BY " + t.x + ", " + t.y + " DESC, " + String.join(", ", t.key));
-      return new RandomQuery(rows.sql.replaceFirst("SELECT", "SELECT DISTINCT ON (" + t.x + ")"), rows.keyColumns);
+      RandomQuery rows =
+          select(
+              random.nextBoolean() ? List.of(t.x) : t.key,
+              t.x,
+              t.y,
+              "FROM "
+                  + t.from
+                  + " ORDER BY "
+                  + t.x
+                  + ", "
+                  + t.y
+                  + " DESC, "
+                  + String.join(", ", t.key));
+      return new RandomQuery(
+          rows.sql.replaceFirst("SELECT", "SELECT DISTINCT ON (" + t.x + ")"), rows.keyColumns);
     }
 
     private RandomQuery other(int depth) {
       Item t = item(depth);
       String w = "w" + ++aliases;
       return switch (random.nextInt(6)) {
-        case 0 -> select(List.of(t.key.get(0), w + ".n"), t.x, t.y, "FROM " + t.from + ", generate_series(1, least(" + t.x + ", 3)::int) " + w + " (n)");
-        case 1 -> select(List.of(t.x, "row_number() OVER (PARTITION BY " + t.x + " ORDER BY " + t.y + ")"), t.x, t.y, "FROM " + t.from);
-        case 2 -> select(List.of(w + ".id"), w + ".x", aggregate(t), "FROM a " + w + " LEFT JOIN " + t.from + " ON " + t.x + " = " + w + ".y GROUP BY " + w + ".id");
+        case 0 ->
+            select(
+                List.of(t.key.get(0), w + ".n"),
+                t.x,
+                t.y,
+                "FROM "
+                    + t.from
+                    + ", generate_series(1, least("
+                    + t.x
+                    + ", 3)::int) "
+                    + w
+                    + " (n)");
+        case 1 ->
+            select(
+                List.of(t.x, "row_number() OVER (PARTITION BY " + t.x + " ORDER BY " + t.y + ")"),
+                t.x,
+                t.y,
+                "FROM " + t.from);
+        case 2 ->
+            select(
+                List.of(w + ".id"),
+                w + ".x",
+                aggregate(t),
+                "FROM a "
+                    + w
+                    + " LEFT JOIN "
+                    + t.from
+                    + " ON "
+                    + t.x
+                    + " = "
+                    + w
+                    + ".y GROUP BY "
+                    + w
+                    + ".id");
         case 3 -> select(List.of("0"), "count(*)", aggregate(t), "FROM " + t.from);
         default -> {
           RandomQuery body = select(List.of(t.key.get(0)), t.x, t.y, "FROM " + t.from);
-          RandomQuery pairs = select(List.of("p.k1", "q.k1"), "p.x", "q.y", "FROM " + w + " p " + pick("JOIN", "LEFT JOIN") + " " + w + " q ON q.x = p.y");
+          RandomQuery pairs =
+              select(
+                  List.of("p.k1", "q.k1"),
+                  "p.x",
+                  "q.y",
+                  "FROM " + w + " p " + pick("JOIN", "LEFT JOIN") + " " + w + " q ON q.x = p.y");
           yield new RandomQuery("WITH " + w + " AS (" + body.sql + ") " + pairs.sql, 2);
         }
       };
@@ -210,7 +406,10 @@ record RandomQuery(String sql, int keyColumns) {
 
     private static RandomQuery select(List<String> wholeKey, String x, String y, String rest) {
       List<String> key = wholeKey.subList(0, Math.min(MAX_KEY, wholeKey.size()));
-      String keys = IntStream.range(0, key.size()).mapToObj(i -> key.get(i) + " AS k" + (i + 1) + ", ").collect(joining());
+      String keys =
+          IntStream.range(0, key.size())
+              .mapToObj(i -> key.get(i) + " AS k" + (i + 1) + ", ")
+              .collect(joining());
       return new RandomQuery("SELECT " + keys + x + " AS x, " + y + " AS y " + rest, key.size());
     }
 
@@ -219,15 +418,32 @@ record RandomQuery(String sql, int keyColumns) {
     }
 
     private String value(Item t) {
-      return pick(t.x, t.x, t.y, t.x + " % 2", "coalesce(" + t.x + ", 0)", "CASE WHEN " + t.y + " IS NULL THEN 1 ELSE " + t.x + " END");
+      return pick(
+          t.x,
+          t.x,
+          t.y,
+          t.x + " % 2",
+          "coalesce(" + t.x + ", 0)",
+          "CASE WHEN " + t.y + " IS NULL THEN 1 ELSE " + t.x + " END");
     }
 
     private String condition(Item t) {
-      return pick(t.x + " > 1", t.y + " IS NULL", t.y + " IS NOT NULL", t.x + " <> " + t.y, "coalesce(" + t.y + ", 2) = 2", t.x + " IN (1, 3)");
+      return pick(
+          t.x + " > 1",
+          t.y + " IS NULL",
+          t.y + " IS NOT NULL",
+          t.x + " <> " + t.y,
+          "coalesce(" + t.y + ", 2) = 2",
+          t.x + " IN (1, 3)");
     }
 
     private String aggregate(Item t) {
-      return pick("count(*)", "sum(" + t.y + ")", "max(" + t.x + ")", "count(DISTINCT " + t.y + ")", "count(*) FILTER (WHERE " + t.x + " > 1)");
+      return pick(
+          "count(*)",
+          "sum(" + t.y + ")",
+          "max(" + t.x + ")",
+          "count(DISTINCT " + t.y + ")",
+          "count(*) FILTER (WHERE " + t.x + " > 1)");
     }
 
     private String pick(String... choices) {
