@@ -73,14 +73,14 @@ class SizeTest {
   @Test
   void aSlowWarehouseHoldsTheSourceBack() throws SQLException {
     source.run("ALTER DATABASE " + source.name() + " SET wal_sender_timeout = '5s'");
-    for (int part = 0; part < 25; part++) {
-      insert(part * 1000 + 1, part * 1000 + (part == 0 ? 1 : 1000), 9_600);
-    }
-    project.environment().put("JAVA_TOOL_OPTIONS", "-Dstarfeed.batch.changes=1");
+    insert(1, 1, 9_600);
     Forked load;
     try (Gate gate = Gate.beforeWriting(project.warehouse(), "item")) {
-      load = fork(192, "run", "--once");
+      load = fork(192, "run");
       gate.awaitArrival();
+      for (int part = 1; part < 25; part++) {
+        insert(part * 1000 + 1, part * 1000 + 1000, 9_600);
+      }
       // For longer than the source waits for a silent reader.
       Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(7));
       source.await(
@@ -89,8 +89,8 @@ class SizeTest {
           """,
           "WalSenderWriteData");
     }
-    load.await().succeeds();
-    assertThat(project.warehouse().value(DIGEST)).isEqualTo(source.value(DIGEST));
+    project.warehouse().await(DIGEST, source.value(DIGEST));
+    assertThat(load.stop().succeeds().err()).doesNotContain("Cannot reach");
   }
 
   /** The smaller row arrives and cannot be staged. The larger cannot even be received. */

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -235,14 +236,23 @@ public final class Cut {
   /** Leaves no slot behind that no position will ever refer to. */
   void abandon(Map<String, String> subscriptions) {
     for (String name : newlySubscribed) {
-      try {
-        // This fails once the writer's lock is lost, and the slot may then be a successor's.
-        bench.source(name).unsubscribe(bench.state().subscription(name));
-      } catch (ProblemException | WarehouseException e) {
+      // A request to stop cancels one call on each server, and those may be these.
+      if (IntStream.range(0, 3).noneMatch(attempt -> unsubscribe(name))) {
         LOG.warn(
             "Could not drop the slot {}; the next run or starfeed destroy will",
             subscriptions.get(name));
       }
+    }
+  }
+
+  private boolean unsubscribe(String name) {
+    try {
+      // This fails once the writer's lock is lost, and the slot may then be a successor's.
+      bench.source(name).unsubscribe(bench.state().subscription(name));
+      return true;
+    } catch (ProblemException | WarehouseException e) {
+      LOG.debug("Could not drop the slot at {}", name, e);
+      return false;
     }
   }
 }

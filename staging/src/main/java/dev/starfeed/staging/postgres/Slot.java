@@ -180,7 +180,15 @@ record Slot(String name, String where) {
 
   /** Confirms a place, and lets go of all the log that is not needed to decode from there. */
   void advance(Connection connection, long lsn) throws SQLException {
-    free(connection);
+    // A reader that stays is not ours: a writer that wakes from a freeze must not end its
+    // successor's.
+    Stopwatch waited = Stopwatch.createStarted();
+    while (state(connection).map(State::holder).orElse(0) != 0) {
+      if (waited.elapsed().compareTo(PATIENCE) > 0) {
+        return;
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+    }
     long confirmed = state(connection).map(State::confirmed).orElse(Long.MAX_VALUE);
     // A pass moves restart_lsn freely only over what was confirmed before it.
     int passes = confirmed < lsn ? 2 : confirmed == lsn ? 1 : 0;
