@@ -34,8 +34,8 @@ class ArchitectureTest {
   }
 
   @Test
-  void theLoadersPackagesFormNoCycle() {
-    slices().matching("dev.starfeed.loader.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  void packagesFormNoCycle() {
+    slices().matching("dev.starfeed.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
   }
 
   @Test

@@ -103,8 +103,9 @@ public final class Workspace {
     return sizes.computeIfAbsent(table, new Catalog(session)::estimatedRows);
   }
 
+  // A value can make ANALYZE fail, such as a range too wide for a float. Plans then do without.
   private void analyze(Sql table) {
-    session.run(Sql.of("ANALYZE ${table}", table));
+    session.succeeds(Sql.of("ANALYZE ${table}", table));
   }
 
   private Use use(WorkTable table) {

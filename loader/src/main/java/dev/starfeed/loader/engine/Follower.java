@@ -15,7 +15,7 @@ import dev.starfeed.loader.config.Schedule;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
 import dev.starfeed.loader.warehouse.WarehouseException;
-import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.source.Source;
 import java.time.Duration;
 import java.time.Instant;

@@ -17,7 +17,7 @@ import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
-import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
 import java.time.Duration;

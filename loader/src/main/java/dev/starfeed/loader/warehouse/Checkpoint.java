@@ -1,6 +1,6 @@
 package dev.starfeed.loader.warehouse;
 
-import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.change.Position;
 import java.time.Instant;
 
 /**

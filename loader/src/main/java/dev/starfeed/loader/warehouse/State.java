@@ -8,7 +8,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
-import dev.starfeed.staging.source.Position;
+import dev.starfeed.staging.change.Position;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Collection;

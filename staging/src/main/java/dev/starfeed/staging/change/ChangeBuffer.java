@@ -6,7 +6,6 @@ import com.google.common.base.Throwables;
 import com.google.common.base.VerifyException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
-import dev.starfeed.staging.source.Position;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

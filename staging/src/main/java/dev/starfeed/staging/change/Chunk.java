@@ -2,7 +2,6 @@ package dev.starfeed.staging.change;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
-import dev.starfeed.staging.source.Position;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,7 @@
 package dev.starfeed.staging.source;
 
 import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.Position;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

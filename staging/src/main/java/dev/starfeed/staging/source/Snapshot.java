@@ -1,6 +1,7 @@
 package dev.starfeed.staging.source;
 
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.staging.change.Position;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;

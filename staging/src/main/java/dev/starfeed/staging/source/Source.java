@@ -4,6 +4,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Position;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
