@@ -15,6 +15,7 @@ import dev.starfeed.it.rig.Server;
 import dev.starfeed.staging.postgres.PostgresSource;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +31,20 @@ class SnapshotTest {
   @AfterEach
   void dropShop() {
     feed.close();
+  }
+
+  @Test
+  void aSnapshotThatWentWithItsSessionIsAnOutage() {
+    shop.run("CREATE TABLE item (id int PRIMARY KEY); INSERT INTO item VALUES (1)");
+    try (Snapshot snapshot = feed.subscribe("item")) {
+      Snapshot.Slice slice = snapshot.slices(feed.captures).get(0);
+      shop.run(
+          "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname ="
+              + " current_database() AND pid <> pg_backend_pid()");
+      assertThatThrownBy(() -> slice.copyTo(OutputStream.nullOutputStream()))
+          .isInstanceOfSatisfying(
+              ProblemException.class, e -> assertThat(e.kind()).isEqualTo(Problem.Kind.OUTAGE));
+    }
   }
 
   @Test

@@ -205,9 +205,15 @@ final class ExportedSnapshot implements Snapshot {
   }
 
   private static void begin(Connection connection, @Nullable String snapshot) throws SQLException {
-    execute(
-        connection,
-        snapshot == null ? BEGIN : BEGIN + "; SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
+    execute(connection, BEGIN);
+    if (snapshot != null) {
+      try {
+        execute(connection, "SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
+      } catch (SQLException e) {
+        // It went with its session, which each version of the server reports in another way.
+        throw new SQLException("the session that held the snapshot has ended", "08006", e);
+      }
+    }
   }
 
   private final class Copy implements Slice {
