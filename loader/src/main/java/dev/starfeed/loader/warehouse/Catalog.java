@@ -36,46 +36,34 @@ public record Catalog(Session session) {
 
   /** The tables of a schema that some pipeline has marked as its own, each with its mark. */
   public Map<String, String> marks(String schema) {
-    return session
-        .query(
-            Sql.of(
-                """
-                SELECT relname, coalesce(obj_description(k.oid, 'pg_constraint'), '')
-                FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
-                WHERE nspname = ${schema} AND conname = ${mark}
-                """,
-                Sql.literal(schema),
-                Sql.literal(TargetTable.MARK)),
-            row -> Map.entry(row.getString(1), row.getString(2)))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return pairs(
+        Sql.of(
+            """
+            SELECT relname, coalesce(obj_description(k.oid, 'pg_constraint'), '')
+            FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE nspname = ${schema} AND conname = ${mark}
+            """,
+            Sql.literal(schema),
+            Sql.literal(TargetTable.MARK)));
   }
 
   /** The names of Starfeed's indexes on a schema's tables, each with its table. */
   public Map<String, String> ownIndexes(String schema) {
-    return session
-        .query(
-            Sql.of(
-                "SELECT indexname, tablename FROM pg_indexes WHERE schemaname = ${schema} AND"
-                    + " starts_with(indexname, ${prefix})",
-                Sql.literal(schema),
-                Sql.literal(Layout.PREFIX)),
-            row -> Map.entry(row.getString(1), row.getString(2)))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return pairs(
+        Sql.of(
+            "SELECT indexname, tablename FROM pg_indexes WHERE schemaname = ${schema} AND"
+                + " starts_with(indexname, ${prefix})",
+            Sql.literal(schema),
+            Sql.literal(Layout.PREFIX)));
   }
 
   /** The names of a schema's functions, each with the signature that drops it. */
   public Map<String, String> functions(String schema) {
-    return session
-        .query(
-            Sql.of(
-                "SELECT proname, p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON"
-                    + " n.oid = pronamespace WHERE nspname = ${schema}",
-                Sql.literal(schema)),
-            row -> Map.entry(row.getString(1), row.getString(2)))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one));
+    return pairs(
+        Sql.of(
+            "SELECT proname, p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON"
+                + " n.oid = pronamespace WHERE nspname = ${schema}",
+            Sql.literal(schema)));
   }
 
   /** The planner's idea of a table's size. */
@@ -84,5 +72,10 @@ public record Catalog(Session session) {
         Sql.of(
             "SELECT greatest(reltuples, 0)::bigint FROM pg_class WHERE oid = ${table}::regclass",
             Sql.literal(table.text())));
+  }
+
+  private Map<String, String> pairs(Sql query) {
+    return session.query(query, row -> Map.entry(row.getString(1), row.getString(2))).stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one));
   }
 }
