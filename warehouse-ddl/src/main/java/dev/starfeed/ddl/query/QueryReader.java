@@ -84,7 +84,11 @@ final class QueryReader {
   }
 
   Result expressionSubquery(Token group, Names names) {
-    return fenced(query(group.inside(), names), true);
+    Result result = fenced(query(group.inside(), names), true);
+    if (result.outer().isEmpty()) {
+      regions.noteHashedSubquery();
+    }
+    return result;
   }
 
   private Result fenced(Result result, boolean always) {

@@ -22,6 +22,7 @@ public final class Regions {
   private final Map<String, Integer> regions = new HashMap<>();
   private final Set<String> padded = new HashSet<>();
   private int last = OUTERMOST;
+  private boolean hashedSubquery;
 
   Regions() {}
 
@@ -37,6 +38,18 @@ public final class Regions {
     } else if (join.padsLeft() || join.padsRight()) {
       padded.addAll((join.padsLeft() ? join.left() : join.right()).items());
     }
+  }
+
+  void noteHashedSubquery() {
+    hashedSubquery = true;
+  }
+
+  /**
+   * Whether some subquery ignores the outer row. The planner counts the cost of hashing it again
+   * for each index look-up of the table that it filters, and so prefers to scan that table.
+   */
+  public boolean hasHashedSubquery() {
+    return hashedSubquery;
   }
 
   public boolean outermost(String item) {

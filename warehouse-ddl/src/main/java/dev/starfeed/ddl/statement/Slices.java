@@ -72,7 +72,7 @@ record Slices(
         Sql.of(
             "(${selects}${fence})",
             Sql.join("\nUNION ALL\n", selects),
-            new Sql(" OFFSET 0").when(careful)));
+            new Sql(" OFFSET 0").when(careful || upkeep.select().regions().hasHashedSubquery())));
   }
 
   private boolean canMatch(Route route) {
@@ -108,6 +108,7 @@ record Slices(
         route.outputs().stream().filter(output -> output.items().contains(seed)).toList();
     if (!own.isEmpty()) {
       return !regions.outermost(table)
+          || regions.hasHashedSubquery()
           || own.stream()
               .anyMatch(output -> KeyFunction.of(plan.star(), route, output).isPresent());
     }
