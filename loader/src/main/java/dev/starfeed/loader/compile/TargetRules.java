@@ -81,6 +81,11 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
       }
     }
     Select select = new Select(target);
+    if (select.hasTwinGroups()) {
+      report(
+          "Its ROLLUP, CUBE or GROUPING SETS has the same expression in two columns",
+          "Give the two their names in a subquery, and group by those");
+    }
     target.history().stream()
         .filter(select::readsClock)
         .forEach(

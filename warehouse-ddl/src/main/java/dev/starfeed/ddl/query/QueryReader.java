@@ -61,6 +61,7 @@ final class QueryReader {
   private final List<Use> uses = new ArrayList<>();
   private final Set<Edit> groupingEdits = new LinkedHashSet<>();
   private int numbers;
+  private boolean twinGroups;
 
   QueryReader(String text, List<Read> reads, Functions functions) {
     this.text = text;
@@ -188,6 +189,10 @@ final class QueryReader {
         rows, offers, Set.of(), usedSince(firstUse).collect(toSet()), true, List.of());
   }
 
+  boolean twinGroups() {
+    return twinGroups;
+  }
+
   int nextNumber() {
     return ++numbers;
   }
@@ -291,6 +296,7 @@ final class QueryReader {
       expressions.conjuncts(clause("HAVING"));
       expressions.list(clause("ORDER"));
       List<List<Partition>> peers = peers(distinctOn ? select.get(2).inside() : List.of());
+      noteTwinGroups(spans);
       readGrouping(List.copyOf(uses.subList(firstLateUse, uses.size())));
 
       boolean grouped = clauses.containsKey("GROUP");
@@ -312,6 +318,15 @@ final class QueryReader {
       boolean perRow = !distinct && !expressions.returnsSets();
       boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
       return new Result(block, offers, own, outer, flat, perRow ? spans : List.of());
+    }
+
+    private void noteTwinGroups(List<List<Token>> outputs) {
+      List<Token> group = clause("GROUP");
+      if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()) {
+        List<String> grouped =
+            outputs.stream().map(QueryReader.this::text).filter(text(group)::contains).toList();
+        twinGroups |= Set.copyOf(grouped).size() < grouped.size();
+      }
     }
 
     private List<List<Partition>> peers(List<Token> distinctOn) {

@@ -95,6 +95,11 @@ public final class Select {
     return reader.regions();
   }
 
+  /** Whether grouping sets hold two equal columns, which PostgreSQL prints back as one. */
+  public boolean hasTwinGroups() {
+    return reader.twinGroups();
+  }
+
   public boolean readsClock() {
     return Clock.isReadIn(tokens, target.functions());
   }
