@@ -7,9 +7,7 @@ import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Source;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +45,6 @@ public final class Feed implements AutoCloseable {
   /** Whether the changes have shown that a table needs a new copy. */
   public boolean foundStale() {
     return foundStale;
-  }
-
-  public Optional<Instant> oldestWaiting() {
-    return stream.oldestWaiting();
   }
 
   boolean finite() {

@@ -92,7 +92,7 @@ public final class Cut {
 
   private Optional<Snapshot> open(String name) {
     Source source = bench.source(name);
-    String subscription = bench.file().fullMode() ? "" : bench.state().subscription(name);
+
     if (survey.followed().contains(name)) {
       publish(name, true);
       renewMarks(name);
@@ -103,6 +103,7 @@ public final class Cut {
       ends.put(name, snapshot.map(Snapshot::position).orElseGet(source::barrier));
       return snapshot;
     }
+    String subscription = bench.file().fullMode() ? "" : bench.state().subscription(name);
     Snapshot snapshot;
     if (bench.file().fullMode()) {
       snapshot = source.snapshot();
