@@ -111,7 +111,7 @@ abstract class SourceContract {
       assertThat(heartbeat.lastCommit().transaction()).isEqualTo(1);
       assertThat(heartbeat.lastCommit().changedAt()).isNull();
       shop.run("INSERT INTO item VALUES (2, 'b')");
-      Await.until(() -> assertThat(stream.oldestWaiting()).isPresent());
+      assertThat(Feed.next(stream).tables()).hasSize(1);
       assertThat(feed.slot("confirmed_flush_lsn")).isEqualTo(start);
 
       feed.position = first.lastCommit().position();

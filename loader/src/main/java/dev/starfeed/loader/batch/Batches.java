@@ -12,6 +12,7 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.loader.batch.BatchReport.Phase;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
@@ -140,6 +141,7 @@ public final class Batches {
                   commit.time());
           changedAt = commit.changedAt() != null ? commit.changedAt() : changedAt;
         }
+        new Remarks(session, plan.layout(), reached.source()).apply(chunk.remarks());
         stale.addAll(chunk.stale());
         last = chunk.last();
       }

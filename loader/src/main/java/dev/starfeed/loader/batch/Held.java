@@ -17,7 +17,8 @@ final class Held {
     session
         .query(
             Sql.of(
-                "SELECT target, bool_or(key = '{}') FROM ${rejects} GROUP BY 1",
+                "SELECT target, bool_or(key = '{}') FROM ${rejects} WHERE source IS NULL GROUP BY"
+                    + " 1",
                 layout.own(Rejects.TABLE)),
             row -> Map.entry(row.getString(1), row.getBoolean(2)))
         .forEach(target -> (target.getValue() ? wholly : inPart).add(target.getKey()));

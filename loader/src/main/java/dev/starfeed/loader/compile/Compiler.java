@@ -373,6 +373,8 @@ public final class Compiler {
     SourceTable table = requireNonNull(tables.get(input));
     Set<String> captured = new HashSet<>(used);
     captured.addAll(table.identity());
+    captured.addAll(
+        requireNonNull(sources.get(table.name().source())).alwaysCaptured(table.name()));
     List<SourceColumn> columns = table.columns().stream().map(this::inWarehouseTypes).toList();
     for (SourceColumn column : columns) {
       SourceColumn.Generated generated = column.generated();

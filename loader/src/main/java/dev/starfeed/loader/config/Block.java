@@ -3,6 +3,7 @@ package dev.starfeed.loader.config;
 import static dev.starfeed.loader.config.Document.quoted;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.primitives.Longs;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.loader.config.Shape.Section;
@@ -32,6 +33,7 @@ final class Block {
   private final String name;
   private final String owner;
   private final Node start;
+  private final Node body;
   private final boolean malformed;
   private final Map<String, NodeTuple> pairs;
 
@@ -42,12 +44,23 @@ final class Block {
     this.name = name;
     this.owner = owner;
     this.start = start;
+    this.body = body;
     this.malformed = !(body instanceof MappingNode) && !isNull(body);
     this.pairs = pairsOf(body, "The " + section.noun());
   }
 
   static Block root(Document document, Node body) {
     return new Block(document, Keys.PIPELINE, "", "", body, body);
+  }
+
+  /** The same mapping, read as another section. */
+  Block as(Section other) {
+    return new Block(document, other, name, owner, start, body);
+  }
+
+  /** For settings that a standard names, such as those of S3. */
+  Map<String, String> environment() {
+    return document.environment();
   }
 
   String name() {
@@ -129,6 +142,35 @@ final class Block {
       e.problems().forEach(problem -> report(key, problem.what(), problem.remedy()));
       return Optional.empty();
     }
+  }
+
+  Optional<Long> whole(Key key) {
+    Shape.Whole limits = (Shape.Whole) key.shape();
+    Optional<String> typed = text(key);
+    Optional<Long> number =
+        typed.map(Longs::tryParse).filter(read -> read >= limits.least() && read <= limits.most());
+    if (typed.isPresent() && number.isEmpty()) {
+      report(
+          key,
+          "'" + key.name() + "' cannot be " + quoted(typed.get()),
+          "Write a whole number from " + limits.least() + " to " + limits.most());
+    }
+    return number;
+  }
+
+  /** In the file's order. */
+  Map<String, String> pairs(Key key) {
+    Map<String, String> found = new LinkedHashMap<>();
+    value(key)
+        .map(node -> pairsOf(node, "'" + key.name() + "'"))
+        .orElse(Map.of())
+        .forEach(
+            (entry, pair) ->
+                scalar(
+                        Key.optional(entry, new Shape.Text(), key.description()),
+                        pair.getValueNode())
+                    .ifPresent(text -> found.put(entry, text)));
+    return found;
   }
 
   boolean isList(Key key) {

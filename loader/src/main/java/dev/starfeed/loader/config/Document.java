@@ -37,6 +37,10 @@ final class Document {
         : "'" + text + "'";
   }
 
+  Map<String, String> environment() {
+    return environment;
+  }
+
   String where(String owner, Node node) {
     return (owner.isEmpty() ? "" : owner + ", ") + Yaml.where(file, node.getStartMark());
   }

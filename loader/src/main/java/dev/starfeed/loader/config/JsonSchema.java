@@ -49,11 +49,23 @@ public final class JsonSchema {
     }
     ObjectNode schema = object();
     if (shape instanceof Shape.Entries entries) {
-      definitions.set(entries.each().noun(), section(entries.each()));
+      ObjectNode each = schema.put("type", "object").putObject("additionalProperties");
+      if (entries.each().equals(Keys.SOURCE)) {
+        ArrayNode either = each.putArray("anyOf");
+        Keys.KINDS.forEach(kind -> either.add(defined(kind.section())));
+      } else {
+        each.setAll(defined(entries.each()));
+      }
+    } else if (shape instanceof Shape.Pairs) {
       schema
           .put("type", "object")
           .putObject("additionalProperties")
-          .put("$ref", "#/definitions/" + entries.each().noun());
+          .putArray("type")
+          .add("string")
+          .add("number")
+          .add("boolean");
+    } else if (shape instanceof Shape.Whole) {
+      schema.putArray("type").add("integer").add("string");
     } else if (shape instanceof Shape.Choice choice) {
       ArrayNode either = schema.putArray("anyOf");
       choice.words().forEach(either.addObject().putArray("enum")::add);
@@ -65,6 +77,12 @@ public final class JsonSchema {
       schema.put("type", "string");
     }
     return schema;
+  }
+
+  private ObjectNode defined(Section section) {
+    String name = section.noun().replace(' ', '_');
+    definitions.set(name, section(section));
+    return object().put("$ref", "#/definitions/" + name);
   }
 
   private static ObjectNode object() {

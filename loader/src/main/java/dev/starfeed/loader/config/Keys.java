@@ -6,21 +6,30 @@ import static dev.starfeed.loader.config.Key.required;
 import dev.starfeed.loader.config.Shape.Entries;
 import dev.starfeed.loader.config.Shape.Section;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every key of the pipeline file, and the sections that take it. */
 final class Keys {
   private static final Shape TEXT = new Shape.Text();
   private static final Shape NAMES = new Shape.Names();
 
-  static final Key TYPE = required("type", choice("postgres"), "The kind of source.");
-  static final Key SOURCE_URL =
-      required("url", TEXT, "postgresql://user:password@host:5432/database, or a JDBC URL.");
-  static final Key READER =
-      optional(
-          "reader",
-          choice("debezium", "pgoutput"),
-          "What reads the log: debezium, the default, or the built-in pgoutput.");
-  static final Section SOURCE = section("source", TYPE, SOURCE_URL, READER);
+  static final String TYPE_DESCRIPTION = "The kind of source.";
+  static final List<SourceKind> KINDS =
+      List.of(
+          new PostgresKind(),
+          new MysqlKind(),
+          new KafkaKind(),
+          new JdbcKind(),
+          new FileKind(),
+          new HttpKind());
+  static final Key TYPE =
+      required(
+          "type",
+          new Shape.Choice(KINDS.stream().map(SourceKind::type).toList()),
+          TYPE_DESCRIPTION);
+
+  /** A source whose type has yet to be read. */
+  static final Section SOURCE = section("source", TYPE);
 
   static final Key WAREHOUSE_URL =
       optional(
@@ -143,7 +152,7 @@ final class Keys {
           TEXT,
           "When the daemon reloads everything: an interval (90s, 5m, 1h, 1d) or five cron fields.");
   static final Key SOURCES =
-      required("sources", new Entries(SOURCE), "The databases to read, by name.");
+      required("sources", new Entries(SOURCE), "The systems to read, by name.");
   static final Key WAREHOUSE =
       optional(
           "warehouse",
@@ -173,9 +182,22 @@ final class Keys {
 
   /** Where to look for a key that was written in the wrong place. */
   static final List<Section> SECTIONS =
-      List.of(PIPELINE, SOURCE, TABLE, DIMENSION, FACT, REFERENCE);
+      Stream.concat(Stream.of(PIPELINE), KINDS.stream().map(SourceKind::section))
+          .flatMap(Keys::withInner)
+          .filter(section -> !section.equals(SOURCE))
+          .distinct()
+          .toList();
 
   private Keys() {}
+
+  private static Stream<Section> withInner(Section section) {
+    return Stream.concat(
+        Stream.of(section),
+        section.keys().stream()
+            .map(key -> key.shape() instanceof Entries entries ? entries.each() : key.shape())
+            .filter(Section.class::isInstance)
+            .flatMap(inner -> withInner((Section) inner)));
+  }
 
   private static Shape choice(String... words) {
     return new Shape.Choice(List.of(words));

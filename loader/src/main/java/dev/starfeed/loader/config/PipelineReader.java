@@ -1,5 +1,7 @@
 package dev.starfeed.loader.config;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.sql.Sql;
 import java.nio.file.Path;
@@ -13,8 +15,6 @@ import java.util.Set;
 
 /** Reads the top of the pipeline file: its settings, sources and warehouse. */
 final class PipelineReader {
-  private static final Set<String> OTHER_SOURCE_TYPES =
-      Set.of("mysql", "kafka", "jdbc", "file", "http");
   private static final String OWN_SCHEMA_SUFFIX = "_starfeed";
   private static final String DEFAULT_SCHEMA = "dw";
 
@@ -72,22 +72,19 @@ final class PipelineReader {
     }
     List<SourceConfig> sources = new ArrayList<>();
     for (Block source : blocks) {
-      String type = source.text(Keys.TYPE).orElse("");
-      if (OTHER_SOURCE_TYPES.contains(type)) {
+      if (!source.has(Keys.TYPE)) {
         source.report(
-            Keys.TYPE,
-            "Sources of type '" + type + "' are not supported",
-            "Use a source of type postgres");
-        continue;
+            "The source has no 'type'",
+            "Add one of: " + Keys.KINDS.stream().map(SourceKind::type).collect(joining(", ")));
       }
-      source.checkKeys();
-      source.choice(Keys.TYPE);
-      sources.add(
-          new SourceConfig(
-              source.name(),
-              source.where(),
-              source.text(Keys.SOURCE_URL).orElse(""),
-              source.choice(Keys.READER).orElse("debezium")));
+      Optional<String> type = source.choice(Keys.TYPE);
+      for (SourceKind kind : Keys.KINDS) {
+        if (type.equals(Optional.of(kind.type()))) {
+          Block typed = source.as(kind.section());
+          typed.checkKeys();
+          sources.add(new SourceConfig(typed.name(), typed.where(), kind.type(), kind.read(typed)));
+        }
+      }
     }
     return List.copyOf(sources);
   }

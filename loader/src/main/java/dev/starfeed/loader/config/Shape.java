@@ -9,6 +9,12 @@ sealed interface Shape {
   /** A list of column names, or a single one. */
   record Names() implements Shape {}
 
+  /** A whole number within limits. */
+  record Whole(long least, long most) implements Shape {}
+
+  /** A mapping from names that the user chooses to single values. */
+  record Pairs() implements Shape {}
+
   /** One of some words, of which the first is the default. */
   record Choice(List<String> words) implements Shape {}
 

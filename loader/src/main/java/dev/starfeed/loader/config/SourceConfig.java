@@ -1,12 +1,16 @@
 package dev.starfeed.loader.config;
 
-/**
- * One entry under {@code sources}.
- *
- * @param reader {@code debezium} or {@code pgoutput}
- */
-public record SourceConfig(String name, String where, String url, String reader) {
-  /** Leaves out the URL, which may hold a password. */
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+
+/** One entry under {@code sources}. */
+public record SourceConfig(String name, String where, String type, Opener opener) {
+  /** Makes the source, which connects to nothing and starts nothing until it is used. */
+  public interface Opener {
+    Source open(SourceContext context);
+  }
+
+  /** Leaves out the settings, which may hold a password. */
   @Override
   public String toString() {
     return where;

@@ -146,7 +146,7 @@ final class Follower {
     void step() {
       Instant now = Instant.now();
       if (endless && heartbeatAt.plus(HEARTBEAT).isBefore(now)) {
-        source.barrier();
+        source.heartbeat();
         heartbeatAt = now;
         awaitingHeartbeat = true;
       }

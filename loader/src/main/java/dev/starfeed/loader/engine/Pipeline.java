@@ -2,6 +2,7 @@ package dev.starfeed.loader.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
@@ -23,16 +24,15 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.WriterLock;
-import dev.starfeed.staging.postgres.PostgresSource;
 import dev.starfeed.staging.postgres.PostgresUrl;
 import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
@@ -57,13 +57,14 @@ public final class Pipeline implements AutoCloseable {
   private final WriterLock lock;
   private final @Nullable EmbeddedPostgres embedded;
   private final PostgresUrl warehouse;
+  private final Map<String, SideSession> memories;
   private final Freshness freshness = new Freshness();
   private volatile @Nullable Workbench bench;
   private volatile boolean leading;
   private volatile boolean following;
   private volatile boolean stopped;
   private volatile int backend;
-  private long writer;
+  private volatile long writer;
   private boolean reloaded;
 
   private Pipeline(PipelineFile file, Observer observer) {
@@ -71,7 +72,12 @@ public final class Pipeline implements AutoCloseable {
     this.observer = observer;
     this.layout = new Layout(file.warehouse().schema());
     this.lock = new WriterLock(layout);
-    file.sources().forEach(config -> PostgresUrl.parse(config.url(), config.where()));
+    this.memories =
+        Maps.toMap(
+            file.sources().stream().map(SourceConfig::name).toList(),
+            source -> new SideSession(this, file));
+    // A mistake in a source's settings is reported before a server is started for nothing.
+    openSources().values().forEach(Source::close);
     String url = file.warehouse().url();
     this.embedded =
         url == null ? EmbeddedPostgres.open(file.path().resolveSibling(".starfeed")) : null;
@@ -335,15 +341,22 @@ public final class Pipeline implements AutoCloseable {
   public Map<String, Source> openSources() {
     Map<String, Source> sources = new LinkedHashMap<>();
     for (SourceConfig config : file.sources()) {
-      PostgresSource.Reader reader =
-          PostgresSource.Reader.valueOf(config.reader().toUpperCase(Locale.ROOT));
+      WarehouseMemory memory =
+          new WarehouseMemory(
+              config.name(),
+              requireNonNull(memories.get(config.name())),
+              () -> leading ? writer : 0);
       sources.put(
           config.name(),
-          new PostgresSource(
-              config.name(),
-              config.where(),
-              PostgresUrl.parse(config.url(), config.where()),
-              reader));
+          config
+              .opener()
+              .open(
+                  new SourceContext(
+                      config.name(),
+                      config.where(),
+                      requireNonNull(file.path().getParent()),
+                      file.timezone(),
+                      memory)));
     }
     return sources;
   }
@@ -426,6 +439,7 @@ public final class Pipeline implements AutoCloseable {
   @Override
   public void close() {
     disconnect();
+    memories.values().forEach(SideSession::close);
     if (embedded != null) {
       embedded.close();
     }

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
@@ -15,9 +16,11 @@ import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Feed;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
 import java.time.Duration;
@@ -50,6 +53,7 @@ public final class Cut {
   private final Map<String, Checkpoint> checkpoints = new LinkedHashMap<>();
   private final Map<String, Position> ends = new LinkedHashMap<>();
   private final Set<String> newlySubscribed = new HashSet<>();
+  private final Map<String, List<Remark>> remarks = new LinkedHashMap<>();
   private @Nullable Instant time;
   private long rows;
 
@@ -62,21 +66,22 @@ public final class Cut {
 
   public void make() {
     bench.observer().snapshotStarted();
-    List<Snapshot> snapshots = new ArrayList<>();
+    Map<String, Snapshot> snapshots = new LinkedHashMap<>();
     try {
       List<Snapshot.Slice> slices = new ArrayList<>();
       for (String source : Sets.union(Set.copyOf(star.sources()), Set.copyOf(survey.followed()))) {
         open(source)
             .ifPresent(
                 snapshot -> {
-                  snapshots.add(snapshot);
+                  snapshots.put(source, snapshot);
                   note(snapshot.time());
                   slices.addAll(snapshot.slices(copied(source)));
                 });
       }
       rows = new Copier(bench, survey.plan()).copy(slices, copies);
+      snapshots.forEach((source, snapshot) -> remarks.put(source, snapshot.remarks()));
     } finally {
-      snapshots.forEach(Snapshot::close);
+      snapshots.values().forEach(Snapshot::close);
     }
     if (!ends.isEmpty()) {
       drain();
@@ -212,6 +217,9 @@ public final class Cut {
   /** Records the star and its positions, inside the transaction that puts the copies in place. */
   public void store() {
     bench.state().store(star);
+    Layout layout = bench.state().layout();
+    remarks.forEach((source, its) -> new Remarks(bench.session(), layout, source).apply(its));
+    Remarks.keepThoseOf(star, bench.session(), layout);
     bench.state().replace(Maps.filterKeys(checkpoints, star.sources()::contains).values());
   }
 
@@ -226,8 +234,8 @@ public final class Cut {
         bench.source(name).unsubscribe(bench.state().subscription(name));
       } else if (old.subscribed()) {
         LOG.warn(
-            "Source {} has left the file, but its slot {} still holds its log back. Drop the slot"
-                + " and the publication of that name there",
+            "Source {} has left the file. If it is a PostgreSQL server, its slot {} still holds its"
+                + " log back: drop the slot and the publication of that name there",
             name,
             old.subscription());
       }

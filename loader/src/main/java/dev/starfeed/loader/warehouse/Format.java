@@ -18,10 +18,11 @@ public final class Format {
           CREATE TABLE ${own}.positions (
             source text PRIMARY KEY, subscription text NOT NULL, position text NOT NULL, transaction bigint NOT NULL,
             source_time timestamptz NOT NULL, loaded_at timestamptz NOT NULL DEFAULT clock_timestamp());
+          CREATE TABLE ${own}.notes (source text, key text COLLATE "C", note text NOT NULL, PRIMARY KEY (source, key));
           CREATE TABLE ${own}.stale_mirrors (mirror text PRIMARY KEY);
           CREATE TABLE ${own}.rejects (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, target text NOT NULL, key jsonb NOT NULL, scope jsonb NOT NULL,
-            reason text NOT NULL, listed_at timestamptz NOT NULL DEFAULT now());
+            reason text NOT NULL, listed_at timestamptz NOT NULL DEFAULT now(), source text, content bytea);
           CREATE INDEX ON ${own}.rejects USING hash (scope);
           CREATE TABLE ${own}.jobs (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, task text NOT NULL, asked_by text NOT NULL,

@@ -1,6 +1,9 @@
 package dev.starfeed.loader.warehouse;
 
 import dev.starfeed.ddl.sql.Sql;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -140,6 +143,18 @@ public final class Session implements AutoCloseable {
 
   public boolean finds(Sql sql) {
     return string(sql).isPresent();
+  }
+
+  /** Runs a COPY TO STDOUT. */
+  public void copyOut(Sql copy, OutputStream out) {
+    try {
+      connection.unwrap(PGConnection.class).getCopyAPI().copyOut(copy.text(), out);
+    } catch (SQLException e) {
+      throw new WarehouseException(e);
+    } catch (IOException e) {
+      close();
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Commits what the work does, or nothing if it throws. */

@@ -1,5 +1,7 @@
 package dev.starfeed.loader.warehouse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Star;
@@ -20,6 +22,8 @@ import java.util.Set;
 
 /** What a pipeline remembers, all of it in its own schema. */
 public record State(Session session, Layout layout, String pipeline) {
+  private static final int SHOWN_BYTES = 4096;
+
   public boolean exists() {
     if (Format.stored(session, layout) == 0) {
       return false;
@@ -210,8 +214,10 @@ public record State(Session session, Layout layout, String pipeline) {
   public List<Reject> rejects(int limit) {
     return session.query(
         Sql.of(
-            "SELECT target, key::text, reason, listed_at FROM ${rejects} ORDER BY target,"
-                + " rejects.key LIMIT ${limit}",
+            "SELECT target, key::text, reason, listed_at, substr(content, 1, ${shown}) FROM"
+                + " ${rejects} ORDER BY target, CASE WHEN source IS NULL THEN rejects.key END, id"
+                + " LIMIT ${limit}",
+            Sql.number(SHOWN_BYTES),
             table(Rejects.TABLE),
             Sql.number(limit)),
         row ->
@@ -219,13 +225,14 @@ public record State(Session session, Layout layout, String pipeline) {
                 row.getString(1),
                 row.getString(2),
                 row.getString(3),
-                row.getObject(4, OffsetDateTime.class).toInstant()));
+                row.getObject(4, OffsetDateTime.class).toInstant(),
+                row.getBytes(5) == null ? null : new String(row.getBytes(5), UTF_8)));
   }
 
   public void keepRejectsOf(List<Target> targets) {
     session.run(
         Sql.of(
-            "DELETE FROM ${rejects} WHERE target NOT IN (${targets})",
+            "DELETE FROM ${rejects} WHERE source IS NULL AND target NOT IN (${targets})",
             table(Rejects.TABLE),
             Sql.list(targets, target -> Sql.literal(target.name()))));
   }

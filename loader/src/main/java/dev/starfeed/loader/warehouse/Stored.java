@@ -3,6 +3,7 @@ package dev.starfeed.loader.warehouse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
 
 /** The JSON in which records are kept in the warehouse. Their components are part of the format. */
@@ -14,6 +15,14 @@ public final class Stored {
   public static String write(Object value) {
     try {
       return MAPPER.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Map<String, String> readTexts(String json) {
+    try {
+      return MAPPER.readerForMapOf(String.class).readValue(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

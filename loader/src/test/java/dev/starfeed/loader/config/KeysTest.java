@@ -6,10 +6,10 @@ import dev.starfeed.loader.print.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The manual and the committed schema say what the code says. */
@@ -28,11 +28,17 @@ class KeysTest {
   @Test
   void theManualListsEveryKey() throws IOException {
     List<String> rows =
-        Stream.concat(Keys.SECTIONS.stream(), Stream.of((Shape.Section) Keys.WAREHOUSE.shape()))
+        Keys.SECTIONS.stream()
             .flatMap(section -> section.keys().stream())
             .map(key -> "| `" + key.name() + "` | " + key.description() + " |")
             .toList();
-    assertThat(Files.readString(DOCS.resolve("settings.md")).replace("`", ""))
+    StringBuilder manual = new StringBuilder();
+    try (DirectoryStream<Path> pages = Files.newDirectoryStream(DOCS, "*.md")) {
+      for (Path page : pages) {
+        manual.append(Files.readString(page));
+      }
+    }
+    assertThat(manual.toString().replace("`", ""))
         .contains(rows.stream().map(row -> row.replace("`", "")).toList());
   }
 }

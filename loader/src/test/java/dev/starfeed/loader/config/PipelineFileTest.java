@@ -8,6 +8,7 @@ import dev.starfeed.ddl.model.TargetSpec.Kind;
 import dev.starfeed.ddl.model.TargetSpec.ReferenceSpec;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.postgres.PostgresSource;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -59,7 +60,11 @@ class PipelineFileTest {
     assertThat(file.fullMode()).isTrue();
     assertThat(file.sources())
         .containsExactly(
-            new SourceConfig("shop", "source shop, starfeed.yaml line 3", SECRET_URL, "debezium"));
+            new SourceConfig(
+                "shop",
+                "source shop, starfeed.yaml line 3",
+                "postgres",
+                new PostgresKind.Settings(SECRET_URL, PostgresSource.Reader.DEBEZIUM)));
     assertThat(file.warehouse().url()).isNull();
     assertThat(file.warehouse().schema()).isEqualTo("dw");
     assertThat(file.targets())
@@ -176,7 +181,7 @@ class PipelineFileTest {
       quoteCharacter = '`',
       textBlock =
           """
-          `  events: {type: kafka, servers: broker}`  | type 'kafka' are not supported
+          `  more: {url: x}`                          | has no 'type'
           `  more: {type: postgresql, url: x}`        | Did you mean postgres?
           `  more: {type: postgres}`                  | has no 'url'
           exports: {}                                 | 'exports' is not supported

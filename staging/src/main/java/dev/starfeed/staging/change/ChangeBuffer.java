@@ -9,15 +9,13 @@ import dev.starfeed.ddl.source.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +34,7 @@ public final class ChangeBuffer {
     Instant time();
   }
 
-  private record Sealed(Chunk chunk, long bytes, @Nullable Instant oldest) {}
+  private record Sealed(Chunk chunk, long bytes) {}
 
   private final List<TableBuffer> tables;
   private final TableBuffer.Counter counter = new TableBuffer.Counter();
@@ -50,10 +48,11 @@ public final class ChangeBuffer {
   private final Set<TableName> stale = new HashSet<>();
   private long openBytes;
   private @Nullable CommitPoint lastCommit;
-  private @Nullable Instant oldest;
+  private final List<Remark> remarks = new ArrayList<>();
   private @Nullable Instant changedAt;
 
   private final BitSet touched = new BitSet();
+  private final List<Remark> openRemarks = new ArrayList<>();
   private long committed;
   private boolean split;
 
@@ -95,6 +94,12 @@ public final class ChangeBuffer {
     stale.add(table);
   }
 
+  /** Adds a remark to the open transaction. It stays in the heap until that commits. */
+  public synchronized void remark(Remark remark) {
+    openRemarks.add(remark);
+    openBytes += remark instanceof Remark.Unreadable message ? message.content().length : 0;
+  }
+
   public synchronized void commit(CommitPoint point) {
     verify(!ended, "a commit after the end");
     torn = true;
@@ -115,7 +120,8 @@ public final class ChangeBuffer {
       }
     }
     lastCommit = point;
-    oldest = oldest == null ? point.time() : oldest;
+    remarks.addAll(openRemarks);
+    openRemarks.clear();
     torn = false;
     if (awaited || split || openBytes >= CHUNK_BYTES) {
       seal();
@@ -175,12 +181,6 @@ public final class ChangeBuffer {
     return next.chunk();
   }
 
-  public synchronized Optional<Instant> oldestWaiting() {
-    return Stream.concat(queue.stream().map(Sealed::oldest), Stream.ofNullable(oldest))
-        .filter(Objects::nonNull)
-        .findFirst();
-  }
-
   private boolean hasRoom() {
     return !ended && queuedBytes < QUEUE_BYTES;
   }
@@ -212,14 +212,15 @@ public final class ChangeBuffer {
                 : new Chunk.Commit(lastCommit.position(), committed, lastCommit.time(), changedAt),
             touched.isEmpty(),
             ended,
-            Set.copyOf(stale));
-    queue.add(new Sealed(chunk, openBytes, oldest));
+            Set.copyOf(stale),
+            List.copyOf(remarks));
+    queue.add(new Sealed(chunk, openBytes));
     queuedBytes += openBytes;
     split = !chunk.whole();
     stale.clear();
     openBytes = 0;
     lastCommit = null;
-    oldest = null;
+    remarks.clear();
     changedAt = null;
     awaited = false;
     torn = false;

@@ -25,7 +25,8 @@ public record Chunk(
     @Nullable Commit lastCommit,
     boolean whole,
     boolean last,
-    Set<TableName> stale) {
+    Set<TableName> stale,
+    List<Remark> remarks) {
 
   /**
    * The end of a transaction.

@@ -13,9 +13,7 @@ import dev.starfeed.staging.source.ChangeStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -175,11 +173,6 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   @Override
   public @Nullable Chunk poll(Duration patience) throws InterruptedException {
     return buffer.poll(patience);
-  }
-
-  @Override
-  public Optional<Instant> oldestWaiting() {
-    return buffer.oldestWaiting();
   }
 
   @Override

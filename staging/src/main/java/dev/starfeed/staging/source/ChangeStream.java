@@ -3,17 +3,12 @@ package dev.starfeed.staging.source;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Changes on their way to staging. It holds a bounded amount, and then slows its source down. */
 public interface ChangeStream extends AutoCloseable {
   /** The next changes, or null if none came in time. It throws whatever stopped the reading. */
   @Nullable Chunk poll(Duration patience) throws InterruptedException;
-
-  /** The commit time of the oldest transaction that has been read but not yet polled. */
-  Optional<Instant> oldestWaiting();
 
   /** Lets the source discard its log up to a position. Call it only once the warehouse holds it. */
   void acknowledge(Position position);

@@ -2,6 +2,7 @@ package dev.starfeed.staging.source;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.change.Remark;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -19,6 +20,11 @@ public interface Snapshot extends AutoCloseable {
    * is no longer as its capture describes it, so that the caller describes it again.
    */
   List<Slice> slices(List<Capture> captures);
+
+  /** What is to commit with the copies. It is asked for once all slices have been copied. */
+  default List<Remark> remarks() {
+    return List.of();
+  }
 
   /** Some of one table's rows. */
   interface Slice {

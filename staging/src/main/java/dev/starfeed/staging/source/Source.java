@@ -32,6 +32,11 @@ public interface Source extends AutoCloseable {
   /** Describes tables as they are now, all at one moment. One that is gone is left out. */
   List<SourceTable> describe(Collection<TableName> tables);
 
+  /** Columns to capture though no model reads them, because the source looks at what is held. */
+  default List<String> alwaysCaptured(TableName table) {
+    return List.of();
+  }
+
   /** Everything that stands in the way of capturing these tables. Changes nothing. */
   List<Problem> check(List<Capture> captures);
 
@@ -81,6 +86,11 @@ public interface Source extends AutoCloseable {
    * after all that had committed when the call began.
    */
   Position barrier();
+
+  /** Is called every few seconds while changes are followed, so that a quiet source moves on. */
+  default void heartbeat() {
+    barrier();
+  }
 
   /**
    * Starts to read the transactions after a position, in commit order, on a thread of its own.

@@ -31,6 +31,10 @@ public record MirrorTable(MirrorInput input) {
                     new Sql(" NOT NULL").when(required.contains(column.name())))));
   }
 
+  public Sql copyOut(List<String> columns) {
+    return Sql.of("COPY ${table} (${columns}) TO STDOUT", input.table(), Sql.names(columns));
+  }
+
   public Sql copyNext() {
     // A row without columns comes as an empty line, which needs some column to go to.
     return copied().isEmpty()

@@ -1,0 +1,46 @@
+package dev.starfeed.loader.config;
+
+import dev.starfeed.staging.postgres.PostgresSource;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.util.List;
+import java.util.Locale;
+
+/** {@code type: postgres}. */
+final class PostgresKind implements SourceKind {
+  private static final Key URL =
+      Key.required(
+          "url", new Shape.Text(), "postgresql://user:password@host:5432/database, or a JDBC URL.");
+  private static final Key READER =
+      Key.optional(
+          "reader",
+          new Shape.Choice(List.of("debezium", "pgoutput")),
+          "What reads the log: debezium, the default, or the built-in pgoutput.");
+
+  record Settings(String url, PostgresSource.Reader reader) implements SourceConfig.Opener {
+    @Override
+    public Source open(SourceContext context) {
+      return new PostgresSource(
+          context.name(), context.where(), PostgresUrl.parse(url, context.where()), reader);
+    }
+  }
+
+  @Override
+  public String type() {
+    return "postgres";
+  }
+
+  @Override
+  public List<Key> keys() {
+    return List.of(URL, READER);
+  }
+
+  @Override
+  public SourceConfig.Opener read(Block source) {
+    return new Settings(
+        source.text(URL).orElse(""),
+        PostgresSource.Reader.valueOf(
+            source.choice(READER).orElse("debezium").toUpperCase(Locale.ROOT)));
+  }
+}

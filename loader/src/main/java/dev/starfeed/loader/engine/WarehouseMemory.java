@@ -1,0 +1,78 @@
+package dev.starfeed.loader.engine;
+
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.warehouse.Remarks;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.source.Memory;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/** A source's view of the warehouse, through a session beside the one that loads. */
+record WarehouseMemory(String source, SideSession side, LongSupplier writer) implements Memory {
+  @Override
+  public Map<String, String> notes(String prefix) {
+    return side.get(state -> state.exists() ? remarks(state).notes(prefix) : Map.of());
+  }
+
+  @Override
+  public void note(Remark.Note note) {
+    if (writer.getAsLong() == 0) {
+      return;
+    }
+    side.run(
+        state -> {
+          // A writer that has been replaced must not overwrite what its successor notes.
+          if (state.writer() == writer.getAsLong()) {
+            remarks(state).apply(List.of(note));
+          }
+        });
+  }
+
+  @Override
+  public Optional<Capture> stored(TableName table) {
+    return side.get(State::star)
+        .flatMap(star -> star.mirror(Mirror.nameOf(table)))
+        .map(Mirror::capture);
+  }
+
+  @Override
+  public void held(TableName table, List<String> columns, OutputStream out) throws IOException {
+    try {
+      side.run(
+          state ->
+              state
+                  .session()
+                  .copyOut(
+                      new MirrorTable(new Plan(state.star().orElseThrow()).mirror(table))
+                          .copyOut(columns),
+                      out));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  @Override
+  public void unreadable(Consumer<Remark.Unreadable> each) {
+    side.run(
+        state -> {
+          if (state.exists()) {
+            remarks(state).unreadable(each);
+          }
+        });
+  }
+
+  private Remarks remarks(State state) {
+    return new Remarks(state.session(), state.layout(), source);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.starfeed.staging.source;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * What the warehouse holds for one source, as last committed. Any thread may ask, one at a time.
+ * Before the first run it is empty.
+ */
+public interface Memory {
+  /** The notes whose keys begin with a prefix, in the order of their keys. */
+  Map<String, String> notes(String prefix);
+
+  /**
+   * Commits a note at once, apart from any batch. Only the writer's notes are kept, so that {@code
+   * check} and {@code plan} change nothing.
+   */
+  void note(Remark.Note note);
+
+  /** What the stored star takes from a table, with the table as it was described then. */
+  Optional<Capture> stored(TableName table);
+
+  /**
+   * Writes some captured columns of the rows that are held of a stored table, in COPY's text format
+   * and in no order. Instants are in UTC.
+   */
+  void held(TableName table, List<String> columns, OutputStream out) throws IOException;
+
+  /** Hands over what is listed as unreadable, oldest first. */
+  void unreadable(Consumer<Remark.Unreadable> each);
+}
