@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict GRV14LHmk0uHwuSWgCFLO8KmZQS3fDyMoIWokvEzkdoIPQNvdRq5dv3bieqsjEd
+\restrict 4z7O2ug4NhnXe6RchwOO3vBnCQ4jHcdNJh2kWIGg6MfDZzctXC4HwWvWxV9g1Zw
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -161,6 +161,17 @@ CREATE TABLE dw_starfeed."member@shop" (
 
 
 --
+-- Name: notes; Type: TABLE; Schema: dw_starfeed; Owner: -
+--
+
+CREATE TABLE dw_starfeed.notes (
+    source text NOT NULL,
+    key text NOT NULL COLLATE pg_catalog."C",
+    note text NOT NULL
+);
+
+
+--
 -- Name: pipeline; Type: TABLE; Schema: dw_starfeed; Owner: -
 --
 
@@ -196,7 +207,9 @@ CREATE TABLE dw_starfeed.rejects (
     key jsonb NOT NULL,
     scope jsonb NOT NULL,
     reason text NOT NULL,
-    listed_at timestamp with time zone DEFAULT now() NOT NULL
+    listed_at timestamp with time zone DEFAULT now() NOT NULL,
+    source text,
+    content bytea
 );
 
 
@@ -253,8 +266,8 @@ CREATE TABLE dw_starfeed.stale_mirrors (
 COPY dw.dim_member (member_key, id, tier, is_deleted, is_inferred, valid_from, valid_to, is_current) FROM stdin;
 -1	\N	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
 2	7	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
-1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-03 03:51:01.387605+00	f
-3	1	2	f	f	2027-01-03 03:51:01.387605+00	9999-12-31 00:00:00+00	t
+1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-03 15:46:32.405866+00	f
+3	1	2	f	f	2027-01-03 15:46:32.405866+00	9999-12-31 00:00:00+00	t
 \.
 
 
@@ -307,11 +320,19 @@ COPY dw_starfeed."member@shop" (id, tier, "sf$txn") FROM stdin;
 
 
 --
+-- Data for Name: notes; Type: TABLE DATA; Schema: dw_starfeed; Owner: -
+--
+
+COPY dw_starfeed.notes (source, key, note) FROM stdin;
+\.
+
+
+--
 -- Data for Name: pipeline; Type: TABLE DATA; Schema: dw_starfeed; Owner: -
 --
 
 COPY dw_starfeed.pipeline (name, id, writer, star) FROM stdin;
-trial	1b712890-110d-4faf-b5d9-26e8c4985d31	2	{"schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_1405dc65a3":"16482.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_1405dc65a3":"16483.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
+trial	d2cc2159-c0f7-4f54-8435-6914aa350c4b	2	{"schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_c49c20a93a":"16489.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_c49c20a93a":"16490.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
 \.
 
 
@@ -320,7 +341,7 @@ trial	1b712890-110d-4faf-b5d9-26e8c4985d31	2	{"schema":"dw","timezone":"UTC","mi
 --
 
 COPY dw_starfeed.positions (source, subscription, "position", transaction, source_time, loaded_at) FROM stdin;
-shop	starfeed_trial_shop_1405dc65a3	0/1DE5758 7726423927403029856 2027-01-03T03:51:02.308307Z 16481 0/1DE5788 2027-01-03T03:51:02.308346Z	2	2027-01-03 03:51:02.308307+00	2027-01-03 03:51:04.800331+00
+shop	starfeed_trial_shop_c49c20a93a	0/1DE9F38 7726608329983749646 2027-01-03T15:46:32.574534Z 16488 0/1DE9F68 2027-01-03T15:46:32.574564Z	2	2027-01-03 15:46:32.574534+00	2027-01-03 15:46:33.20417+00
 \.
 
 
@@ -328,8 +349,8 @@ shop	starfeed_trial_shop_1405dc65a3	0/1DE5758 7726423927403029856 2027-01-03T03:
 -- Data for Name: rejects; Type: TABLE DATA; Schema: dw_starfeed; Owner: -
 --
 
-COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at) FROM stdin;
-1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-03 03:51:00.307359+00
+COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at, source, content) FROM stdin;
+1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-03 15:46:32.099147+00	\N	\N
 \.
 
 
@@ -338,7 +359,7 @@ COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at) FROM stdin;
 --
 
 COPY dw_starfeed.reload_clock (schedule, last_at) FROM stdin;
-	2027-01-03 03:50:59.156128+00
+	2027-01-03 15:46:31.719743+00
 \.
 
 
@@ -409,6 +430,14 @@ ALTER TABLE ONLY dw_starfeed.jobs
 
 ALTER TABLE ONLY dw_starfeed."member@shop"
     ADD CONSTRAINT "member@shop_pkey" PRIMARY KEY (id);
+
+
+--
+-- Name: notes notes_pkey; Type: CONSTRAINT; Schema: dw_starfeed; Owner: -
+--
+
+ALTER TABLE ONLY dw_starfeed.notes
+    ADD CONSTRAINT notes_pkey PRIMARY KEY (source, key);
 
 
 --
@@ -498,5 +527,5 @@ CREATE INDEX rejects_scope_idx ON dw_starfeed.rejects USING hash (scope);
 -- PostgreSQL database dump complete
 --
 
-\unrestrict GRV14LHmk0uHwuSWgCFLO8KmZQS3fDyMoIWokvEzkdoIPQNvdRq5dv3bieqsjEd
+\unrestrict 4z7O2ug4NhnXe6RchwOO3vBnCQ4jHcdNJh2kWIGg6MfDZzctXC4HwWvWxV9g1Zw
 
