@@ -7,7 +7,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.it.rig.Await;
-import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.rig.Database;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * commit. So a transaction seen in part, or a table seen empty, is a difference like any other.
  */
 final class Auditor implements AutoCloseable {
-  private final Project project;
+  private final Database star;
+  private final Origin origin;
   private final Writers writers;
   private final Map<String, String> keys = new HashMap<>();
   private final CompletableFuture<Void> reading;
@@ -34,8 +35,9 @@ final class Auditor implements AutoCloseable {
   private int edition = -1;
   private int sightings;
 
-  Auditor(Project project, Writers writers) {
-    this.project = project;
+  Auditor(Database star, Origin origin, Writers writers) {
+    this.star = star;
+    this.origin = origin;
     this.writers = writers;
     reading = CompletableFuture.runAsync(this::read, task -> new Thread(task).start());
   }
@@ -75,7 +77,7 @@ final class Auditor implements AutoCloseable {
   }
 
   private synchronized boolean attempt() {
-    try (Connection warehouse = project.warehouse().connect()) {
+    try (Connection warehouse = star.connect()) {
       Optional<Sighting> sighting = Sighting.take(warehouse);
       if (sighting.isPresent()) {
         compare(sighting.get());
@@ -85,7 +87,9 @@ final class Auditor implements AutoCloseable {
       return true;
     } catch (SQLException e) {
       // A server may be down, and a migration's lock may pick a reader as a deadlock's victim.
-      require(String.valueOf(e.getSQLState()).matches("(08|57|40).*"), "A reader got: " + e);
+      require(
+          String.valueOf(e.getSQLState()).matches("(08|57|40).*") || origin.isPassing(e),
+          "A reader got: " + e);
       return false;
     }
   }
@@ -111,15 +115,14 @@ final class Auditor implements AutoCloseable {
     if (behind.tick() == tick) {
       return;
     }
-    try (Connection source = project.source().connect();
+    try (Connection source = origin.connect();
         Statement statement = source.createStatement();
         ResultSet ledger =
             statement.executeQuery(
                 """
-                SELECT receipt, (extract(epoch FROM pg_xact_commit_timestamp(xmin)) * 1e6)::bigint
-                FROM ledger WHERE tick > %d AND tick <= %d ORDER BY tick
+                SELECT receipt, %s FROM ledger WHERE tick > %d AND tick <= %d ORDER BY tick
                 """
-                    .formatted(behind.tick(), tick))) {
+                    .formatted(origin.committedAt(), behind.tick(), tick))) {
       while (ledger.next()) {
         behind.commit(writers.take(ledger.getLong(1)), ledger.getLong(2));
       }

@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** Stands between a loader and one of the test's servers, where it can watch and cut the wire. */
-final class Proxy implements AutoCloseable {
+public final class Proxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final String serverUrl;
@@ -26,18 +26,18 @@ final class Proxy implements AutoCloseable {
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
 
   /** The tap sees each packet from the loader before the server does. */
-  Proxy(String serverUrl, BiConsumer<Link, String> tap) throws IOException {
+  public Proxy(String serverUrl, BiConsumer<Link, String> tap) throws IOException {
     this.serverUrl = serverUrl;
     this.tap = tap;
     listener = new ServerSocket(0, 50, LOOPBACK);
     spawn(this::accept);
   }
 
-  String url() {
+  public String url() {
     return serverUrl.replaceFirst(":\\d+/", ":" + listener.getLocalPort() + "/");
   }
 
-  void cutAll() {
+  public void cutAll() {
     links.forEach(Link::cut);
   }
 
@@ -66,7 +66,7 @@ final class Proxy implements AutoCloseable {
   }
 
   /** One connection. */
-  final class Link {
+  public final class Link {
     private static final int PACKET = 1 << 16;
 
     private final Socket client;

@@ -2,15 +2,16 @@ package dev.starfeed.it.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.LocalServer;
 import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.rig.Script;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -41,7 +42,7 @@ final class Round {
   private final Random random;
   private final Project project;
   private final Tripwire tripwire;
-  private final Proxy toSource;
+  private final Origin origin;
   private final Proxy toWarehouse;
   private final Auditor auditor;
   private final List<Loader> loaders = new ArrayList<>();
@@ -50,41 +51,34 @@ final class Round {
       Simulation simulation,
       Project project,
       Tripwire tripwire,
-      Proxy toSource,
+      Origin origin,
       Proxy toWarehouse,
       Auditor auditor) {
     this.simulation = simulation;
     this.random = simulation.random;
     this.project = project;
     this.tripwire = tripwire;
-    this.toSource = toSource;
+    this.origin = origin;
     this.toWarehouse = toWarehouse;
     this.auditor = auditor;
   }
 
   /** Ends with the warehouse level with the source, and no difference seen on the way. */
-  static void play(Simulation simulation, String reader, Length length)
+  static void play(Simulation simulation, int number, Length length)
       throws IOException, SQLException {
     Tripwire tripwire = new Tripwire();
-    try (Project project = new Project(simulation.source, simulation.warehouse);
-        Proxy toSource = new Proxy(project.source().url(), tripwire);
+    try (Project project =
+            new Project(
+                simulation.origins.sourceServer(simulation.warehouse), simulation.warehouse);
+        Origin origin = simulation.origins.open(project, tripwire, number);
         Proxy toWarehouse = new Proxy(project.warehouse().url(), tripwire)) {
-      project
-          .environment()
-          .putAll(
-              Map.of(
-                  "SHOP_URL",
-                  toSource.url(),
-                  "WAREHOUSE_URL",
-                  toWarehouse.url(),
-                  "READER",
-                  reader));
-      project.source().run(Shop.SCHEMA);
+      project.environment().put("WAREHOUSE_URL", toWarehouse.url());
       simulation.disk.hold(project.warehouse());
-      Writers writers = new Writers(project.source(), simulation.random);
+      Writers writers = new Writers(origin, simulation.random);
+      origin.settle();
       try (writers;
-          Auditor auditor = new Auditor(project, writers)) {
-        Round round = new Round(simulation, project, tripwire, toSource, toWarehouse, auditor);
+          Auditor auditor = new Auditor(project.warehouse(), origin, writers)) {
+        Round round = new Round(simulation, project, tripwire, origin, toWarehouse, auditor);
         try {
           round.live(length);
           writers.close();
@@ -98,7 +92,7 @@ final class Round {
 
   private void live(Length length) {
     for (int edition = 0; edition <= length.lastEdition(); edition++) {
-      project.pipeline(Shop.pipeline(edition));
+      project.pipeline(origin.sources() + Shop.pipeline(edition));
       Job job = edition == 0 ? Job.FIRST_LOAD : Job.MIGRATION;
       for (int i = 0; i < length.perEdition() && auditor.edition() < edition; i++) {
         strike(job);
@@ -112,11 +106,14 @@ final class Round {
     }
   }
 
-  private void settle(Length length) {
+  private void settle(Length length) throws SQLException {
+    origin.settle();
     finish(Job.MIGRATION);
     assertThat(auditor.edition()).isEqualTo(length.lastEdition());
-    assertThat(auditor.tick()).hasToString(project.source().value("SELECT tick FROM clock"));
-    Await.until(() -> assertThat(project.source().slots()).hasSize(1));
+    try (Connection shop = origin.connect()) {
+      assertThat(Script.run(shop, "SELECT tick FROM clock")).containsExactly("" + auditor.tick());
+    }
+    origin.assertTidy();
     simulation.noteAudit(auditor);
   }
 
@@ -171,13 +168,17 @@ final class Round {
   private void inject(Fault fault, Job job, Loader loader) {
     switch (fault) {
       case KILL -> loader.stop();
-      case SOURCE_CRASH -> crash(simulation.source);
+      case SOURCE_CRASH -> origin.crash();
       case WAREHOUSE_CRASH -> crash(simulation.warehouse);
-      case SOURCE_CUT -> toSource.cutAll();
+      case SOURCE_CUT -> origin.cut();
       case WAREHOUSE_CUT -> toWarehouse.cutAll();
-      case SESSION_ENDED ->
-          (random.nextBoolean() ? project.source() : project.warehouse())
-              .run(END_ANY_SESSION.formatted(random.nextInt()));
+      case SESSION_ENDED -> {
+        if (random.nextBoolean()) {
+          origin.endSession(random);
+        } else {
+          endSession(project.warehouse(), random);
+        }
+      }
       case COMMIT_LOST, REPLY_LOST -> {}
       // Its successor is there before the commit is.
       case COMMIT_LATE -> succeed(job, () -> {});
@@ -195,6 +196,10 @@ final class Round {
     Loader successor = start(Loader.inProcess(project, job));
     deposeFirst.run();
     successor.await(PATIENCE, tripwire.arm(POSITION_MOVED, COMMIT, 2, link -> {}));
+  }
+
+  static void endSession(Database database, Random random) {
+    database.run(END_ANY_SESSION.formatted(random.nextInt()));
   }
 
   private static void crash(LocalServer server) {

@@ -1,11 +1,11 @@
 package dev.starfeed.it.simulation;
 
 /** The source's tables, and the editions of the pipeline file that reads them. */
-final class Shop {
+public final class Shop {
   static final int LAST_EDITION = 2;
 
   // The clock's row lock puts the commits in an order, and the ledger tells it to the model.
-  static final String SCHEMA =
+  public static final String SCHEMA =
       """
       CREATE TABLE clock (id int PRIMARY KEY, tick int);
       INSERT INTO clock VALUES (1, 0);

@@ -1,10 +1,15 @@
 package dev.starfeed.it.simulation;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Table;
 import com.google.common.collect.TreeBasedTable;
 import dev.starfeed.it.rig.LocalServer;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,9 +20,21 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
-/** Two servers, a seed and a tally, which last from one {@link Round} to the next. */
-final class Simulation {
-  final LocalServer source;
+/**
+ * Loads a busy shop through one fault after another. The seed decides the writes, the faults and
+ * their places; the operating system decides how threads interleave, so a seed replays only
+ * roughly.
+ *
+ * <p>System properties: {@code starfeed.simulation.faults}, the least number to inject; {@code
+ * starfeed.simulation.minutes}, after which no round begins; {@code starfeed.simulation.seed}; and
+ * {@code starfeed.simulation.mount=true}, to fill a real file system, as root.
+ */
+public final class Simulation {
+  private static final int FAULTS = Integer.getInteger("starfeed.simulation.faults", 0);
+  private static final int MINUTES = Integer.getInteger("starfeed.simulation.minutes", 600);
+  private static final long SEED = Long.getLong("starfeed.simulation.seed", 1);
+
+  final Origin.Factory origins;
   final LocalServer warehouse;
   final Disk disk;
   final Random random;
@@ -29,11 +46,46 @@ final class Simulation {
   private int transactions;
   private int sightings;
 
-  Simulation(LocalServer source, LocalServer warehouse, Disk disk, long seed) {
-    this.source = source;
+  private Simulation(Origin.Factory origins, LocalServer warehouse, Disk disk) {
+    this.origins = origins;
     this.warehouse = warehouse;
     this.disk = disk;
-    random = new Random(seed);
+    random = new Random(SEED);
+  }
+
+  /** Plays at least this many rounds, and on until every kind of fault has struck. */
+  public static void run(Origin.Factory origins, int rounds) throws IOException, SQLException {
+    // Small, since each crash starts the server again.
+    try (LocalServer warehouse = LocalServer.start("shared_buffers=32MB");
+        Disk disk =
+            Boolean.getBoolean("starfeed.simulation.mount")
+                ? new MountedDisk(warehouse)
+                : new FeignedDisk()) {
+      Simulation simulation = new Simulation(origins, warehouse, disk);
+      try {
+        simulation.play(rounds);
+      } finally {
+        System.out.printf("Seed %d: %s%n", SEED, simulation);
+      }
+      assertThat(simulation.kinds()).containsExactly(Fault.values());
+    }
+  }
+
+  private void play(int rounds) throws IOException, SQLException {
+    Instant end = Instant.now().plus(Duration.ofMinutes(MINUTES));
+    int wanted = Math.max(FAULTS, Fault.values().length);
+    for (int round = 0;
+        round < rounds || (faults() < wanted && Instant.now().isBefore(end));
+        round++) {
+      Round.play(
+          this, round, round < rounds ? new Round.Length(Shop.LAST_EDITION, 2, 3) : later(round));
+      System.out.printf("Round %d ended after %d faults%n", round + 1, faults());
+    }
+  }
+
+  /** A warehouse has only one first load, so a long run has many short lives. */
+  private static Round.Length later(int round) {
+    return round % 5 == 0 ? new Round.Length(Shop.LAST_EDITION, 4, 10) : new Round.Length(0, 5, 1);
   }
 
   /** Dealt from a deck, so that even a short run meets every kind. It stays until used. */

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  * Picks the moment of a fault by counting the loader's packets, so that a fault can fall between
  * any two of its statements however fast the machine is.
  */
-final class Tripwire implements BiConsumer<Proxy.Link, String> {
+public final class Tripwire implements BiConsumer<Proxy.Link, String> {
   private String start = "";
   private String counted = "";
   private int left;

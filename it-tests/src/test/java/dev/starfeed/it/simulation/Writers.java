@@ -1,9 +1,6 @@
 package dev.starfeed.it.simulation;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import com.google.errorprone.annotations.FormatMethod;
-import com.google.errorprone.annotations.FormatString;
-import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Script;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -29,14 +26,14 @@ final class Writers implements AutoCloseable {
   private static final int PRODUCTS = 12;
   private static final int ORDERS = 150;
 
-  private final Database source;
+  private final Origin source;
   private final AtomicLong receipts = new AtomicLong();
   private final Map<Long, List<Write>> written = new ConcurrentHashMap<>();
   private final List<CompletableFuture<Void>> sessions = new ArrayList<>();
   private volatile boolean closed;
 
   /** Stocks the shop before it returns. */
-  Writers(Database source, Random random) throws SQLException {
+  Writers(Origin source, Random random) throws SQLException {
     this.source = source;
     try (Connection connection = source.connect()) {
       new Transaction(connection, random).run(400, "COMMIT");
@@ -67,7 +64,7 @@ final class Writers implements AutoCloseable {
         }
       } catch (SQLException e) {
         // Outages and deadlocks are expected; the ledger knows what committed.
-        if (!String.valueOf(e.getSQLState()).matches("(08|57|40).*")) {
+        if (!source.isPassing(e)) {
           throw new AssertionError(e);
         }
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
@@ -94,13 +91,7 @@ final class Writers implements AutoCloseable {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(60)));
       long receipt = receipts.incrementAndGet();
       written.put(receipt, writes);
-      Script.run(
-          connection,
-          """
-          WITH next AS (UPDATE clock SET tick = tick + 1 RETURNING tick)
-          INSERT INTO ledger SELECT tick, %d FROM next; %s
-          """
-              .formatted(receipt, end));
+      Script.run(connection, source.sign(receipt) + "; " + end);
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(400)));
     }
 
@@ -125,14 +116,9 @@ final class Writers implements AutoCloseable {
         case 8 -> delete("products", product);
         case 9 -> delete("orders", order);
         case 10 -> update("orders", order, "amount = " + random.nextInt(100));
-        case 11 -> {
-          if (update("orders", order, "id = " + (ORDERS + receipts.incrementAndGet()))) {
-            writes.add(writes.size() - 1, new Write("orders", order, null));
-          }
-        }
+        case 11 -> move("orders", order, ORDERS + (int) receipts.incrementAndGet());
         case 12 -> put("suppliers", random.nextInt(10), "name", word(99));
-        case 13, 14 ->
-            write("visits", "INSERT INTO visits VALUES (%d)", receipts.incrementAndGet());
+        case 13, 14 -> visit((int) receipts.incrementAndGet());
         default ->
             put(
                 "orders",
@@ -160,41 +146,53 @@ final class Writers implements AutoCloseable {
     }
 
     private void put(String table, int id, String columns, String values) throws SQLException {
-      write(
-          table,
-          "INSERT INTO %s (id, %s) VALUES (%d, %s) ON CONFLICT (id) DO UPDATE SET (%2$s) ="
-              + " ROW(%4$s)",
-          table,
-          columns,
-          id,
-          values);
+      changes(source.upsert(table, id, columns, values));
+      note(table, id);
     }
 
-    private boolean update(String table, int id, String assignment) throws SQLException {
-      return write(table, "UPDATE %s SET %s WHERE id = %d", table, assignment, id);
-    }
-
-    private void delete(String table, int id) throws SQLException {
-      if (write(table, "DELETE FROM %s WHERE id = %d", table, id)) {
-        writes.set(writes.size() - 1, new Write(table, id, null));
+    private void update(String table, int id, String assignment) throws SQLException {
+      if (changes("UPDATE %s SET %s WHERE id = %d".formatted(table, assignment, id))) {
+        note(table, id);
       }
     }
 
-    @FormatMethod
-    private boolean write(String table, @FormatString String statement, Object... arguments)
-        throws SQLException {
+    private void move(String table, int id, int to) throws SQLException {
+      if (changes("UPDATE %s SET id = %d WHERE id = %d".formatted(table, to, id))) {
+        writes.add(new Write(table, id, null));
+        note(table, to);
+      }
+    }
+
+    private void delete(String table, int id) throws SQLException {
+      if (changes("DELETE FROM %s WHERE id = %d".formatted(table, id))) {
+        writes.add(new Write(table, id, null));
+      }
+    }
+
+    private void visit(int id) throws SQLException {
+      changes("INSERT INTO visits VALUES (%d)".formatted(id));
+      writes.add(new Write("visits", id, Map.of()));
+    }
+
+    private boolean changes(String statement) throws SQLException {
+      try (Statement session = connection.createStatement()) {
+        return session.executeUpdate(statement) > 0;
+      }
+    }
+
+    private void note(String table, int id) throws SQLException {
       try (Statement session = connection.createStatement();
-          ResultSet row = session.executeQuery(statement.formatted(arguments) + " RETURNING *")) {
-        if (!row.next()) {
-          return false;
-        }
+          ResultSet row =
+              session.executeQuery(
+                  "SELECT * FROM %s WHERE id = %d FOR UPDATE".formatted(table, id))) {
+        row.next();
         Map<String, String> values = new HashMap<>();
         for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
           values.put(
               row.getMetaData().getColumnName(column),
               Objects.toString(row.getString(column), "NULL"));
         }
-        return writes.add(new Write(table, row.getInt("id"), values));
+        writes.add(new Write(table, id, values));
       }
     }
   }

@@ -6,13 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
-import dev.starfeed.it.rig.Database;
-import dev.starfeed.it.rig.Server;
+import dev.starfeed.it.rig.Script;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
-import dev.starfeed.staging.postgres.PostgresSource;
-import dev.starfeed.staging.postgres.PostgresSource.Reader;
-import dev.starfeed.staging.postgres.PostgresUrl;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
@@ -20,6 +16,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,37 +27,57 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A database, its source and one subscription, driven as the loader would drive them. */
-final class Feed implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+public abstract class Feed implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
 
-  final Database database;
-  final Source source;
-  final String subscription;
-  List<Capture> captures = List.of();
-  Position position;
-  long transaction;
+  public final Source source;
+  public final String subscription;
+  public final HeapMemory memory;
+  public List<Capture> captures = List.of();
+  public Position position;
+  public long transaction;
 
-  Feed(Server server, Reader reader) {
-    database = server.createDatabase("source");
-    source = open(database.url(), reader);
-    subscription = "starfeed_" + database.name();
+  /** The source is to have been opened with this memory. */
+  protected Feed(Source source, String subscription, HeapMemory memory) {
+    this.source = source;
+    this.subscription = subscription;
+    this.memory = memory;
   }
 
-  static Source open(String url, Reader reader) {
-    return new PostgresSource("shop", "source shop", PostgresUrl.parse(url, "source shop"), reader);
+  /** A new session on the database. Its transactions are begun and ended by statements. */
+  public abstract Connection connect() throws SQLException;
+
+  /** What the source calls one of the database's tables. */
+  protected abstract TableName name(String table);
+
+  /** Waits until the source can see all that has committed, if something lies between the two. */
+  public void settle() {}
+
+  /** Runs a script in a new session, and returns the rows of its queries. */
+  public List<String> run(String script) {
+    try (Connection connection = connect()) {
+      return Script.run(connection, script);
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
   }
 
-  /** All columns of tables in the schema {@code public}. */
-  List<Capture> describe(String... tables) {
-    return source
-        .describe(Stream.of(tables).map(name -> new TableName("shop", "public", name)).toList())
-        .stream()
+  /** A position after all that has committed. */
+  public Position barrier() {
+    settle();
+    return source.barrier();
+  }
+
+  /** All columns of some tables. */
+  public List<Capture> describe(String... tables) {
+    return source.describe(Stream.of(tables).map(this::name).toList()).stream()
         .map(table -> new Capture(table, table.columns(), true))
         .toList();
   }
 
   /** Publishes the tables and subscribes, leaving the snapshot open. */
-  Snapshot subscribe(String... tables) {
+  public Snapshot subscribe(String... tables) {
+    settle();
     source.publish(subscription, describe(tables).stream().map(Capture::table).toList());
     captures = describe(tables);
     Snapshot snapshot = source.subscribe(subscription);
@@ -68,61 +86,66 @@ final class Feed implements AutoCloseable {
   }
 
   /** Subscribes, and returns the first copy's rows. */
-  List<String> start(String... tables) {
+  public List<String> start(String... tables) {
     try (Snapshot snapshot = subscribe(tables)) {
-      return copy(snapshot);
+      List<String> rows = copy(snapshot);
+      memory.store(captures);
+      memory.commit(snapshot.remarks());
+      return rows;
     }
   }
 
-  List<String> copy(Snapshot snapshot) {
+  public List<String> copy(Snapshot snapshot) {
     return snapshot.slices(captures).parallelStream().flatMap(Feed::rows).toList();
   }
 
-  ChangeStream changes(Position through) {
+  public ChangeStream changes(Position through) {
     return source.changes(subscription, captures, position, through, transaction);
   }
 
   /** Reads and acknowledges all that has committed. */
-  List<Chunk> chunks() {
-    return chunks(source.barrier());
+  public List<Chunk> chunks() {
+    return chunks(barrier());
   }
 
-  List<Chunk> chunks(Position through) {
+  public List<Chunk> chunks(Position through) {
     List<Chunk> chunks = new ArrayList<>();
     drain(through, chunks::add);
     return chunks;
   }
 
-  void drain(Position through, Consumer<Chunk> consumer) {
+  public void drain(Position through, Consumer<Chunk> consumer) {
     try (ChangeStream stream = changes(through)) {
       Chunk chunk;
       do {
         chunk = next(stream);
         consumer.accept(chunk);
+        memory.commit(chunk.remarks());
       } while (!chunk.last());
       assertThat(chunk.whole()).isTrue();
-      assertThat(chunk.lastCommit().position().text()).startsWith(through.text());
-      position = through;
+      position = reached(through, chunk.lastCommit().position());
       transaction = chunk.lastCommit().transaction();
-      stream.acknowledge(through);
+      stream.acknowledge(position);
     }
   }
 
+  /**
+   * Where to go on after a stream that was to end at one position has named another as its last.
+   */
+  protected Position reached(Position asked, Position last) {
+    return last;
+  }
+
   /** The changes that have committed, without their two numbers. */
-  List<String> changed() {
+  public List<String> changed() {
     return rows(chunks()).stream().map(row -> row.split("\\|", 3)[2]).toList();
   }
 
-  Set<String> stale() {
+  public Set<String> stale() {
     return source.stale(subscription, captures).stream().map(TableName::name).collect(toSet());
   }
 
-  String slot(String expression) {
-    return database.value(
-        "SELECT " + expression + " FROM pg_replication_slots WHERE database = current_database()");
-  }
-
-  static Chunk next(ChangeStream stream) {
+  public static Chunk next(ChangeStream stream) {
     try {
       return requireNonNull(stream.poll(PATIENCE), "no chunk came");
     } catch (InterruptedException e) {
@@ -131,7 +154,7 @@ final class Feed implements AutoCloseable {
   }
 
   /** The chunks' rows in the order of their sequence numbers, with bars for tabs. */
-  static List<String> rows(List<Chunk> chunks) {
+  public static List<String> rows(List<Chunk> chunks) {
     return chunks.stream()
         .flatMap(chunk -> chunk.tables().stream())
         .flatMap(table -> lines(table.data()))
@@ -139,7 +162,7 @@ final class Feed implements AutoCloseable {
         .toList();
   }
 
-  static Stream<String> lines(byte[] data) {
+  public static Stream<String> lines(byte[] data) {
     return new String(data, StandardCharsets.UTF_8).replace('\t', '|').lines();
   }
 
@@ -158,6 +181,5 @@ final class Feed implements AutoCloseable {
   @Override
   public void close() {
     source.close();
-    database.close();
   }
 }

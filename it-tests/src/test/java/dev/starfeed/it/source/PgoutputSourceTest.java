@@ -2,7 +2,7 @@ package dev.starfeed.it.source;
 
 import dev.starfeed.staging.postgres.PostgresSource;
 
-class PgoutputSourceTest extends SourceContract {
+class PgoutputSourceTest extends PostgresContract {
   @Override
   PostgresSource.Reader reader() {
     return PostgresSource.Reader.PGOUTPUT;

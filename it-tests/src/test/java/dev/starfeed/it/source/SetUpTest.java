@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** What stands in the way of capture is named, with what to do about it. */
 class SetUpTest {
-  private final Feed feed = new Feed(Server.shared(), Reader.PGOUTPUT);
+  private final PostgresFeed feed = new PostgresFeed(Server.shared(), Reader.PGOUTPUT);
   private final Database shop = feed.database;
 
   @AfterEach
@@ -100,7 +100,7 @@ class SetUpTest {
         """
             .formatted(user));
     List<Capture> captures = feed.describe("item");
-    try (Source source = Feed.open(shop.url(user, "secret"), Reader.DEBEZIUM)) {
+    try (Source source = PostgresFeed.open(shop.url(user, "secret"), Reader.DEBEZIUM)) {
       List<Problem> problems = source.check(captures);
       assertThat(problems).hasSize(5);
       problems.forEach(problem -> shop.run(problem.remedy().replaceFirst(".*[Rr]un ", "")));
@@ -127,7 +127,7 @@ class SetUpTest {
   void aServerWithoutLogicalDecodingIsNamedAndCanStillBeCopied() {
     try (LocalServer server =
             LocalServer.start("wal_level=minimal", "max_wal_senders=0", "max_replication_slots=0");
-        Feed plain = new Feed(server, Reader.DEBEZIUM)) {
+        PostgresFeed plain = new PostgresFeed(server, Reader.DEBEZIUM)) {
       plain.database.run("CREATE UNLOGGED TABLE bag AS SELECT 1 AS n");
       assertThat(plain.source.check(List.of()))
           .extracting(Problem::what)

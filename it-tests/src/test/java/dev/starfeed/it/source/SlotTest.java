@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A slot holds no more log than it must, and is never replaced in silence. */
 class SlotTest {
-  private final Feed feed = new Feed(Server.shared(), Reader.DEBEZIUM);
+  private final PostgresFeed feed = new PostgresFeed(Server.shared(), Reader.DEBEZIUM);
   private final Database shop = feed.database;
 
   @BeforeEach
@@ -77,7 +77,7 @@ class SlotTest {
   @Test
   void anInvalidatedSlotAndAnotherClusterAreLosses() {
     try (LocalServer server = LocalServer.start("max_slot_wal_keep_size=1MB");
-        Feed capped = new Feed(server, Reader.PGOUTPUT)) {
+        PostgresFeed capped = new PostgresFeed(server, Reader.PGOUTPUT)) {
       capped.database.run("CREATE TABLE item (id int PRIMARY KEY)");
       capped.start("item");
       assertThat(capped.source.warnings()).isEmpty();

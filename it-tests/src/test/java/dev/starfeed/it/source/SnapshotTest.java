@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Describing tables, and copying them as they stood at one moment. */
 class SnapshotTest {
-  private final Feed feed = new Feed(Server.shared(), PostgresSource.Reader.PGOUTPUT);
+  private final PostgresFeed feed =
+      new PostgresFeed(Server.shared(), PostgresSource.Reader.PGOUTPUT);
   private final Database shop = feed.database;
 
   @AfterEach

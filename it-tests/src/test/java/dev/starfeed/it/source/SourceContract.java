@@ -1,70 +1,62 @@
 package dev.starfeed.it.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.ddl.source.Capture;
-import dev.starfeed.ddl.source.SourceTable;
-import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.it.rig.Await;
-import dev.starfeed.it.rig.Database;
-import dev.starfeed.it.rig.Server;
+import dev.starfeed.it.rig.Script;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
-import dev.starfeed.staging.postgres.PostgresSource;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Snapshot;
-import dev.starfeed.staging.source.Source;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What the loader relies on from a source, whichever reader decodes its log. */
-abstract class SourceContract {
-  private static final String LARGE =
-      "(SELECT string_agg(md5(g::text), '') FROM generate_series(1, 400) g)";
+/** What the loader relies on from any source with a log. Its SQL is that of every database. */
+public abstract class SourceContract<F extends Feed> {
+  protected F feed;
 
-  Feed feed;
-  Database shop;
+  /** A feed from a new, empty database. */
+  protected abstract F open();
 
-  abstract PostgresSource.Reader reader();
+  /** The type of a column for text of up to a megabyte. */
+  protected String longText() {
+    return "text";
+  }
 
   @BeforeEach
-  void createShop() {
-    feed = new Feed(Server.shared(), reader());
-    shop = feed.database;
-    shop.run("CREATE TABLE item (id int PRIMARY KEY, name text DEFAULT 'unnamed')");
+  protected void createShop() {
+    feed = open();
+    feed.run("CREATE TABLE item (id int PRIMARY KEY, name " + longText() + " DEFAULT ('unnamed'))");
   }
 
   @AfterEach
-  void dropShop() {
+  protected void dropShop() {
     feed.close();
   }
 
   @Test
-  void transactionsComeInCommitOrderAndAreNumberedOnFromTheLast() throws SQLException {
-    shop.run("CREATE TABLE other (id int PRIMARY KEY)");
+  protected void transactionsComeInCommitOrderAndAreNumberedOnFromTheLast() throws SQLException {
+    feed.run("CREATE TABLE other (id int PRIMARY KEY)");
     feed.start("item");
     feed.transaction = 40;
-    try (Connection slow = shop.connect();
-        Statement statement = slow.createStatement()) {
-      statement.execute("BEGIN; INSERT INTO item VALUES (1, 'begun first')");
-      shop.run(
+    try (Connection slow = feed.connect()) {
+      Script.run(slow, "BEGIN; INSERT INTO item VALUES (1, 'begun first')");
+      feed.run(
           """
           INSERT INTO item VALUES (2, NULL), (3, 'c');
           INSERT INTO other VALUES (1);
           BEGIN; DELETE FROM item WHERE id = 3; ROLLBACK;
           BEGIN; UPDATE item SET name = 'd' WHERE id = 3; DELETE FROM item WHERE id = 2; COMMIT;
           """);
-      statement.execute("COMMIT");
+      Script.run(slow, "COMMIT");
     }
     List<Chunk> chunks = feed.chunks();
     assertThat(Feed.rows(chunks))
@@ -80,272 +72,102 @@ abstract class SourceContract {
   }
 
   @Test
-  void endsExactlyWhereAskedAndResumesThere() {
+  protected void endsExactlyWhereAskedAndResumesThere() {
     feed.start("item");
-    shop.run("INSERT INTO item VALUES (1, 'in')");
-    Position through = feed.source.barrier();
-    shop.run("INSERT INTO item VALUES (2, 'after')");
+    feed.run("INSERT INTO item VALUES (1, 'in')");
+    Position through = feed.barrier();
+    feed.run("INSERT INTO item VALUES (2, 'after')");
+    feed.settle();
     Position snapshotted;
     try (Snapshot snapshot = feed.source.snapshot(feed.subscription)) {
       snapshotted = snapshot.position();
-      shop.run("INSERT INTO item VALUES (3, 'straight after the snapshot')");
+      feed.run("INSERT INTO item VALUES (3, 'straight after the snapshot')");
+      feed.settle();
       assertThat(feed.copy(snapshot)).containsExactly("1|in", "2|after");
     }
     assertThat(Feed.rows(feed.chunks(through))).containsExactly("1|1|I|\\N|1|in");
     assertThat(Feed.rows(feed.chunks(snapshotted))).containsExactly("2|1|I|\\N|2|after");
     assertThat(feed.changed()).containsExactly("I|\\N|3|straight after the snapshot");
     assertThat(feed.changed()).isEmpty();
-    assertThat(shop.slots()).containsExactly(feed.subscription);
   }
 
   @Test
-  void theSlotMovesOnlyAsFarAsIsAcknowledged() {
+  protected void whatWasReadButNotStoredComesAgain() {
     feed.start("item");
-    String start = feed.slot("confirmed_flush_lsn");
     try (ChangeStream stream = feed.changes(null)) {
-      shop.run("INSERT INTO item VALUES (1, 'a')");
-      Chunk first = Feed.next(stream);
-      feed.source.barrier();
-      Chunk heartbeat = Feed.next(stream);
-      assertThat(heartbeat.tables()).isEmpty();
-      assertThat(heartbeat.lastCommit().transaction()).isEqualTo(1);
-      assertThat(heartbeat.lastCommit().changedAt()).isNull();
-      shop.run("INSERT INTO item VALUES (2, 'b')");
-      assertThat(Feed.next(stream).tables()).hasSize(1);
-      assertThat(feed.slot("confirmed_flush_lsn")).isEqualTo(start);
-
-      feed.position = first.lastCommit().position();
+      feed.run("INSERT INTO item VALUES (1, 'stored')");
+      Chunk stored = nextWithRows(stream);
+      feed.run("INSERT INTO item VALUES (2, 'only read')");
+      nextWithRows(stream);
+      feed.position = stored.lastCommit().position();
       stream.acknowledge(feed.position);
-      Await.until(() -> assertThat(feed.slot("confirmed_flush_lsn")).isNotEqualTo(start));
     }
-    assertThat(feed.slot("active")).isEqualTo("f");
-    assertThat(feed.changed()).containsExactly("I|\\N|2|b");
+    assertThat(feed.source.lost(feed.subscription, feed.position)).isEmpty();
+    assertThat(feed.changed()).containsExactly("I|\\N|2|only read");
+  }
+
+  private Chunk nextWithRows(ChangeStream stream) {
+    Chunk chunk;
+    do {
+      chunk = Feed.next(stream);
+      feed.memory.commit(chunk.remarks());
+    } while (chunk.tables().isEmpty());
+    return chunk;
   }
 
   @Test
-  void theSnapshotAndTheChangesMeetWithoutGapOrOverlapUnderWrites() {
-    shop.run("CREATE TABLE stop ()");
+  protected void theSnapshotAndTheChangesMeetWithoutGapOrOverlapUnderWrites() {
+    AtomicInteger written = new AtomicInteger();
+    AtomicBoolean stop = new AtomicBoolean();
     CompletableFuture<?> writer =
         CompletableFuture.runAsync(
-            () ->
-                shop.run(
-                    """
-                    DO $$ BEGIN
-                      FOR id IN 1..10000000 LOOP
-                        INSERT INTO item VALUES (id, 'x'); COMMIT;
-                        EXIT WHEN EXISTS (TABLE stop);
-                      END LOOP;
-                    END $$\
-                    """));
-    shop.await("SELECT count(*) > 100 FROM item", "t");
-    List<String> rows = new ArrayList<>(feed.start("item"));
-    shop.await("SELECT count(*) > " + (rows.size() + 100) + " FROM item", "t");
-    shop.run("INSERT INTO stop DEFAULT VALUES");
-    writer.join();
-    feed.changed().forEach(row -> rows.add(row.substring("I|\\N|".length())));
-    assertThat(rows).isEqualTo(shop.run("SELECT * FROM item ORDER BY id"));
-  }
-
-  @Test
-  void valuesHaveTheSameTextBySnapshotAndByStream() {
-    shop.run(
-        """
-        CREATE TYPE hue AS ENUM ('red', 'teal');
-        CREATE TYPE spot AS (x int, "y z" text);
-        CREATE DOMAIN quantity AS int CHECK (VALUE > 0);
-        CREATE TABLE "Odd.""Values\"\"" (n numeric, f float8, r float4, d date, ts timestamptz, t time,
-          tz timetz, i interval, m money, grid int[], words text[], b bytea, j json, s text, h hue,
-          q quantity, p spot, span tstzrange, bits varbit, ok bool, at point, c char(4), rel regclass,
-          id serial PRIMARY KEY);
-        INSERT INTO "Odd.""Values\"\"" VALUES
-          ('NaN', '-Infinity', 0.1, '0044-03-15 BC', '-infinity', '24:00', '01:02+05:45',
-           '1 mon -2 days 0.000007 sec', -4321.09, '[2:3][0:1]={{4,5},{6,NULL}}',
-           ARRAY['NULL', NULL, '', 'a,b'], '\\x005cff', '{"b": 1,  "a": 2}', '\\N', 'red', 2,
-           (1, 'a "b"'), '[2024-01-01,)', '0101', true, '(0.1,2)', 'a', 'item'),
-          (2.50, 0.1::float8 + 0.2, 'NaN', '12345-01-01', '2024-03-10 09:30+00', NULL, NULL, NULL,
-           NULL, '{}', NULL, '', 'null', E'a\\n\\\\.\\r\\n\\tb é 漢 🙂', NULL, NULL, NULL, 'empty', '',
-           false, NULL, '', NULL),
-          (1e60, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-           '__debezium_unavailable_value', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-        """);
-    shop.run(
-        """
-        ALTER DATABASE %1$s SET IntervalStyle = 'sql_standard';
-        ALTER DATABASE %1$s SET bytea_output = 'escape';
-        ALTER DATABASE %1$s SET extra_float_digits = -3;
-        """
-            .formatted(shop.name()));
-    List<String> copied = feed.start("Odd.\"Values\"");
-    shop.run("UPDATE \"Odd.\"\"Values\"\"\" SET n = n");
-    assertThat(copied.get(0)).contains("|1 mon -2 days +00:00:00.000007|", "|\\\\x005cff|");
-    assertThat(copied.get(1)).startsWith("2.50|0.30000000000000004|");
-    assertThat(feed.changed()).isEqualTo(copied.stream().map(row -> "U|\\N|" + row).toList());
-  }
-
-  @Test
-  void unsentValuesKeyMovesAndTruncatesAreMarked() {
-    shop.run("CREATE TABLE doc (id int PRIMARY KEY, hits int, body text NOT NULL, tags text[])");
-    shop.run("INSERT INTO doc VALUES (1, 0, " + LARGE + ", ARRAY[" + LARGE + "])");
-    feed.start("doc", "item");
-    shop.run("UPDATE doc SET hits = 1; UPDATE doc SET id = 2; TRUNCATE doc, item");
-    assertThat(feed.changed())
-        .containsExactly(
-            "U|{2,3}|1|1|\\N|\\N",
-            "D|{2,3}|1|\\N|\\N|\\N",
-            "M|{2,3}|2|1|\\N|\\N",
-            "T|\\N|\\N|\\N|\\N|\\N",
-            "T|\\N|\\N|\\N");
-  }
-
-  @Test
-  void everyKindOfReplicaIdentityNamesItsRows() {
-    shop.run(
-        """
-        CREATE TABLE bag (n int, body text);
-        ALTER TABLE bag REPLICA IDENTITY FULL;
-        ALTER TABLE item REPLICA IDENTITY FULL;
-        CREATE TABLE coded (id int PRIMARY KEY, code text NOT NULL UNIQUE,
-          twice int GENERATED ALWAYS AS (id * 2) STORED, note text);
-        ALTER TABLE coded REPLICA IDENTITY USING INDEX coded_code_key;
-        INSERT INTO item VALUES (1, 'a');
-        INSERT INTO coded (id, code, note) VALUES (1, 'x', 'n');
-        INSERT INTO bag VALUES (NULL, %s);
-        """
-            .formatted(LARGE));
-    String body = shop.value("SELECT body FROM bag");
-    assertThat(feed.start("bag", "item", "coded")).contains("1|x|2|n");
-    shop.run(
-        """
-        UPDATE bag SET n = 1; UPDATE item SET name = 'b'; DELETE FROM item;
-        UPDATE coded SET id = 2; UPDATE coded SET code = 'y'
-        """);
-    assertThat(feed.changed())
-        .containsExactly(
-            "D|\\N|\\N|" + body,
-            "I|\\N|1|" + body,
-            "U|\\N|1|b",
-            "D|\\N|1|\\N",
-            "U|\\N|2|x|n",
-            "D|\\N|\\N|x|\\N",
-            "M|\\N|2|y|n");
-  }
-
-  @Test
-  void rowsOfPartitionsCarryTheirPartInTheRootsColumnOrder() {
-    shop.run(
-        """
-        CREATE TABLE sale (id int, yr int, PRIMARY KEY (id, yr)) PARTITION BY LIST (yr);
-        CREATE TABLE sale_1 (yr int NOT NULL, id int NOT NULL);
-        ALTER TABLE sale ATTACH PARTITION sale_1 FOR VALUES IN (1);
-        INSERT INTO sale VALUES (7, 1);
-        """);
-    String one = shop.value("SELECT 'sale_1'::regclass::oid");
-    assertThat(feed.start("sale")).containsExactly("7|1|" + one);
-    shop.run(
-        """
-        CREATE TABLE sale_2 PARTITION OF sale FOR VALUES IN (2);
-        UPDATE sale SET yr = 2;
-        TRUNCATE sale_2;
-        """);
-    String two = shop.value("SELECT 'sale_2'::regclass::oid");
-    assertThat(feed.changed())
-        .containsExactly("D|\\N|7|1|" + one, "I|\\N|7|2|" + two, "T|\\N|\\N|\\N|" + two);
-
-    shop.run(
-        """
-        CREATE TABLE sale_3 PARTITION OF sale FOR VALUES IN (3);
-        INSERT INTO sale VALUES (8, 3), (9, 1);
-        DROP TABLE sale_3, sale_1;
-        """);
-    List<Chunk> chunks = feed.chunks();
-    assertThat(Feed.rows(chunks)).singleElement().asString().endsWith("|I|\\N|9|1|" + one);
-    assertThat(chunks.stream().flatMap(chunk -> chunk.stale().stream()))
-        .extracting(TableName::name)
-        .containsExactly("sale");
-  }
-
-  @Test
-  void columnsAreFollowedThroughRenamesDropsAndAdditions() {
-    shop.run("CREATE TABLE tool (id int PRIMARY KEY, junk int, label text, size text)");
-    feed.start("tool");
-    SourceTable tool = feed.captures.get(0).table();
-    feed.captures =
-        List.of(
-            new Capture(
-                tool,
-                tool.columns().stream().filter(column -> column.number() != 2).toList(),
-                true));
-    shop.run(
-        """
-        INSERT INTO tool VALUES (1, 0, 'saw', 'S');
-        ALTER TABLE tool RENAME label TO between_names;
-        ALTER TABLE tool RENAME TO kit;
-        UPDATE kit SET between_names = 'awl';
-        ALTER TABLE kit DROP junk, ADD extra int;
-        ALTER TABLE kit RENAME between_names TO title;
-        UPDATE kit SET title = 'axe', extra = 5;
-        ALTER TABLE kit DROP size;
-        UPDATE kit SET title = 'adze';
-        INSERT INTO kit VALUES (2, 'file', 6);
-        """);
-    assertThat(feed.changed())
-        .containsExactly(
-            "I|\\N|1|saw|S",
-            "U|\\N|1|awl|S",
-            "U|\\N|1|axe|S",
-            "U|{2}|1|adze|\\N",
-            "I|\\N|2|file|\\N");
-  }
-
-  @Test
-  void columnsMayDifferOnlyByCase() {
-    shop.run("CREATE TABLE twin (\"Id\" int PRIMARY KEY, id int)");
-    feed.start("twin");
-    shop.run("INSERT INTO twin VALUES (1, 2)");
-    assertThat(feed.changed()).containsExactly("I|\\N|1|2");
-  }
-
-  @Test
-  void aHugeTransactionComesInPiecesAndWaitsForASlowLoader() {
-    shop.run("ALTER DATABASE " + shop.name() + " SET wal_sender_timeout = '2s'");
-    feed.start("item");
-    shop.run("INSERT INTO item SELECT g, repeat('x', 100000) FROM generate_series(1, 1200) g");
-    List<Long> rows = new ArrayList<>();
-    feed.drain(
-        feed.source.barrier(),
-        chunk -> {
-          if (rows.isEmpty()) {
-            assertThat(chunk.whole()).isFalse();
-            shop.run("SELECT pg_sleep(3)");
-            assertThat(
-                    feed.slot("(SELECT wait_event FROM pg_stat_activity WHERE pid = active_pid)"))
-                .isEqualToIgnoringCase("WalSenderWriteData");
-          }
-          for (Chunk.Rows table : chunk.tables()) {
-            assertThat(table.data().length).isLessThan(5 << 20);
-            rows.add(table.rows());
-          }
-        });
-    assertThat(rows.stream().mapToLong(Long::longValue).sum()).isEqualTo(1200);
-  }
-
-  @Test
-  void aCutConnectionIsAnOutageAndAPredecessorsReaderIsEnded() {
-    feed.start("item");
-    try (Source predecessor = Feed.open(shop.url(), reader());
-        ChangeStream abandoned =
-            predecessor.changes(feed.subscription, feed.captures, feed.position, null, 0)) {
-      shop.run("INSERT INTO item VALUES (1, 'a')");
-      Feed.next(abandoned);
-      assertThat(feed.changed()).containsExactly("I|\\N|1|a");
-      assertThatThrownBy(
-              () -> {
-                while (true) {
-                  Feed.next(abandoned);
+            () -> {
+              try (Connection session = feed.connect()) {
+                while (!stop.get()) {
+                  Script.run(session, "INSERT INTO item VALUES (" + written.get() + ", 'x')");
+                  written.incrementAndGet();
                 }
-              })
-          .isInstanceOfSatisfying(
-              ProblemException.class, e -> assertThat(e.kind()).isEqualTo(Problem.Kind.OUTAGE));
+              } catch (SQLException e) {
+                throw new AssertionError(e);
+              }
+            });
+    List<String> rows = new ArrayList<>();
+    try {
+      Await.until(() -> assertThat(written).hasValueGreaterThan(100));
+      rows.addAll(feed.start("item"));
+      Await.until(() -> assertThat(written).hasValueGreaterThan(rows.size() + 100));
+    } finally {
+      stop.set(true);
+      writer.join();
     }
+    feed.changed().forEach(row -> rows.add(row.substring("I|\\N|".length())));
+    assertThat(rows.stream().sorted())
+        .isEqualTo(feed.run("SELECT * FROM item").stream().sorted().toList());
+  }
+
+  @Test
+  protected void aChangedKeyLeavesTheOldOneAndATruncateIsMarked() {
+    feed.run("INSERT INTO item VALUES (1, 'a')");
+    assertThat(feed.start("item")).containsExactly("1|a");
+    feed.run("UPDATE item SET id = 2; TRUNCATE item; INSERT INTO item VALUES (3, '')");
+    assertThat(feed.changed())
+        .map(row -> row.replaceFirst("^M", "I"))
+        .containsExactly("D|\\N|1|\\N", "I|\\N|2|a", "T|\\N|\\N|\\N", "I|\\N|3|");
+  }
+
+  @Test
+  protected void aLargeTransactionComesInPiecesAndCommitsOnce() {
+    feed.run("CREATE TABLE doc (id int PRIMARY KEY, body " + longText() + ")");
+    feed.start("doc");
+    StringBuilder script = new StringBuilder("BEGIN;");
+    for (int id = 0; id < 200; id++) {
+      script.append("INSERT INTO doc VALUES (").append(id).append(", repeat('x', 100000));");
+    }
+    feed.run(script + "COMMIT");
+    List<Chunk> chunks = feed.chunks();
+    assertThat(chunks).anyMatch(chunk -> !chunk.whole());
+    assertThat(chunks.stream().flatMap(chunk -> chunk.tables().stream()))
+        .allMatch(table -> table.data().length < 8 << 20);
+    assertThat(Feed.rows(chunks)).hasSize(200).allMatch(row -> row.startsWith("1|"));
   }
 }

@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which work at the source makes a table need a new copy, and which does not. */
 class StaleTest {
-  private Feed feed;
+  private PostgresFeed feed;
 
   @BeforeEach
   void subscribe() {
-    feed = new Feed(Server.shared(), PostgresSource.Reader.PGOUTPUT);
+    feed = new PostgresFeed(Server.shared(), PostgresSource.Reader.PGOUTPUT);
     feed.database.run(
         """
         CREATE TYPE hue AS ENUM ('red');

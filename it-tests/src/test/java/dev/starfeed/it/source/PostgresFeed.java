@@ -1,0 +1,59 @@
+package dev.starfeed.it.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.it.rig.Database;
+import dev.starfeed.it.rig.Server;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.postgres.PostgresSource;
+import dev.starfeed.staging.postgres.PostgresSource.Reader;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.source.Source;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** A feed from the schema {@code public} of a new PostgreSQL database. */
+final class PostgresFeed extends Feed {
+  final Database database;
+
+  PostgresFeed(Server server, Reader reader) {
+    this(server.createDatabase("source"), reader);
+  }
+
+  private PostgresFeed(Database database, Reader reader) {
+    super(open(database.url(), reader), "starfeed_" + database.name(), new HeapMemory());
+    this.database = database;
+  }
+
+  static Source open(String url, Reader reader) {
+    return new PostgresSource("shop", "source shop", PostgresUrl.parse(url, "source shop"), reader);
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    return database.connect();
+  }
+
+  @Override
+  protected TableName name(String table) {
+    return new TableName("shop", "public", table);
+  }
+
+  @Override
+  protected Position reached(Position asked, Position last) {
+    assertThat(last.text()).startsWith(asked.text());
+    return asked;
+  }
+
+  String slot(String expression) {
+    return database.value(
+        "SELECT " + expression + " FROM pg_replication_slots WHERE database = current_database()");
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    database.close();
+  }
+}
