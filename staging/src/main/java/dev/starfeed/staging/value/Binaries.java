@@ -1,0 +1,35 @@
+package dev.starfeed.staging.value;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** Strings of bytes and of bits. */
+final class Binaries {
+  private static final int MAX_BITS = 83_886_080;
+
+  private Binaries() {}
+
+  static String bytea(byte[] bytes) {
+    return "\\x" + HexFormat.of().formatHex(bytes);
+  }
+
+  /** Bits come as a little-endian number, so only a declared length restores leading zeros. */
+  static LogicalType bits(Map<String, String> parameters) {
+    int length = Integer.parseInt(parameters.getOrDefault("length", "0"));
+    boolean fixed = length > 0 && length <= MAX_BITS;
+    return LogicalType.builtin(
+        fixed ? "bit(" + length + ")" : "bit varying",
+        value -> {
+          BitSet bits = BitSet.valueOf(Wire.bytes(value));
+          checkArgument(!fixed || bits.length() <= length, "more bits than their schema has");
+          char[] digits = new char[fixed ? length : bits.length()];
+          for (int at = 0; at < digits.length; at++) {
+            digits[at] = bits.get(digits.length - 1 - at) ? '1' : '0';
+          }
+          return new String(digits);
+        });
+  }
+}

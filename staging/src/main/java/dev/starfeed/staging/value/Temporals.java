@@ -1,0 +1,230 @@
+package dev.starfeed.staging.value;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.starfeed.staging.value.TimeText.NANOS_PER_SECOND;
+
+import dev.starfeed.ddl.source.SourceType;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Date;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Dates, times and intervals in each of Debezium's modes. */
+final class Temporals {
+  private static final String DATE = "date";
+  private static final String TIME = "time without time zone";
+  private static final String TIMETZ = "time with time zone";
+  private static final String TIMESTAMP = "timestamp without time zone";
+  private static final String TIMESTAMPTZ = "timestamp with time zone";
+  private static final String INTERVAL = "interval";
+
+  private static final long MILLIS = 1_000;
+  private static final long MICROS = 1_000_000;
+  private static final long MILLIS_PER_DAY = 86_400_000;
+  private static final LocalDate FIRST_DAY = LocalDate.of(-4713, 11, 24);
+  private static final int LAST_DATE_YEAR = 5_874_897;
+  private static final int LAST_TIMESTAMP_YEAR = 294_276;
+  private static final Pattern ISO_PERIOD =
+      Pattern.compile("P(?=.)(-?\\d+[YMWD]){0,4}(T(-?\\d+(\\.\\d+)?[HMS]){1,3})?");
+
+  // What Debezium's PostgreSQL connector sends for the infinities, whatever the unit.
+  private static final long ENDLESS_FUTURE = 9223372036825200000L;
+  private static final long ENDLESS_PAST = -9223372036832400000L;
+  private static final LocalDate ENDLESS_FUTURE_DAY = LocalDate.of(5_877_611, 6, 21);
+  private static final LocalDate ENDLESS_PAST_DAY = LocalDate.of(-5_877_611, 6, 22);
+  private static final int ENDLESS_YEAR = 292_000_000;
+
+  private Temporals() {}
+
+  /** By the last word of the schema's name. */
+  static LogicalType named(String name) {
+    return switch (name) {
+      case "Year" -> LogicalType.builtin("integer", value -> Numbers.whole(value, 9999));
+      case "Date" -> LogicalType.builtin(DATE, Temporals::countedDate);
+      case "IsoDate" -> LogicalType.builtin(DATE, orInfinite(Temporals::isoDate));
+      case "StructuredDate" -> LogicalType.builtin(DATE, orInfinite(value -> date(day(value))));
+      case "Time" -> time(TIME, value -> TimeText.clock(Wire.whole(value), MILLIS));
+      case "MicroTime" -> time(TIME, value -> TimeText.clock(Wire.whole(value), MICROS));
+      case "NanoTime" -> time(TIME, value -> TimeText.clock(Wire.whole(value), NANOS_PER_SECOND));
+      case "IsoTime" -> time(TIME, value -> isoTime(value, false));
+      case "StructuredTime" -> time(TIME, value -> TimeText.clock(nanos(value), NANOS_PER_SECOND));
+      case "ZonedTime" -> time(TIMETZ, value -> isoTime(value, true));
+      case "StructuredZonedTime" ->
+          time(
+              TIMETZ,
+              value ->
+                  TimeText.clock(nanos(value), NANOS_PER_SECOND) + TimeText.offset(offset(value)));
+      case "Timestamp" -> LogicalType.builtin(TIMESTAMP, value -> counted(value, MILLIS));
+      case "MicroTimestamp" -> LogicalType.builtin(TIMESTAMP, value -> counted(value, MICROS));
+      case "NanoTimestamp" -> inMicros(TIMESTAMP, value -> counted(value, NANOS_PER_SECOND));
+      case "IsoTimestamp" ->
+          inMicros(TIMESTAMP, orInfinite(value -> timestamp(iso(value).toLocalDateTime(), null)));
+      case "StructuredTimestamp" ->
+          inMicros(TIMESTAMP, orInfinite(value -> timestamp(moment(value), null)));
+      case "ZonedTimestamp" -> inMicros(TIMESTAMPTZ, orInfinite(value -> instant(iso(value))));
+      case "StructuredZonedTimestamp" ->
+          inMicros(
+              TIMESTAMPTZ, orInfinite(value -> instant(moment(value).atOffset(offset(value)))));
+      case "MicroDuration" ->
+          inMicros(INTERVAL, value -> TimeText.clock(Wire.whole(value), MICROS));
+      case "NanoDuration" ->
+          inMicros(INTERVAL, value -> TimeText.clock(Wire.whole(value), NANOS_PER_SECOND));
+      case "Interval" -> inMicros(INTERVAL, Temporals::isoPeriod);
+      case "StructuredDuration" -> inMicros(INTERVAL, Temporals::period);
+      default -> throw new IllegalArgumentException("the unknown time type " + name);
+    };
+  }
+
+  private static LogicalType inMicros(String sql, Function<Object, String> spelling) {
+    return new LogicalType(
+        new SourceType.Builtin(sql), spelling.andThen(Temporals::unrounded), spelling);
+  }
+
+  private static LogicalType time(String sql, Function<Object, String> spelling) {
+    return new LogicalType(
+        new SourceType.Builtin(sql),
+        spelling.andThen(text -> withinADay(unrounded(text))),
+        spelling);
+  }
+
+  private static String unrounded(String text) {
+    int seventh = text.indexOf('.') + 7;
+    checkArgument(
+        seventh < 7
+            || seventh >= text.length()
+            || !text.substring(seventh - 6, seventh + 1).chars().allMatch(Character::isDigit),
+        "a time finer than a microsecond, which only a text column keeps");
+    return text;
+  }
+
+  private static String withinADay(String text) {
+    checkArgument(
+        text.charAt(2) == ':'
+            && (text.compareTo("24") < 0 || (text.startsWith("24:00:00") && !text.contains("."))),
+        "a time outside the day, which only an interval or text column keeps");
+    return text;
+  }
+
+  private static Function<Object, String> orInfinite(Function<Object, String> finite) {
+    return value -> {
+      Object special = value instanceof CharSequence ? value : Wire.field(value, "specialValue");
+      return switch (String.valueOf(special)) {
+        case "infinity", "POSITIVE_INFINITY" -> "infinity";
+        case "-infinity", "NEGATIVE_INFINITY" -> "-infinity";
+        default -> finite.apply(value);
+      };
+    };
+  }
+
+  private static String countedDate(Object value) {
+    long count = Wire.whole(value);
+    return date(
+        LocalDate.ofEpochDay(value instanceof Date ? Math.floorDiv(count, MILLIS_PER_DAY) : count));
+  }
+
+  private static String isoDate(Object value) {
+    return date(LocalDate.parse((CharSequence) value, DateTimeFormatter.ISO_DATE));
+  }
+
+  private static String date(LocalDate day) {
+    if (day.equals(ENDLESS_FUTURE_DAY) || day.equals(ENDLESS_PAST_DAY)) {
+      return infinity(day.getYear());
+    }
+    requireInRange(day, LAST_DATE_YEAR);
+    return TimeText.date(day);
+  }
+
+  private static String counted(Object value, long perSecond) {
+    long ticks = Wire.whole(value);
+    if (ticks >= ENDLESS_FUTURE || ticks <= ENDLESS_PAST) {
+      return infinity(ticks);
+    }
+    int nanos = (int) (Math.floorMod(ticks, perSecond) * (NANOS_PER_SECOND / perSecond));
+    return timestamp(
+        LocalDateTime.ofEpochSecond(Math.floorDiv(ticks, perSecond), nanos, ZoneOffset.UTC), null);
+  }
+
+  private static OffsetDateTime iso(Object value) {
+    return OffsetDateTime.parse((CharSequence) value);
+  }
+
+  private static String instant(OffsetDateTime moment) {
+    return timestamp(
+        moment.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime(), ZoneOffset.UTC);
+  }
+
+  private static String timestamp(LocalDateTime moment, @Nullable ZoneOffset offset) {
+    if (Math.abs(moment.getYear()) > ENDLESS_YEAR) {
+      return infinity(moment.getYear());
+    }
+    requireInRange(moment.toLocalDate(), LAST_TIMESTAMP_YEAR);
+    return TimeText.timestamp(moment, offset);
+  }
+
+  private static String infinity(long sign) {
+    return sign > 0 ? "infinity" : "-infinity";
+  }
+
+  private static void requireInRange(LocalDate day, int lastYear) {
+    checkArgument(
+        !day.isBefore(FIRST_DAY) && day.getYear() <= lastYear, "a date beyond PostgreSQL's range");
+  }
+
+  private static String isoTime(Object value, boolean zoned) {
+    String text = ((CharSequence) value).toString();
+    // Java has no 24:00:00.
+    boolean endOfDay = text.startsWith("24:");
+    OffsetTime time = OffsetTime.parse(endOfDay ? "00" + text.substring(2) : text);
+    long nanos = time.toLocalTime().toNanoOfDay() + (endOfDay ? 86_400 * NANOS_PER_SECOND : 0);
+    return TimeText.clock(nanos, NANOS_PER_SECOND)
+        + (zoned ? TimeText.offset(time.getOffset()) : "");
+  }
+
+  private static String isoPeriod(Object value) {
+    checkArgument(ISO_PERIOD.matcher((CharSequence) value).matches(), "a garbled interval");
+    return value.toString();
+  }
+
+  private static String period(Object value) {
+    BigDecimal seconds =
+        BigDecimal.valueOf(Wire.wholeOrZero(value, "nanos"), 9)
+            .add(BigDecimal.valueOf(Wire.wholeOrZero(value, "seconds")));
+    return "P"
+        + (Wire.wholeOrZero(value, "years") + "Y")
+        + (Wire.wholeOrZero(value, "months") + "M")
+        + (Wire.wholeOrZero(value, "days") + "DT")
+        + (Wire.wholeOrZero(value, "hours") + "H")
+        + (Wire.wholeOrZero(value, "minutes") + "M")
+        + (seconds.stripTrailingZeros().toPlainString() + "S");
+  }
+
+  private static LocalDate day(Object value) {
+    return LocalDate.of(part(value, "year"), part(value, "month"), part(value, "day"));
+  }
+
+  private static LocalDateTime moment(Object value) {
+    return day(value).atTime(LocalTime.ofNanoOfDay(nanos(value)));
+  }
+
+  private static long nanos(Object value) {
+    long seconds =
+        part(value, "hour") * 3600L + part(value, "minute") * 60L + part(value, "second");
+    return Math.multiplyExact(seconds, NANOS_PER_SECOND) + Wire.wholeOrZero(value, "nanos");
+  }
+
+  private static ZoneOffset offset(Object value) {
+    return ZoneOffset.ofTotalSeconds(part(value, "offsetSeconds"));
+  }
+
+  private static int part(Object value, String name) {
+    return Math.toIntExact(Wire.whole(Wire.required(value, name)));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.starfeed.staging.value;
+
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** Spells dates and times as PostgreSQL does, at a fraction of a formatter's cost. */
+public final class TimeText {
+  static final long NANOS_PER_SECOND = 1_000_000_000;
+
+  private TimeText() {}
+
+  public static String date(LocalDate date) {
+    return era(day(new StringBuilder(13), date), date);
+  }
+
+  /** With an offset, it is a {@code timestamptz}. */
+  public static String timestamp(LocalDateTime moment, @Nullable ZoneOffset offset) {
+    StringBuilder text = day(new StringBuilder(40), moment.toLocalDate()).append(' ');
+    clock(text, moment.toLocalTime().toSecondOfDay(), moment.getNano());
+    if (offset != null) {
+      text.append(offset(offset));
+    }
+    return era(text, moment.toLocalDate());
+  }
+
+  /** A time of day, or a span of any length and sign, counted in parts of a second. */
+  static String clock(long ticks, long perSecond) {
+    StringBuilder text = new StringBuilder(24).append(ticks < 0 ? "-" : "");
+    long nanos = Math.abs(ticks % perSecond) * (NANOS_PER_SECOND / perSecond);
+    clock(text, Math.abs(ticks / perSecond), (int) nanos);
+    return text.toString();
+  }
+
+  static String offset(ZoneOffset offset) {
+    return offset.getTotalSeconds() == 0 ? "+00" : offset.getId();
+  }
+
+  private static StringBuilder day(StringBuilder text, LocalDate date) {
+    // There is no year 0: ISO's is 1 BC.
+    int year = date.getYear() > 0 ? date.getYear() : 1 - date.getYear();
+    pair(text, year / 100);
+    pair(text, year % 100).append('-');
+    pair(text, date.getMonthValue()).append('-');
+    return pair(text, date.getDayOfMonth());
+  }
+
+  private static String era(StringBuilder text, LocalDate date) {
+    return (date.getYear() > 0 ? text : text.append(" BC")).toString();
+  }
+
+  private static void clock(StringBuilder text, long seconds, int nanos) {
+    pair(text, seconds / 3600).append(':');
+    pair(text, seconds / 60 % 60).append(':');
+    pair(text, seconds % 60);
+    if (nanos > 0) {
+      text.append('.');
+      for (int rest = nanos, unit = 100_000_000; rest > 0; rest %= unit, unit /= 10) {
+        text.append((char) ('0' + rest / unit));
+      }
+    }
+  }
+
+  private static StringBuilder pair(StringBuilder text, long number) {
+    return (number < 10 ? text.append('0') : text).append(number);
+  }
+}
