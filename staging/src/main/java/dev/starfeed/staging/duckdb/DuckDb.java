@@ -1,0 +1,84 @@
+package dev.starfeed.staging.duckdb;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import org.duckdb.DuckDBDriver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A private, throw-away DuckDB. It takes a bounded amount of memory beside the heap, spills the
+ * rest to its folder, and never downloads an extension. Its results stream, and its zone is UTC.
+ */
+public final class DuckDb implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DuckDb.class);
+  private static final String MEMORY_LIMIT = "512MB";
+
+  /** Each thread has buffers of its own, which must fit in the limit. */
+  private static final int MAX_THREADS = 4;
+
+  private final Path folder;
+  private final Connection connection;
+
+  private DuckDb(Path folder, Connection connection) {
+    this.folder = folder;
+    this.connection = connection;
+  }
+
+  public static DuckDb open() throws IOException, SQLException {
+    Path folder = Files.createTempDirectory("starfeed-");
+    Properties settings = new Properties();
+    settings.setProperty("memory_limit", MEMORY_LIMIT);
+    settings.setProperty(
+        "threads",
+        Integer.toString(Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors())));
+    settings.setProperty("temp_directory", folder.resolve("spill").toString());
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("jdbc_stream_results", "true");
+    try {
+      Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", settings);
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+      }
+      return new DuckDb(folder, connection);
+    } catch (SQLException e) {
+      delete(folder);
+      throw e;
+    }
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** For temporary files, which only this user can read and which go when it closes. */
+  public Path folder() {
+    return folder;
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.debug("Could not close DuckDB", e);
+    }
+    delete(folder);
+  }
+
+  private static void delete(Path folder) {
+    try {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException e) {
+      LOG.warn("Could not remove the temporary folder {}", folder);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.starfeed.staging.poll;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.source.Memory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one reading finds of one table. It waits on disk until the table has been read to its end.
+ * Rows have the capture's columns.
+ */
+public final class Changes implements Closeable {
+  enum Step {
+    INSERT,
+    UPDATE,
+    DELETE,
+    /** A delete whose line has just the identity, in the identity's order. */
+    DELETE_KEY,
+    TRUNCATE,
+    REMARK,
+    COMMIT
+  }
+
+  private static final Line NO_LINE = new Line(new byte[0]);
+
+  private final Capture capture;
+  private final Memory memory;
+  private final List<String> columns;
+  private final Spool steps = new Spool();
+  private final Timeline timeline = new Timeline();
+  private final Remarks remarks;
+
+  Changes(Capture capture, Memory memory, String where) {
+    this.capture = capture;
+    this.memory = memory;
+    this.columns = Lists.transform(capture.columns(), SourceColumn::name);
+    this.remarks = new Remarks(where);
+  }
+
+  /** These rows are the whole table. No other rows may be reported before them. */
+  public void replace(Rows rows) throws IOException {
+    if (columns.isEmpty()) {
+      add(Step.TRUNCATE, NO_LINE);
+      upsert(rows);
+      return;
+    }
+    int[] key = capture.table().identity().stream().mapToInt(columns::indexOf).toArray();
+    try (Comparison comparison = new Comparison(key);
+        Spool later = new Spool()) {
+      Line.each(rows, comparison::read);
+      Line.each(out -> memory.held(capture.name(), columns, out), comparison::held);
+      // Deletes go first. A key that is spelled otherwise than PostgreSQL spells it seems both gone
+      // and added, and the warehouse then finds that nothing has changed.
+      comparison.report(
+          new Comparison.Outcome() {
+            @Override
+            public void added(Line read) throws IOException {
+              later.add(Step.INSERT.ordinal(), read);
+            }
+
+            @Override
+            public void changed(Line read) throws IOException {
+              later.add(Step.UPDATE.ordinal(), read);
+            }
+
+            @Override
+            public void gone(Line held) throws IOException {
+              add(Step.DELETE, held);
+            }
+          });
+      for (Spool.Entry entry = later.next(); entry != null; entry = later.next()) {
+        steps.add(entry.tag(), entry.line());
+      }
+    }
+  }
+
+  /** Each row takes the place of any with its identity. A bag gains them all. */
+  public void upsert(Rows rows) throws IOException {
+    Step step = capture.table().identity().isEmpty() ? Step.INSERT : Step.UPDATE;
+    Line.each(rows, line -> add(step, line));
+  }
+
+  /**
+   * Upserts rows as of the times at which they changed, before all that has no such time. The
+   * history is dated accordingly.
+   */
+  public void upsert(Rows rows, Function<Line, @Nullable Instant> changedAt) throws IOException {
+    Line.each(
+        rows,
+        line -> {
+          Instant time = changedAt.apply(line);
+          if (time == null) {
+            add(Step.UPDATE, line);
+          } else {
+            timeline.add(time, line);
+          }
+        });
+    timeline.endRun();
+  }
+
+  /** Deletes the row whose identity the line begins with. */
+  public void delete(Line identity) throws IOException {
+    add(Step.DELETE_KEY, identity);
+  }
+
+  public void remark(Remark remark) throws IOException {
+    remarks.accept(remark);
+    add(Step.REMARK, NO_LINE);
+  }
+
+  /** Ends a transaction, so that the history shows the rows as they now stand. */
+  public void commit() throws IOException {
+    add(Step.COMMIT, NO_LINE);
+  }
+
+  private void add(Step step, Line line) throws IOException {
+    steps.add(step.ordinal(), line);
+  }
+
+  Capture capture() {
+    return capture;
+  }
+
+  Spool steps() {
+    return steps;
+  }
+
+  Timeline timeline() {
+    return timeline;
+  }
+
+  List<Remark> remarks() {
+    return remarks.all();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (timeline) {
+      steps.close();
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.starfeed.staging.poll;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.Closer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Compares the rows that the warehouse holds with those just read, by their text. Both are dealt
+ * into piles by key, and piles into smaller ones, until a pile of held rows fits in the heap.
+ */
+public final class Comparison implements Closeable {
+  private static final int PILE_BITS = 5;
+  private static final int PILES = 1 << PILE_BITS;
+  private static final long HEAP_BYTES = 32 << 20;
+  private static final int HEAP_BYTES_A_ROW = 160;
+
+  /** A pile that is still large by then is of equal rows, which are only counted. */
+  private static final int LAST_LEVEL = 5;
+
+  /** Is told of each row that was read or held, in no order. */
+  public interface Outcome {
+    void added(Line read) throws IOException;
+
+    void changed(Line read) throws IOException;
+
+    void gone(Line held) throws IOException;
+
+    default void same(Line read) throws IOException {}
+  }
+
+  private final int[] key;
+  private final long heapBytes;
+  private final int level;
+  private final Spool[] held = piles();
+  private final Spool[] read = piles();
+
+  /** The key is a list of fields. Without one, rows are a bag and equal ones are counted. */
+  public Comparison(int[] key) {
+    this(key, HEAP_BYTES, 0);
+  }
+
+  Comparison(int[] key, long heapBytes, int level) {
+    this.key = key.clone();
+    this.heapBytes = heapBytes;
+    this.level = level;
+  }
+
+  private static Spool[] piles() {
+    return Stream.generate(Spool::new).limit(PILES).toArray(Spool[]::new);
+  }
+
+  /** One thread may add held rows while another adds those that are read. */
+  public void held(Line line) throws IOException {
+    deal(held, hash(line), line);
+  }
+
+  public void read(Line line) throws IOException {
+    deal(read, hash(line), line);
+  }
+
+  private byte[] keyOf(Line line) {
+    return key.length == 0 ? line.bytes() : line.part(key);
+  }
+
+  private long hash(Line line) {
+    return Hashing.farmHashFingerprint64().hashBytes(keyOf(line)).asLong();
+  }
+
+  private void deal(Spool[] piles, long hash, Line line) throws IOException {
+    piles[(int) (hash >>> (level * PILE_BITS)) & (PILES - 1)].add(hash, line);
+  }
+
+  public void report(Outcome outcome) throws IOException {
+    for (int pile = 0; pile < PILES; pile++) {
+      try (Spool before = held[pile];
+          Spool now = read[pile]) {
+        if (level == LAST_LEVEL
+            || before.bytes() + before.count() * HEAP_BYTES_A_ROW <= heapBytes) {
+          compare(before, now, outcome);
+        } else {
+          divide(before, now, outcome);
+        }
+      }
+    }
+  }
+
+  private void divide(Spool before, Spool now, Outcome outcome) throws IOException {
+    try (Comparison finer = new Comparison(key, heapBytes, level + 1)) {
+      before.drain(finer::held);
+      now.drain(finer::read);
+      finer.report(outcome);
+    }
+  }
+
+  private void compare(Spool before, Spool now, Outcome outcome) throws IOException {
+    Map<Keyed, Keyed> waiting = new HashMap<>(2 * (int) Math.min(before.count(), 1 << 18));
+    for (Spool.Entry entry = before.next(); entry != null; entry = before.next()) {
+      waiting.computeIfAbsent(new Keyed(entry), first -> first).copies++;
+    }
+    for (Spool.Entry entry = now.next(); entry != null; entry = now.next()) {
+      Keyed match = waiting.get(new Keyed(entry));
+      if (match == null || match.copies == 0) {
+        outcome.added(entry.line());
+        continue;
+      }
+      match.copies--;
+      if (Arrays.equals(match.line.bytes(), entry.line().bytes())) {
+        outcome.same(entry.line());
+      } else {
+        outcome.changed(entry.line());
+      }
+    }
+    for (Keyed left : waiting.values()) {
+      for (long copy = 0; copy < left.copies; copy++) {
+        outcome.gone(left.line);
+      }
+    }
+  }
+
+  private final class Keyed {
+    private final int hash;
+    private final Line line;
+    private long copies;
+
+    Keyed(Spool.Entry entry) {
+      // The low half of the hash has chosen the pile.
+      this.hash = (int) (entry.tag() >>> Integer.SIZE);
+      this.line = entry.line();
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Keyed that
+          && (Arrays.equals(line.bytes(), that.line.bytes())
+              || Arrays.equals(keyOf(line), keyOf(that.line)));
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Closer closer = Closer.create()) {
+      Stream.of(held, read).flatMap(Stream::of).forEach(closer::register);
+    }
+  }
+}

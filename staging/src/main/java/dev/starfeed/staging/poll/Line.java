@@ -1,0 +1,157 @@
+package dev.starfeed.staging.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.starfeed.staging.change.CopyText;
+import dev.starfeed.staging.change.Row;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One row in COPY's text format, without its line end. */
+public final class Line implements Row {
+  /** Takes lines, one at a time. */
+  public interface Sink {
+    void accept(Line line) throws IOException;
+  }
+
+  private final byte[] bytes;
+  private int @Nullable [] ends;
+
+  Line(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  /** Hands over each of the rows as soon as it has been written. */
+  public static void each(Rows rows, Sink sink) throws IOException {
+    Splitter splitter = new Splitter(sink);
+    rows.writeTo(splitter);
+    if (splitter.begun.size() > 0) {
+      throw new IOException("The last row was cut short");
+    }
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  public void writeTo(OutputStream out) throws IOException {
+    out.write(bytes);
+    out.write('\n');
+  }
+
+  public @Nullable String text(int index) {
+    return field(index) == Field.NULL ? null : new String(unescaped(index), UTF_8);
+  }
+
+  /** Some fields, as they are spelled here. */
+  byte[] part(int[] fields) {
+    if (fields.length == 1) {
+      return Arrays.copyOfRange(bytes, start(fields[0]), end(fields[0]));
+    }
+    ByteArrayOutputStream part = new ByteArrayOutputStream();
+    for (int field : fields) {
+      part.write(bytes, start(field), end(field) - start(field));
+      part.write('\t');
+    }
+    return part.toByteArray();
+  }
+
+  @Override
+  public Field field(int index) {
+    int start = start(index);
+    return end(index) - start == 2 && bytes[start] == '\\' && bytes[start + 1] == 'N'
+        ? Field.NULL
+        : Field.PRESENT;
+  }
+
+  @Override
+  public void write(int index, CopyText out) {
+    byte[] value = unescaped(index);
+    out.value(value, 0, value.length);
+  }
+
+  @Override
+  public boolean sameText(int index, Row other) {
+    return Arrays.equals(unescaped(index), ((Line) other).unescaped(index));
+  }
+
+  private byte[] unescaped(int index) {
+    int end = end(index);
+    byte[] value = new byte[end - start(index)];
+    int size = 0;
+    for (int at = start(index); at < end; at++) {
+      value[size++] = bytes[at] == '\\' ? meaning(bytes[++at]) : bytes[at];
+    }
+    return size == value.length ? value : Arrays.copyOf(value, size);
+  }
+
+  private static byte meaning(byte escaped) {
+    return switch (escaped) {
+      case 't' -> '\t';
+      case 'n' -> '\n';
+      case 'r' -> '\r';
+      case 'b' -> '\b';
+      case 'f' -> '\f';
+      case 'v' -> 0x0b;
+      default -> escaped;
+    };
+  }
+
+  private int start(int index) {
+    return index == 0 ? 0 : end(index - 1) + 1;
+  }
+
+  private int end(int index) {
+    int[] known = ends;
+    if (known == null) {
+      known = new int[4];
+      int count = 0;
+      for (int at = 0; at <= bytes.length; at++) {
+        if (at == bytes.length || bytes[at] == '\t') {
+          known = count < known.length ? known : Arrays.copyOf(known, 4 * count);
+          known[count++] = at;
+        }
+      }
+      ends = known;
+    }
+    return known[index];
+  }
+
+  private static final class Splitter extends OutputStream {
+    private final Sink sink;
+    private final ByteArrayOutputStream begun = new ByteArrayOutputStream();
+
+    Splitter(Sink sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    public void write(int next) throws IOException {
+      write(new byte[] {(byte) next}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] data, int offset, int length) throws IOException {
+      int from = offset;
+      for (int at = offset; at < offset + length; at++) {
+        if (data[at] != '\n') {
+          continue;
+        }
+        if (begun.size() == 0) {
+          sink.accept(new Line(Arrays.copyOfRange(data, from, at)));
+        } else {
+          begun.write(data, from, at - from);
+          sink.accept(new Line(begun.toByteArray()));
+          begun.reset();
+        }
+        from = at + 1;
+      }
+      if (from < offset + length) {
+        begun.write(data, from, offset + length - from);
+      }
+    }
+  }
+}

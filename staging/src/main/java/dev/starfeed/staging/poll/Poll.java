@@ -1,0 +1,142 @@
+package dev.starfeed.staging.poll;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.Closer;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.change.Route;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each of a stream's tables once, and then writes what it found as transactions. */
+final class Poll implements Closeable {
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Changes.Step[] STEPS = Changes.Step.values();
+
+  private record Found(Changes changes, Route rows, Route keys) {}
+
+  private final SourceContext context;
+  private final List<Capture> captures;
+  private final ChangeBuffer buffer;
+  private final List<Found> found = new ArrayList<>();
+  private final List<Problem> problems = new ArrayList<>();
+  private final Closer closer = Closer.create();
+  private @Nullable Instant openSince;
+
+  Poll(SourceContext context, List<Capture> captures, ChangeBuffer buffer) {
+    this.context = context;
+    this.captures = captures;
+    this.buffer = buffer;
+  }
+
+  /** Returns the problems of the tables that could not be read. */
+  List<Problem> read(Look look) throws IOException {
+    for (int index = 0; index < captures.size(); index++) {
+      Capture stored = captures.get(index);
+      try {
+        // Any other is about to be copied anew, or has left the pipeline.
+        if (look.fits(stored)) {
+          Capture capture =
+              new Capture(
+                  look.describe(stored.name()).orElseThrow(),
+                  stored.columns(),
+                  stored.everyVersion());
+          Changes changes =
+              closer.register(new Changes(capture, context.memory(), context.where()));
+          look.reading().changes(capture, changes);
+          found.add(routed(changes, index));
+        }
+      } catch (ProblemException e) {
+        problems.addAll(e.problems());
+      }
+    }
+    return problems.stream().distinct().toList();
+  }
+
+  private static Found routed(Changes changes, int index) {
+    Capture capture = changes.capture();
+    return new Found(
+        changes,
+        new Route(index, IntStream.range(0, capture.columns().size()).toArray(), 0),
+        new Route(
+            index,
+            capture.columns().stream()
+                .mapToInt(column -> capture.table().identity().indexOf(column.name()))
+                .toArray(),
+            0));
+  }
+
+  /**
+   * Leaves the last transaction open.
+   *
+   * @param position where the others end, so that a restart among them reads again at once
+   */
+  void write(Position position, Instant time) throws IOException {
+    Timeline.merge(
+        Lists.transform(found, table -> table.changes().timeline()),
+        (changedAt, table, line) -> {
+          if (!changedAt.equals(openSince)) {
+            commitDated(position);
+            openSince = changedAt;
+          }
+          buffer.update(found.get(table).rows(), null, line);
+          awaitRoom();
+        });
+    commitDated(position);
+    for (Found table : found) {
+      write(table, new Point(position, time));
+    }
+  }
+
+  private void commitDated(Position position) {
+    if (openSince != null) {
+      buffer.commit(new Point(position, openSince));
+    }
+  }
+
+  private void write(Found table, Point point) throws IOException {
+    Spool steps = table.changes().steps();
+    Iterator<Remark> remarks = table.changes().remarks().iterator();
+    for (Spool.Entry entry = steps.next(); entry != null; entry = steps.next()) {
+      switch (STEPS[(int) entry.tag()]) {
+        case INSERT -> buffer.insert(table.rows(), entry.line());
+        case UPDATE -> buffer.update(table.rows(), null, entry.line());
+        case DELETE -> buffer.delete(table.rows(), entry.line());
+        case DELETE_KEY -> buffer.delete(table.keys(), entry.line());
+        case TRUNCATE -> buffer.truncate(table.rows());
+        case REMARK -> buffer.remark(remarks.next());
+        case COMMIT -> buffer.commit(point);
+      }
+      awaitRoom();
+    }
+  }
+
+  private void awaitRoom() {
+    try {
+      while (!buffer.pause(PATIENCE)) {
+        // The warehouse is still busy with earlier rows.
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    closer.close();
+  }
+}

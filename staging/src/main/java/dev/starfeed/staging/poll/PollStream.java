@@ -1,0 +1,193 @@
+package dev.starfeed.staging.poll;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Polls on a thread of its own: once, or whenever the timetable says. */
+final class PollStream implements ChangeStream {
+  /** Sleep is short, so that a clock that is set, or a machine that wakes, is noticed. */
+  private static final long LONGEST_SLEEP_MILLIS = 1000;
+
+  private static final Duration CLOSING = Duration.ofSeconds(5);
+
+  private interface Work {
+    void run() throws IOException, InterruptedException;
+  }
+
+  private final SourceContext context;
+  private final Poller poller;
+  private final List<Capture> captures;
+  private final ChangeBuffer buffer;
+  private @Nullable Thread thread;
+  private volatile boolean reading;
+  private Position written;
+  private Position acknowledged;
+
+  PollStream(
+      SourceContext context,
+      Poller poller,
+      List<Capture> captures,
+      Position after,
+      long lastTransaction) {
+    this.context = context;
+    this.poller = poller;
+    this.captures = captures;
+    this.buffer = new ChangeBuffer(captures, lastTransaction);
+    this.written = after;
+    this.acknowledged = after;
+  }
+
+  /** Polls with a look, which it closes, and ends at a position. */
+  void startOnce(Look look, Position through) {
+    start(
+        () -> {
+          load(look);
+          buffer.end(new Point(through, look.time()));
+        });
+  }
+
+  /**
+   * Polls until it is closed, or until a table is no longer as its capture describes it.
+   *
+   * @param first serves the first poll if that is due at once, and is closed in any case
+   */
+  void startScheduled(Look first, Timetable timetable, Runnable tablesChanged) {
+    start(
+        () -> {
+          Look look = first;
+          if (timetable.fixedTimes() && due(timetable).isAfter(Instant.now())) {
+            first.close();
+            look = awaitNext(timetable);
+          }
+          while (unchanged(look)) {
+            load(look);
+            look = awaitNext(timetable);
+          }
+          tablesChanged.run();
+          // The loader looks at the catalog only when something arrives.
+          buffer.commit(new Point(written, Point.lastRead(written)));
+        });
+  }
+
+  private Instant due(Timetable timetable) {
+    return timetable.next().apply(Point.lastRead(written));
+  }
+
+  private Look awaitNext(Timetable timetable) throws InterruptedException {
+    // The next poll compares with what is held, which must include this one.
+    awaitAcknowledgement();
+    Instant due = due(timetable);
+    while (Instant.now().isBefore(due)) {
+      long left = Duration.between(Instant.now(), due).toMillis();
+      Thread.sleep(Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, left)));
+    }
+    return new Look(poller.open(), context.memory());
+  }
+
+  /** Closes the look unless it answers true. */
+  private boolean unchanged(Look look) {
+    boolean same = false;
+    reading = true;
+    try {
+      same =
+          captures.stream()
+              .allMatch(
+                  capture -> look.describe(capture.name()).equals(Optional.of(capture.table())));
+      return same;
+    } finally {
+      reading = false;
+      if (!same) {
+        look.close();
+      }
+    }
+  }
+
+  private void load(Look look) throws IOException, InterruptedException {
+    List<Problem> problems;
+    try (Poll poll = new Poll(context, captures, buffer)) {
+      reading = true;
+      try (look) {
+        problems = poll.read(look);
+      } finally {
+        reading = false;
+      }
+      poll.write(written, look.time());
+    }
+    Position reached =
+        (problems.isEmpty() ? Point.after(look.time()) : Point.afterPartOf(look.time(), written))
+            .position();
+    buffer.commit(new Point(reached, look.time()));
+    written = reached;
+    if (!problems.isEmpty()) {
+      // A failure any sooner would take the other tables' changes back.
+      awaitAcknowledgement();
+      ProblemException.throwIfAny(problems);
+    }
+  }
+
+  private void start(Work work) {
+    Thread started =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } catch (InterruptedException e) {
+                // Closed.
+              } catch (IOException e) {
+                buffer.fail(
+                    Problem.outage(
+                            "Cannot read the source's rows: " + e.getMessage(),
+                            context.where(),
+                            "Check the source, and that the folder for temporary files has room")
+                        .exception(e));
+              } catch (RuntimeException | Error e) {
+                buffer.fail(e);
+              }
+            },
+            "poll-" + context.name());
+    started.setDaemon(true);
+    thread = started;
+    started.start();
+  }
+
+  private synchronized void awaitAcknowledgement() throws InterruptedException {
+    while (!acknowledged.equals(written)) {
+      wait();
+    }
+  }
+
+  @Override
+  public @Nullable Chunk poll(Duration patience) throws InterruptedException {
+    return buffer.poll(patience);
+  }
+
+  @Override
+  public synchronized void acknowledge(Position position) {
+    acknowledged = position;
+    notifyAll();
+  }
+
+  @Override
+  public void close() {
+    if (thread != null) {
+      thread.interrupt();
+      if (reading) {
+        poller.cancel();
+      }
+      Uninterruptibles.joinUninterruptibly(thread, CLOSING);
+    }
+  }
+}
