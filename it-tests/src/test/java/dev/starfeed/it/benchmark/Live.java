@@ -1,0 +1,110 @@
+package dev.starfeed.it.benchmark;
+
+import static com.google.common.base.Verify.verify;
+
+import dev.starfeed.it.benchmark.StarfeedWorker.Command;
+import dev.starfeed.it.rig.Project;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How soon a busy shop's commits show in the star, and what a run costs when there are none. */
+final class Live implements Suite {
+  private static final String IDLE = "idle";
+  private static final int LEAD_IN_SECONDS = 3;
+
+  @Override
+  public String name() {
+    return "live";
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return List.of(
+        Job.within(1, "latency-debezium", "Commit to visible, 99th percentile, Debezium"),
+        Job.within(1, "latency-pgoutput", "Commit to visible, 99th percentile, pgoutput"),
+        Job.within(2, IDLE, "`run --once` with nothing to do, start-up included"));
+  }
+
+  @Override
+  public String size(Job job, Sizes sizes) {
+    return "scale "
+        + sizes.scale
+        + (job.id().equals(IDLE)
+            ? ""
+            : ", %,d changes a second for %d s".formatted(sizes.rate, sizes.seconds));
+  }
+
+  @Override
+  public void run(Trial trial) {
+    // Latency has a lead-in of its own, and an idle run is to include start-up.
+    if (trial.isRehearsal()) {
+      return;
+    }
+    trial.attempt(IDLE, () -> idle(trial));
+    for (String reader : List.of("debezium", "pgoutput")) {
+      trial.attempt("latency-" + reader, () -> latency(trial, reader));
+    }
+  }
+
+  private static Starfeed star(Trial trial, Shop shop, String reader) throws IOException {
+    Starfeed starfeed =
+        new Starfeed(trial.stage, Starfeed.postgres(shop.database, reader), Shop.STAR).loaded();
+    starfeed.settle();
+    trial.stage.settle();
+    return starfeed;
+  }
+
+  private static void latency(Trial trial, String reader) throws Exception {
+    try (Shop shop = new Shop(trial.stage.sources, trial.sizes.scale);
+        Starfeed starfeed = star(trial, shop, reader)) {
+      Trade trade = new Trade(shop.database, starfeed.warehouse(), trial.sizes.rate);
+      List<Map<String, Double>> runs = new ArrayList<>();
+      long residentMb;
+      starfeed.order(Command.FOLLOW);
+      try {
+        trade.delays(LEAD_IN_SECONDS);
+        for (int run = 0; run < trial.runs; run++) {
+          runs.add(trade.steadyDelays(trial.sizes.seconds));
+        }
+      } finally {
+        residentMb = starfeed.order(Command.STOP).residentMb();
+      }
+      shop.star().check(starfeed.warehouse());
+      for (Map<String, Double> delays : runs) {
+        trial.record("latency-" + reader, new Sample(delays.get(Trade.P99), 0, residentMb, delays));
+      }
+    }
+  }
+
+  private static void idle(Trial trial) throws IOException {
+    try (Shop shop = new Shop(trial.stage.sources, trial.sizes.scale);
+        Starfeed starfeed = star(trial, shop, "debezium")) {
+      // The launcher builds at its first call, and leaves a class archive for the next.
+      launch(starfeed);
+      launch(starfeed);
+      Answers answers = shop.star();
+      for (int run = 0; run < trial.runs; run++) {
+        trial.measure(IDLE, () -> launch(starfeed), () -> answers.check(starfeed.warehouse()));
+      }
+    }
+  }
+
+  private static Sample launch(Starfeed starfeed) throws IOException {
+    long start = System.nanoTime();
+    Process process =
+        new ProcessBuilder(
+                Project.ROOT.resolve("starfeed").toString(),
+                "run",
+                "--once",
+                "-f",
+                starfeed.file().toString())
+            .redirectErrorStream(true)
+            .start();
+    String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    verify(process.onExit().join().exitValue() == 0, "%s", printed);
+    return Sample.of((System.nanoTime() - start) / 1e9, 0);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.starfeed.it.benchmark;
+
+import java.util.Map;
+
+/**
+ * One timed run of one side.
+ *
+ * @param count how many changes or rows it loaded
+ * @param residentMb the peak resident memory of Starfeed's process so far, or 0
+ * @param phases where the seconds went, as far as the side tells
+ */
+record Sample(double seconds, long count, long residentMb, Map<String, Double> phases) {
+  static Sample of(double seconds, long count) {
+    return new Sample(seconds, count, 0, Map.of());
+  }
+
+  Sample counting(long others) {
+    return new Sample(seconds, others, residentMb, phases);
+  }
+
+  double rate() {
+    return count / seconds;
+  }
+}

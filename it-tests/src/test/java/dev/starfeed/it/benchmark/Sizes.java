@@ -1,0 +1,57 @@
+package dev.starfeed.it.benchmark;
+
+import java.math.BigDecimal;
+import picocli.CommandLine.Option;
+
+/** How large the jobs are. The defaults are the sizes of the manual's figures. */
+final class Sizes {
+  @Option(names = "--scale", description = "The shop's scale for drains, latency and idle runs.")
+  BigDecimal scale = BigDecimal.ONE;
+
+  @Option(names = "--transactions", description = "The backlog in PostgreSQL.")
+  int transactions = 200_000;
+
+  @Option(names = "--other-transactions", description = "The backlog in Kafka and in MariaDB.")
+  int otherTransactions = 50_000;
+
+  @Option(names = "--load-scale", description = "The shop's scale for first loads and reloads.")
+  BigDecimal loadScale = BigDecimal.TEN;
+
+  @Option(names = "--sink-load-scale", description = "The scale of the sink's first load.")
+  BigDecimal sinkLoadScale = BigDecimal.ONE;
+
+  @Option(names = "--rate", description = "Changes a second while latency is measured.")
+  int rate = 5_000;
+
+  @Option(names = "--seconds", description = "The length of one run of the latency jobs.")
+  int seconds = 10;
+
+  @Option(names = "--shape-size", description = "The rows behind a shape; backlogs follow from it.")
+  int shapeSize = 1_000_000;
+
+  @Option(names = "--tables", description = "The tables of the shape that has many.")
+  int tables = 200;
+
+  @Option(names = "--csv-rows", description = "The rows of the CSV file.")
+  int csvRows = 5_000_000;
+
+  @Option(names = "--polled-rows", description = "The rows of the table with a watermark.")
+  int polledRows = 2_000_000;
+
+  /** Enough to pass through all of the code, and no more. */
+  static Sizes tiny() {
+    Sizes tiny = new Sizes();
+    tiny.scale = new BigDecimal("0.002");
+    tiny.loadScale = tiny.scale;
+    tiny.sinkLoadScale = tiny.scale;
+    tiny.transactions = 200;
+    tiny.otherTransactions = 200;
+    tiny.rate = 250;
+    tiny.seconds = 1;
+    tiny.shapeSize = 2_000;
+    tiny.tables = 3;
+    tiny.csvRows = 2_000;
+    tiny.polledRows = 2_000;
+    return tiny;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.starfeed.it.benchmark;
+
+import com.google.common.base.Splitter;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.starfeed.it.rig.LocalServer;
+import dev.starfeed.it.rig.Project;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a suite runs on: two new servers, a folder, and one process each for Starfeed and the sink.
+ */
+final class Stage implements AutoCloseable {
+  private static final List<String> SETTINGS =
+      List.of(
+          "fsync=on",
+          "max_replication_slots=200",
+          "max_slot_wal_keep_size=50GB",
+          // How soon a subscription starts once it is enabled.
+          "wal_retrieve_retry_interval=100ms");
+
+  final Path folder;
+  final LocalServer sources;
+  final LocalServer warehouses;
+  final Worker starfeed;
+  final Worker sink;
+  final Duration patience;
+  private final Thread onInterrupt = new Thread(this::release);
+
+  Stage(List<String> warehouseSettings, Duration patience) throws IOException {
+    this.patience = patience;
+    folder = Files.createTempDirectory("starfeed-benchmark-");
+    sources = LocalServer.start(SETTINGS.toArray(String[]::new));
+    warehouses =
+        LocalServer.start(
+            Stream.of(SETTINGS, List.of("wal_level=replica"), warehouseSettings)
+                .flatMap(List::stream)
+                .toArray(String[]::new));
+    starfeed = new Worker("Starfeed", starfeedArguments(), patience);
+    sink =
+        new Worker(
+            "The sink",
+            List.of(
+                "-Xms2g",
+                "-Xmx2g",
+                "-XX:+UseParallelGC",
+                "-cp",
+                Project.ROOT.resolve("it-tests/peers/target/classes")
+                    + ":"
+                    + Project.ROOT.resolve("it-tests/peers/target/dependency/*"),
+                "dev.starfeed.peers.SinkWorker"),
+            patience);
+    Runtime.getRuntime().addShutdownHook(onInterrupt);
+  }
+
+  /** The launcher's heap and collector. */
+  private static List<String> starfeedArguments() {
+    List<String> arguments = new ArrayList<>(List.of("-Xmx512m", "-XX:+UseSerialGC"));
+    Splitter.on(' ')
+        .omitEmptyStrings()
+        .split(System.getenv().getOrDefault("STARFEED_JAVA_OPTS", ""))
+        .forEach(arguments::add);
+    arguments.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), StarfeedWorker.class.getName()));
+    return arguments;
+  }
+
+  /** So that no side pays for writing out another's pages. */
+  void settle() {
+    sources.admin().run("CHECKPOINT");
+    warehouses.admin().run("CHECKPOINT");
+  }
+
+  @Override
+  public void close() {
+    Runtime.getRuntime().removeShutdownHook(onInterrupt);
+    release();
+  }
+
+  private void release() {
+    try (sources;
+        warehouses;
+        starfeed;
+        sink) {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.starfeed.it.benchmark;
+
+import static com.google.common.base.Verify.verify;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Control;
+import dev.starfeed.loader.engine.Pipeline;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Starfeed's end of a {@link Worker}. Each command is timed from the reading of its file. */
+public final class StarfeedWorker {
+  enum Command {
+    RUN_ONCE,
+    RELOAD,
+    FOLLOW,
+    STOP
+  }
+
+  record Order(Command command, String file, Map<String, String> environment) {}
+
+  private Pipeline followed;
+  private Thread follower;
+
+  private StarfeedWorker() {}
+
+  public static void main(String[] arguments) throws Exception {
+    PrintStream answers = System.out;
+    System.setOut(System.err);
+    Thread.currentThread().setUncaughtExceptionHandler(StarfeedWorker::die);
+    ObjectMapper json = new ObjectMapper();
+    StarfeedWorker worker = new StarfeedWorker();
+    BufferedReader orders =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line; (line = orders.readLine()) != null; ) {
+      answers.println(json.writeValueAsString(worker.obey(json.readValue(line, Order.class))));
+    }
+    System.exit(0);
+  }
+
+  private Sample obey(Order order) throws IOException, InterruptedException {
+    Phases phases = new Phases();
+    switch (order.command()) {
+      case RUN_ONCE, RELOAD -> {
+        try (Pipeline pipeline = open(order, phases)) {
+          long rejects =
+              order.command() == Command.RELOAD
+                  ? pipeline.reload(List.of(), false)
+                  : pipeline.runOnce();
+          verify(rejects == 0, "%s rejects are listed", rejects);
+          return phases.sample(residentMb());
+        }
+      }
+      case FOLLOW -> {
+        followed = open(order, phases);
+        follower = new Thread(() -> followed.follow(Control.NEVER));
+        follower.setUncaughtExceptionHandler(StarfeedWorker::die);
+        follower.start();
+      }
+      case STOP -> {
+        followed.stop();
+        follower.join();
+        followed.close();
+      }
+    }
+    return phases.sample(residentMb());
+  }
+
+  private static Pipeline open(Order order, Phases phases) {
+    return Pipeline.open(PipelineFile.read(Path.of(order.file()), order.environment()), phases);
+  }
+
+  private static long residentMb() throws IOException {
+    Path status = Path.of("/proc/self/status");
+    if (!Files.exists(status)) {
+      return 0;
+    }
+    return Files.readAllLines(status).stream()
+        .filter(line -> line.startsWith("VmHWM"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024)
+        .sum();
+  }
+
+  private static void die(Thread thread, Throwable failure) {
+    thread.getThreadGroup().uncaughtException(thread, failure);
+    System.exit(1);
+  }
+}
