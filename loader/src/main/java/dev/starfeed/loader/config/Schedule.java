@@ -76,6 +76,10 @@ public final class Schedule {
     return next.apply(after.atZone(zone)).toInstant();
   }
 
+  boolean isInterval() {
+    return INTERVAL.matcher(text.strip()).matches();
+  }
+
   @Override
   public String toString() {
     return text;
