@@ -7,8 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Parameters;
     usageHelpWidth = 110)
 public final class Benchmark implements Callable<Integer> {
   private static final List<Suite> SUITES =
-      List.of(new Drains(), new Loads(), new Live(), new Shapes());
+      List.of(new Drains(), new Loads(), new Live(), new Shapes(), new Scheduled());
   private static final List<Job> JOBS =
       SUITES.stream().flatMap(suite -> suite.jobs().stream()).toList();
 
@@ -56,6 +58,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--set", paramLabel = "NAME=VALUE", description = "A setting of the warehouse.")
   List<String> settings = new ArrayList<>();
+
+  @Option(names = "--sink", paramLabel = "NAME=VALUE", description = "A setting of the JDBC sink.")
+  Map<String, String> sinkSettings = new HashMap<>();
 
   @Option(names = "--patience", description = "The seconds after which a run counts as failed.")
   int patience = 600;
@@ -134,7 +139,7 @@ public final class Benchmark implements Callable<Integer> {
     if (profiled) {
       warehouse.addAll(Profiler.settings(explainAbove == null ? -1 : explainAbove));
     }
-    try (Stage stage = new Stage(warehouse, Duration.ofSeconds(patience))) {
+    try (Stage stage = new Stage(warehouse, sinkSettings, Duration.ofSeconds(patience))) {
       Profiler profiler = profiled ? new Profiler(stage.warehouses.admin(), out) : null;
       Trial trial = new Trial(stage, tiny ? Sizes.tiny() : sizes, runs, series, profiler);
       try {

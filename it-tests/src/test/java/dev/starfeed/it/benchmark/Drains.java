@@ -43,7 +43,7 @@ final class Drains implements Suite {
       }
       race.enter(
               REPLICATION.series(), () -> new Replication(stage, shop.database, Shop.TABLES), copy)
-          .enter(SINK.series(), () -> Sink.following(stage, shop.database), copy)
+          .enter(SINK.series(), () -> new Sink(stage, shop.database).following(shop.database), copy)
           .run(() -> Race.write(shop.database, Shop.churn(trial.sizes.transactions)));
     }
   }

@@ -83,7 +83,8 @@ final class Loads implements Suite {
 
   private static void snapshot(Trial trial, Shop shop) throws IOException {
     long rows = shop.rows();
-    try (Sink sink = Sink.snapshotting(trial.stage, shop.database)) {
+    try (Sink sink =
+        new Sink(trial.stage, shop.database, "--schema-only").snapshotting(shop.database)) {
       trial.measure(
           SINK.series(), () -> sink.drain(rows), () -> shop.copy().check(sink.warehouse()));
     }

@@ -11,6 +11,9 @@ final class Sizes {
   @Option(names = "--transactions", description = "The backlog in PostgreSQL.")
   int transactions = 200_000;
 
+  @Option(names = "--other-scale", description = "The shop's scale behind Kafka and in MariaDB.")
+  BigDecimal otherScale = new BigDecimal("0.25");
+
   @Option(names = "--other-transactions", description = "The backlog in Kafka and in MariaDB.")
   int otherTransactions = 50_000;
 
@@ -42,6 +45,7 @@ final class Sizes {
   static Sizes tiny() {
     Sizes tiny = new Sizes();
     tiny.scale = new BigDecimal("0.002");
+    tiny.otherScale = tiny.scale;
     tiny.loadScale = tiny.scale;
     tiny.sinkLoadScale = tiny.scale;
     tiny.transactions = 200;

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -32,9 +33,12 @@ final class Stage implements AutoCloseable {
   final Worker starfeed;
   final Worker sink;
   final Duration patience;
+  final Map<String, String> sinkSettings;
   private final Thread onInterrupt = new Thread(this::release);
 
-  Stage(List<String> warehouseSettings, Duration patience) throws IOException {
+  Stage(List<String> warehouseSettings, Map<String, String> sinkSettings, Duration patience)
+      throws IOException {
+    this.sinkSettings = sinkSettings;
     this.patience = patience;
     folder = Files.createTempDirectory("starfeed-benchmark-");
     sources = LocalServer.start(SETTINGS.toArray(String[]::new));
@@ -44,19 +48,7 @@ final class Stage implements AutoCloseable {
                 .flatMap(List::stream)
                 .toArray(String[]::new));
     starfeed = new Worker("Starfeed", starfeedArguments(), patience);
-    sink =
-        new Worker(
-            "The sink",
-            List.of(
-                "-Xms2g",
-                "-Xmx2g",
-                "-XX:+UseParallelGC",
-                "-cp",
-                Project.ROOT.resolve("it-tests/peers/target/classes")
-                    + ":"
-                    + Project.ROOT.resolve("it-tests/peers/target/dependency/*"),
-                "dev.starfeed.peers.SinkWorker"),
-            patience);
+    sink = new Worker("The sink", sinkArguments(), patience);
     Runtime.getRuntime().addShutdownHook(onInterrupt);
   }
 
@@ -70,6 +62,22 @@ final class Stage implements AutoCloseable {
     arguments.addAll(
         List.of("-cp", System.getProperty("java.class.path"), StarfeedWorker.class.getName()));
     return arguments;
+  }
+
+  /** With all the heap that it can use, and the collector with the most throughput. */
+  private static List<String> sinkArguments() throws IOException {
+    Path built = Project.ROOT.resolve("it-tests/peers/target");
+    Path libraries = built.resolve("classpath");
+    return List.of(
+        "-Xms2g",
+        "-Xmx2g",
+        "-XX:+UseParallelGC",
+        "-Dsink.folder=" + built.resolve("sink"),
+        "-cp",
+        built.resolve("classes")
+            + ":"
+            + (Files.exists(libraries) ? Files.readString(libraries) : ""),
+        "dev.starfeed.peers.SinkWorker");
   }
 
   /** So that no side pays for writing out another's pages. */
