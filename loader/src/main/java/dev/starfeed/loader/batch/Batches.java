@@ -97,7 +97,7 @@ public final class Batches {
   public void refresh(Set<String> due) {
     session.commit(
         () -> {
-          targets.follow(Set.of(), false, due, Instant.now());
+          targets.follow(new Mirrors(workspace), false, due, Instant.now());
           workspace.emptyAll();
         });
   }
@@ -175,7 +175,7 @@ public final class Batches {
     }
 
     void merge() {
-      Set<String> changed = new HashSet<>();
+      Mirrors mirrors = new Mirrors(workspace);
       landing
           .tallies()
           .forEach(
@@ -184,20 +184,18 @@ public final class Batches {
                 if (last) {
                   session.run(new Staging(mirror).dropAfter(reached.transaction()));
                 }
-                if (Mirrors.apply(workspace, mirror, landed)) {
-                  changed.add(mirror.tableName());
-                }
+                mirrors.apply(mirror, landed);
               });
       lap(Phase.DEDUPE);
       if (landing.commits() > 0) {
         workspace.added(Layout.COMMITS, landing.commits());
       }
-      if (!changed.isEmpty()) {
+      if (!mirrors.changed().isEmpty()) {
         boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;
         Instant time = Objects.requireNonNullElse(changedAt, reached.sourceTime());
         written =
             new WriteCounts(session, plan)
-                .during(() -> targets.follow(changed, several, Set.of(), time));
+                .during(() -> targets.follow(mirrors, several, Set.of(), time));
       }
       lap(Phase.MERGE);
       workspace.emptyAll();

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Evaluation;
+import dev.starfeed.ddl.statement.Frontier;
 import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.ddl.statement.TouchedKeys;
@@ -82,15 +83,26 @@ final class Gathering {
   }
 
   /**
+   * For all keys beyond the target's frontier, doubled ones too. False if there is none, or one
+   * fails.
+   */
+  boolean beyond(Frontier frontier) {
+    start();
+    return orElse(
+        () -> fill(upkeep.incoming(), List.of(evaluation.beyond(frontier))) > 0, failure -> false);
+  }
+
+  /**
    * For the keys that the batch has touched.
    *
+   * @param frontier beyond which keys have been seen to
    * @param past the mirrors to read as of each transaction
    */
-  Result touched(Set<String> changed, Set<String> past) {
+  Result touched(Set<String> changed, @Nullable Frontier frontier, Set<String> past) {
     Function<Boolean, Result> gather =
         careful ->
             touched
-                .from(changed, careful)
+                .from(changed, frontier, careful)
                 .map(keys -> keyed(keys, past, careful))
                 .orElse(Result.NOTHING);
     return orElse(
@@ -185,8 +197,7 @@ final class Gathering {
         .toList();
   }
 
-  private static Result orElse(
-      Supplier<Result> first, Function<WarehouseException, Result> onRowFailure) {
+  private static <T> T orElse(Supplier<T> first, Function<WarehouseException, T> onRowFailure) {
     try {
       return first.get();
     } catch (WarehouseException e) {

@@ -1,20 +1,90 @@
 package dev.starfeed.loader.batch;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Dedupe;
+import dev.starfeed.ddl.statement.Frontier;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.staging.landing.Landing;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Brings one mirror up to date from its staging table. */
+/**
+ * Brings mirrors up to date from their staging tables, and remembers how one batch changed them.
+ */
 final class Mirrors {
-  private Mirrors() {}
+  /** With fewer rows, finding a frontier costs more than it saves. */
+  private static final long MANY_ROWS = 1_000;
 
-  /** Whether the mirror changed. Its delta then says how. */
-  static boolean apply(Workspace workspace, MirrorInput mirror, Landing.Tally landed) {
-    Session session = workspace.session();
+  private final Workspace workspace;
+  private final Session session;
+  private final Map<String, Long> changed = new HashMap<>();
+  private final Map<String, Frontier> outgrown = new HashMap<>();
+
+  Mirrors(Workspace workspace) {
+    this.workspace = workspace;
+    this.session = workspace.session();
+  }
+
+  /** Those whose deltas are filled, and those whose changes await a plain copy. */
+  Set<String> changed() {
+    return changed.keySet();
+  }
+
+  /** The mirrors that have many new rows beyond the frontier that they had, each with that. */
+  Map<String, Frontier> outgrown() {
+    return outgrown;
+  }
+
+  void apply(MirrorInput mirror, Landing.Tally landed) {
+    complete(mirror, landed);
+    if (mirror.copy() != null) {
+      changed.put(mirror.tableName(), landed.rows());
+      return;
+    }
+    Dedupe dedupe = new Dedupe(mirror);
+    Frontier frontier = frontier(mirror, landed.rows());
+    workspace.open(mirror.delta());
+    List<Long> found = dedupe.intoDelta(frontier).stream().map(session::run).toList();
+    if (workspace.added(mirror.delta(), found.stream().mapToLong(rows -> rows).sum()) == 0) {
+      return;
+    }
+    workspace.wrote(
+        mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
+    changed.put(mirror.tableName(), landed.rows());
+    if (frontier != null && found.get(1) >= MANY_ROWS) {
+      outgrown.put(mirror.tableName(), frontier);
+    }
+  }
+
+  /** Applies the staged changes to the plain copy, and returns how many rows that wrote. */
+  long writeCopy(MirrorInput mirror) {
+    long staged = requireNonNull(changed.get(mirror.tableName()));
+    List<Sql> statements = new Dedupe(mirror).intoCopy(frontier(mirror, staged));
+    return workspace.wrote(
+        mirror.table(), session.run(workspace.merging(mirror.table(), staged, statements)));
+  }
+
+  private @Nullable Frontier frontier(MirrorInput mirror, long staged) {
+    Column first = Column.named(mirror.rowColumns(), mirror.leadingKey().get(0)).orElseThrow();
+    return staged >= MANY_ROWS && Frontier.suits(first)
+        ? advance(new Frontier(first, null), mirror.table())
+        : null;
+  }
+
+  Frontier advance(Frontier frontier, Sql table) {
+    return new Frontier(frontier.column(), session.string(frontier.advanceIn(table)).orElse(null));
+  }
+
+  /** Makes each staged change whole and keyed. */
+  private void complete(MirrorInput mirror, Landing.Tally landed) {
     Staging staging = new Staging(mirror);
     workspace.added(staging.table(), landed.rows());
     List<Sql> parsing = staging.parseRetyped();
@@ -34,12 +104,5 @@ final class Mirrors {
     if (landed.truncates() > 0) {
       workspace.fill(staging.table(), staging.expandTruncates());
     }
-    Dedupe dedupe = new Dedupe(mirror);
-    if (workspace.fill(mirror.delta(), List.of(dedupe.intoDelta())) == 0) {
-      return false;
-    }
-    workspace.wrote(
-        mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
-    return true;
   }
 }

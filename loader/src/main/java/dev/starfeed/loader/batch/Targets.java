@@ -2,15 +2,18 @@ package dev.starfeed.loader.batch;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.TargetInput;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
+import dev.starfeed.ddl.statement.Frontier;
 import dev.starfeed.ddl.statement.History;
 import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.TargetTable;
@@ -20,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -45,12 +49,11 @@ public final class Targets {
   /**
    * Follows a batch's changes through the star.
    *
-   * @param mirrors those that have changed, whose deltas are filled
    * @param severalTransactions whether the mirrors went through more than one state
    * @param due targets to compute whole, since time has passed
    * @param time what dates versions that no one transaction opened
    */
-  void follow(Set<String> mirrors, boolean severalTransactions, Set<String> due, Instant time) {
+  void follow(Mirrors mirrors, boolean severalTransactions, Set<String> due, Instant time) {
     if (!plan.targetInputs().isEmpty()) {
       plan.targetInputs().forEach(input -> workspace.open(input.delta()));
       session.run(
@@ -58,24 +61,22 @@ public final class Targets {
               "SELECT set_config(${setting}, 'on', true)",
               Sql.literal(TargetInput.NOTING_SETTING)));
     }
-    Set<String> changed = new HashSet<>(mirrors);
+    Set<String> changed = new HashSet<>(mirrors.changed());
     Set<String> whole = new HashSet<>(due);
     propagate(
-        Sets.union(readersOf(mirrors), due),
+        Sets.union(readersOf(mirrors.changed()), due),
         time,
         upkeep -> {
           String name = upkeep.target().name();
           Map<String, Long> written;
-          if (whole.remove(name) || !upkeep.reach().bounded() || held.wholly(name)) {
+          MirrorInput copied = plan.copiedInto(upkeep.target()).orElse(null);
+          if (copied != null) {
+            written = Maps.filterValues(Map.of(name, mirrors.writeCopy(copied)), rows -> rows > 0);
+          } else if (whole.remove(name) || !upkeep.reach().bounded() || held.wholly(name)) {
             written = recompute(upkeep, null);
           } else {
-            Set<String> past = upkeep.perTransaction() && severalTransactions ? mirrors : Set.of();
-            Gathering.Result incoming =
-                new Gathering(workspace, held, plan, upkeep).touched(changed, past);
-            written =
-                incoming.equals(Gathering.Result.NOTHING)
-                    ? Map.of()
-                    : new Writing(workspace, plan, upkeep).write(incoming, null);
+            boolean past = upkeep.perTransaction() && severalTransactions;
+            written = update(upkeep, mirrors, changed, past ? mirrors.changed() : Set.of());
           }
           for (TargetInput input : plan.targetInputs()) {
             if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L))
@@ -85,6 +86,33 @@ public final class Targets {
           }
           return written.keySet();
         });
+  }
+
+  private Map<String, Long> update(
+      Upkeep upkeep, Mirrors mirrors, Set<String> changed, Set<String> past) {
+    Gathering gathering = new Gathering(workspace, held, plan, upkeep);
+    Writing writing = new Writing(workspace, plan, upkeep);
+    Frontier frontier = frontier(upkeep, mirrors).filter(gathering::beyond).orElse(null);
+    Map<String, Long> appended =
+        frontier == null ? Map.of() : writing.append(gathering::rejectDoubled);
+    Gathering.Result incoming = gathering.touched(changed, frontier, past);
+    return incoming.equals(Gathering.Result.NOTHING) ? appended : writing.write(incoming, null);
+  }
+
+  /** Beyond it the target has neither rows nor rejects, and its leading input only new rows. */
+  private Optional<Frontier> frontier(Upkeep upkeep, Mirrors mirrors) {
+    Target target = upkeep.target();
+    return mirrors.outgrown().entrySet().stream()
+        .filter(
+            mirror ->
+                !held.any(target.name())
+                    && upkeep.isLedBy(mirror.getKey(), mirror.getValue().column()))
+        .findFirst()
+        .map(
+            mirror ->
+                mirrors.advance(
+                    new Frontier(target.column(target.key().get(0)), mirror.getValue().highest()),
+                    plan.layout().target(target.name())));
   }
 
   /**
@@ -184,7 +212,7 @@ public final class Targets {
 
   private Set<String> readersOf(Set<String> inputs) {
     return inputs.stream()
-        .flatMap(input -> plan.readersOf(input).stream())
+        .flatMap(input -> plan.star().readersOf(input).stream())
         .map(Target::name)
         .collect(toSet());
   }

@@ -20,6 +20,7 @@ import java.util.Optional;
 public final class Workspace {
   private static final long DEAD_ROWS_ALLOWED = 2_000;
   private static final long GROWTH_IGNORED = 50;
+  private static final long MANY_ROWS = 2_000;
 
   private static final class Use {
     long rows;
@@ -98,8 +99,21 @@ public final class Workspace {
     written.remove(table);
   }
 
+  /**
+   * Guards statements that merge so many rows into a lasting table. A nested loop over a table that
+   * the statement itself is filling would take quadratic time.
+   */
+  List<Sql> merging(Sql table, long rows, List<Sql> statements) {
+    return rows > MANY_ROWS && rows > size(table)
+        ? List.of(
+            Sql.of("SET LOCAL enable_nestloop = off"),
+            Sql.join(";\n", statements),
+            Sql.of("SET LOCAL enable_nestloop = on"))
+        : statements;
+  }
+
   /** A lasting table's rows, as of its statistics. */
-  long size(Sql table) {
+  private long size(Sql table) {
     return sizes.computeIfAbsent(table, new Catalog(session)::estimatedRows);
   }
 

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one target's incoming rows, and sees to the dimensions and facts that this concerns. */
 final class Writing {
-  private static final long MANY_ROWS = 2_000;
   private static final String UNIQUE_VIOLATION = "23505";
 
   private final Workspace workspace;
@@ -46,11 +45,25 @@ final class Writing {
    * @param rejectDoubled takes doubled keys out of the incoming rows
    */
   Map<String, Long> fillEmpty(Runnable rejectDoubled) {
+    List<Sql> statements = new ArrayList<>(List.of(merge.insert()));
+    plan.keyIndex(target).ifPresent(index -> statements.add(index.create()));
+    insert(statements, rejectDoubled);
+    if (target.dimension()) {
+      rekeyAll();
+    }
+    return written;
+  }
+
+  /** Writes rows that lie beyond the target's frontier. */
+  Map<String, Long> append(Runnable rejectDoubled) {
+    insert(List.of(merge.insert()), rejectDoubled);
+    return written;
+  }
+
+  private void insert(List<Sql> statements, Runnable rejectDoubled) {
     if (!target.dimension()) {
       addMembers();
     }
-    List<Sql> statements = new ArrayList<>(List.of(merge.insert()));
-    plan.keyIndex(target).ifPresent(index -> statements.add(index.create()));
     try {
       note(target, session.attempt(statements));
     } catch (WarehouseException e) {
@@ -60,18 +73,10 @@ final class Writing {
       rejectDoubled.run();
       run(target, statements);
     }
-    if (target.dimension()) {
-      rekeyAll();
-    }
-    return written;
   }
 
   /** Returns how many rows it wrote to each target. */
   Map<String, Long> write(Gathering.Result incoming, @Nullable Rebuild rebuild) {
-    // A nested loop over a table that the statement itself is filling would take quadratic time.
-    boolean outgrowing =
-        incoming.rows() > MANY_ROWS
-            && incoming.rows() > workspace.size(plan.layout().target(target.name()));
     if (!target.dimension() && incoming.rows() > 0) {
       addMembers();
     }
@@ -87,12 +92,12 @@ final class Writing {
     } else if (target.versioned()) {
       writeVersions(incoming.keys(), rebuild);
     } else {
-      List<Sql> statements = new ArrayList<>(incoming.keys().stream().map(merge::merge).toList());
-      if (outgrowing) {
-        statements.add(0, Sql.of("SET LOCAL enable_nestloop = off"));
-        statements.add(Sql.of("SET LOCAL enable_nestloop = on"));
-      }
-      run(target, statements);
+      run(
+          target,
+          workspace.merging(
+              plan.layout().target(target.name()),
+              incoming.rows(),
+              incoming.keys().stream().map(merge::merge).toList()));
     }
     if (target.references().isEmpty() || !target.keepDeleted()) {
       return written;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.PlainCopy;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
@@ -12,6 +14,7 @@ import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.migrate.Bridge;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +33,7 @@ public final class Survey {
   private final Map<String, Problem> lost = new LinkedHashMap<>();
 
   private final Set<String> stale = new TreeSet<>();
+  private final List<Target> damaged = new ArrayList<>();
 
   public Survey(Workbench bench) {
     this.bench = bench;
@@ -48,6 +52,12 @@ public final class Survey {
     }
     Bridge bridge = new Bridge(bench.state(), stored, plan.star());
     stale.addAll(bench.state().staleMirrors());
+    damaged.addAll(Migration.damaged(bench.session(), plan.layout(), stored.targets()));
+    for (Mirror mirror : stored.mirrors()) {
+      if (PlainCopy.of(stored, mirror).filter(damaged::contains).isPresent()) {
+        stale.add(mirror.name());
+      }
+    }
     for (String source : followed()) {
       bench
           .source(source)
@@ -143,8 +153,6 @@ public final class Survey {
 
   /** Whether changes can be loaded with no more ado. */
   public boolean upToDate() {
-    return plan.star().equals(stored)
-        && stale.isEmpty()
-        && Migration.tablesAreIntact(bench.session(), plan.star());
+    return plan.star().equals(stored) && stale.isEmpty() && damaged.isEmpty();
   }
 }

@@ -6,7 +6,7 @@ import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
-import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.PlainCopy;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.loader.compile.Casts;
 import dev.starfeed.loader.compile.Recompiler;
@@ -83,14 +83,14 @@ public final class Bridge {
 
   /** Takes on the new types that the stored rows and the stored queries both allow. */
   private Star withMostOf(List<Retype> retypes) {
-    Layout layout = new Layout(stored.schema());
+    Plan plan = new Plan(stored);
     List<Retype> possible =
         rehearse(
             () ->
                 retypes.stream()
                     .filter(
                         retype ->
-                            new Conversion(state.session(), layout.own(retype.mirror()))
+                            new Conversion(state.session(), plan.input(retype.mirror()).table())
                                 .of(retype.from(), retype.to())
                                 .isPresent())
                     .toList());
@@ -141,12 +141,21 @@ public final class Bridge {
     UnaryOperator<String> respell = sql -> respelled(sql, retypes);
     // A table that has left the file is the user's to drop or to replace.
     Set<String> marked = new Catalog(state.session()).marks(stored.schema()).keySet();
+    // A damaged plain copy has nothing to be mended from until its new copy has come.
+    List<Target> lost =
+        Migration.damaged(
+            state.session(),
+            state.layout(),
+            stored.mirrors().stream()
+                .flatMap(mirror -> PlainCopy.of(stored, mirror).stream())
+                .toList());
     return starOf(
         fits.stream().map(fit -> fit.fitted(retypes, respell)).toList(),
         stored.targets().stream()
             .filter(
                 target ->
                     marked.contains(target.name()) || desired.target(target.name()).isPresent())
+            .filter(target -> !lost.contains(target))
             .map(target -> target.withQuery(respell.apply(target.query())))
             .toList());
   }

@@ -3,7 +3,6 @@ package dev.starfeed.loader.migrate;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
-import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Star;
@@ -14,15 +13,11 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.ddl.statement.Alter;
-import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
 import dev.starfeed.loader.batch.Workspace;
 import dev.starfeed.loader.warehouse.Catalog;
-import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
@@ -32,7 +27,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +43,7 @@ public final class Migration {
   private final Layout layout;
   private final @Nullable Star before;
   private final Set<String> copied;
+  private final MirrorChanges mirrors;
   private final List<Step> steps = new ArrayList<>();
   private final List<Problem> refusals = new ArrayList<>();
   private final Map<String, Rebuild> rebuilds = new HashMap<>();
@@ -69,9 +64,8 @@ public final class Migration {
     this.layout = plan.layout();
     this.before = before;
     this.copied = copied;
-    if (before != null) {
-      before.mirrors().forEach(this::planMirror);
-    }
+    this.mirrors = new MirrorChanges(session, before, plan, copied);
+    steps.addAll(mirrors.steps);
     Catalog catalog = new Catalog(session);
     Set<String> relations = catalog.relations(layout.schema());
     Map<String, String> marks = catalog.marks(layout.schema());
@@ -123,18 +117,18 @@ public final class Migration {
     }
   }
 
-  /** Whether no user has dropped a target or changed one of its columns. */
-  public static boolean tablesAreIntact(Session session, Star star) {
+  /** Those of the targets that a user has dropped, or in which one has changed a column. */
+  public static List<Target> damaged(Session session, Layout layout, List<Target> targets) {
     Catalog catalog = new Catalog(session);
-    Layout layout = new Layout(star.schema());
-    Set<String> marked = catalog.marks(star.schema()).keySet();
-    return star.targets().stream()
-        .allMatch(
+    Set<String> marked = catalog.marks(layout.schema()).keySet();
+    return targets.stream()
+        .filter(
             target ->
-                marked.contains(target.name())
-                    && catalog
+                !marked.contains(target.name())
+                    || !catalog
                         .columns(layout.target(target.name()))
-                        .containsAll(target.storedColumns()));
+                        .containsAll(target.storedColumns()))
+        .toList();
   }
 
   public List<Step> steps() {
@@ -157,49 +151,6 @@ public final class Migration {
   public void rebuildWithReferrers(Target target) {
     rebuild(target);
     plan.referrersOf(target.name()).forEach(referrer -> rebuild(referrer.target()));
-  }
-
-  private void planMirror(Mirror old) {
-    Sql table = layout.own(old.name());
-    Mirror wanted = plan.star().mirror(old.name()).orElse(null);
-    if (wanted == null) {
-      steps.add(
-          new Step(
-              old.capture().name().toString(),
-              "stop capturing it",
-              List.of(Sql.of("DROP TABLE IF EXISTS ${mirror}", table))));
-      return;
-    } else if (copied.contains(old.name())) {
-      return;
-    }
-    Alter alter = new Alter(table);
-    Map<Integer, Column> had = old.columnsByNumber();
-    Map<Integer, Column> has = wanted.columnsByNumber();
-    List<Sql> statements = new ArrayList<>();
-    Map<String, String> renames = new LinkedHashMap<>();
-    had.forEach(
-        (number, column) -> {
-          Column now = has.get(number);
-          if (now == null) {
-            statements.add(alter.drop(column.name()));
-            return;
-          } else if (!now.fullType().equals(column.fullType())) {
-            statements.add(
-                new Conversion(session, table)
-                    .of(column, now.renamed(column.name()))
-                    .orElseThrow());
-          }
-          if (!now.name().equals(column.name())) {
-            renames.put(column.name(), now.name());
-          }
-        });
-    statements.addAll(Renames.of(alter, renames));
-    Maps.filterKeys(has, number -> !had.containsKey(number))
-        .values()
-        .forEach(column -> statements.add(alter.add(column)));
-    if (!statements.isEmpty()) {
-      steps.add(new Step(old.capture().name().toString(), "follow its columns", statements));
-    }
   }
 
   private void planTarget(Target target, TargetChange change) {
@@ -248,12 +199,15 @@ public final class Migration {
     ProblemException.throwIfAny(refusals);
     Fixtures fixtures = new Fixtures(session, plan);
     Workspace workspace = new Workspace(session);
+    mirrors.restore(rebuilds.keySet());
     fixtures.dropSpareIndexes();
     steps.forEach(this::take);
-    for (String name : copied) {
-      session.run(new MirrorTable((MirrorInput) plan.input(name)).swap());
-      state.markFresh(name);
+    List<Target> filled = mirrors.swap(created);
+    copied.forEach(state::markFresh);
+    for (Target copy : filled) {
+      plan.star().readersOf(Target.inputName(copy.name())).forEach(this::rebuild);
     }
+    Set<String> full = filled.stream().map(Target::name).collect(toSet());
     plan.star()
         .targets()
         .forEach(
@@ -272,12 +226,21 @@ public final class Migration {
         index ->
             index.schema().equals(layout.schema())
                 && created.contains(index.table())
+                && !full.contains(index.table())
                 && !plan.target(index.table()).dimension();
     fixtures.createIndexes(later.negate());
-    copied.forEach(name -> workspace.renewStatistics(layout.own(name)));
+    for (String name : copied) {
+      MirrorInput mirror = (MirrorInput) plan.input(name);
+      workspace.renewStatistics((filled.contains(mirror.copy()) ? mirror : mirror.apart()).table());
+    }
     state.keepRejectsOf(plan.star().targets());
     beforeRebuilding.run();
-    new Targets(workspace, plan).rebuild(rebuilds, time, target -> building.accept(target.name()));
+    new Targets(workspace, plan.withAllMirrors())
+        .rebuild(
+            Maps.filterKeys(rebuilds, name -> !full.contains(name)),
+            time,
+            target -> building.accept(target.name()));
+    mirrors.dropThoseOfCopies();
     fixtures.createIndexes(later);
     state.store(plan.star());
   }

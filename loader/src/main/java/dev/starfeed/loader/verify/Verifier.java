@@ -32,6 +32,7 @@ import java.util.function.Predicate;
 /** All comparing is done in the warehouse, so it takes no memory here however large the tables. */
 public record Verifier(Workbench bench, Survey survey) {
   private static final int SAMPLE = 20;
+  private static final String ROWS_DIFFER = "rows differ from its select";
 
   public VerifyReport run(boolean repair) {
     Plan plan = survey.plan();
@@ -44,9 +45,10 @@ public record Verifier(Workbench bench, Survey survey) {
     Set<String> wrongMirrors = new HashSet<>();
     for (Mirror mirror : plan.star().mirrors()) {
       TableName table = mirror.capture().name();
+      Target copy = plan.mirror(table).copy();
       find(
-              table.toString(),
-              "its mirror differs from the source",
+              copy == null ? table.toString() : copy.name(),
+              copy == null ? "its mirror differs from the source" : ROWS_DIFFER,
               new MirrorTable(plan.mirror(table)).differences())
           .ifPresent(
               difference -> {
@@ -100,6 +102,7 @@ public record Verifier(Workbench bench, Survey survey) {
 
   private List<Difference> checkTargets() {
     return survey.plan().star().targets().stream()
+        .filter(target -> survey.plan().copiedInto(target).isEmpty())
         .flatMap(target -> bench.session().rehearse(() -> check(target)).stream())
         .toList();
   }
@@ -112,7 +115,7 @@ public record Verifier(Workbench bench, Survey survey) {
       queries.put("days do not agree with their dates", checks.calendarDays());
     } else if (new Targets(new Workspace(bench.session()), plan)
         .evaluate(plan.upkeep(target.name()))) {
-      queries.put("rows differ from its select", checks.rows());
+      queries.put(ROWS_DIFFER, checks.rows());
       if (target.versioned()) {
         queries.put("versions differ in a column without history", checks.typeOne());
       }

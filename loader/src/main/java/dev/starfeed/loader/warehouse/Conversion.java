@@ -6,8 +6,16 @@ import dev.starfeed.ddl.statement.Alter;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Gives a column another type without losing any of its values. */
-public record Conversion(Session session, Sql table) {
+/**
+ * Gives a column another type without losing any of its values.
+ *
+ * @param rows where those values are for now
+ */
+public record Conversion(Session session, Sql table, Sql rows) {
+  public Conversion(Session session, Sql table) {
+    this(session, table, table);
+  }
+
   /**
    * The statement that does it, if one can.
    *
@@ -21,7 +29,7 @@ public record Conversion(Session session, Sql table) {
     }
     // A cast comes first, because that is how the source converts unless it is told otherwise.
     return Stream.of(Alter.Way.CAST, Alter.Way.TEXT)
-        .filter(way -> session.succeeds(alter.requireLossless(from, to, way)))
+        .filter(way -> session.succeeds(new Alter(rows).requireLossless(from, to, way)))
         .findFirst()
         .map(way -> alter.convert(to, way));
   }

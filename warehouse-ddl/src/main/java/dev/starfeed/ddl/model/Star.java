@@ -21,6 +21,12 @@ public record Star(String schema, String timezone, List<Mirror> mirrors, List<Ta
     return mirrors.stream().filter(mirror -> mirror.name().equals(name)).findFirst();
   }
 
+  public List<Target> readersOf(String input) {
+    return targets.stream()
+        .filter(target -> target.reads().stream().anyMatch(read -> read.input().equals(input)))
+        .toList();
+  }
+
   public List<Mirror> mirrorsOf(String source) {
     return mirrors.stream()
         .filter(mirror -> mirror.capture().name().source().equals(source))

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,16 +12,23 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A mirror. Each of its rows knows the transaction that wrote it, and each row of its delta the row
  * that it replaced, so that together they give the table as of any transaction of the batch.
  *
+ * @param copy the {@link PlainCopy} that holds the rows in the mirror's place
  * @param linked the columns that routes read
  * @param lookups the lists of columns by which replaced rows are looked up
  */
 public record MirrorInput(
-    Layout layout, Mirror mirror, List<String> linked, Set<List<String>> lookups) implements Input {
+    Layout layout,
+    Mirror mirror,
+    @Nullable Target copy,
+    List<String> linked,
+    Set<List<String>> lookups)
+    implements Input {
   public static final Column PART = Column.of("sf$part", "bigint");
 
   private static final long BRIEF = 512;
@@ -38,6 +46,16 @@ public record MirrorInput(
   @Override
   public String tableName() {
     return mirror.name();
+  }
+
+  @Override
+  public Sql table() {
+    return copy == null ? layout.own(mirror.name()) : layout.target(copy.name());
+  }
+
+  /** The same with its rows in a table of its own. */
+  public MirrorInput apart() {
+    return new MirrorInput(layout, mirror, null, linked, lookups);
   }
 
   public boolean bag() {

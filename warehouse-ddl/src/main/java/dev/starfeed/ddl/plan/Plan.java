@@ -39,16 +39,36 @@ public final class Plan {
       String name = mirror.name();
       inputs.put(
           name,
-          new MirrorInput(layout, mirror, lookups.linked(name), lookups.ofReplacedRows(name)));
+          new MirrorInput(
+              layout,
+              mirror,
+              PlainCopy.of(star, mirror).orElse(null),
+              lookups.linked(name),
+              lookups.ofReplacedRows(name)));
     }
     for (Target target : star.targets()) {
       String name = Target.inputName(target.name());
-      if (!readersOf(name).isEmpty()) {
+      if (!star.readersOf(name).isEmpty()) {
         inputs.put(
             name,
             new TargetInput(layout, target, lookups.linked(name), lookups.ofReplacedRows(name)));
       }
     }
+  }
+
+  private Plan(Plan other) {
+    this.star = other.star;
+    this.layout = other.layout;
+    this.lookups = other.lookups;
+    upkeeps.putAll(other.upkeeps);
+    other.inputs.forEach(
+        (name, input) ->
+            inputs.put(name, input instanceof MirrorInput mirror ? mirror.apart() : input));
+  }
+
+  /** The plan for the time of a migration, in which plain copies too are read from mirrors. */
+  public Plan withAllMirrors() {
+    return new Plan(this);
   }
 
   public Star star() {
@@ -88,10 +108,13 @@ public final class Plan {
         .toList();
   }
 
-  public List<Target> readersOf(String input) {
-    return star.targets().stream()
-        .filter(target -> target.reads().stream().anyMatch(read -> read.input().equals(input)))
-        .toList();
+  /** The table whose changes go straight into a target, if that is a plain copy. */
+  public Optional<MirrorInput> copiedInto(Target target) {
+    return target.reads().stream()
+        .map(read -> inputs.get(read.input()))
+        .filter(input -> input instanceof MirrorInput mirror && mirror.copy() != null)
+        .map(MirrorInput.class::cast)
+        .findFirst();
   }
 
   /** A reference, with the target that has it. */

@@ -3,6 +3,7 @@ package dev.starfeed.ddl.plan;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.query.Expr;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.reach.Reach;
 import dev.starfeed.ddl.sql.Sql;
@@ -42,6 +43,35 @@ public record Upkeep(Target target, Select select, Reach reach, boolean perTrans
   public boolean hasPeers() {
     return reach.routes().stream()
         .anyMatch(route -> Set.copyOf(route.tables().values()).size() < route.tables().size());
+  }
+
+  /**
+   * Whether the target's key begins with this column of an input, and the planner gets from a range
+   * of that column to the target's rows by index. The rows beyond a value are then cheap to get.
+   */
+  public boolean isLedBy(String input, Column column) {
+    if (target.keepDeleted()
+        || target.key().isEmpty()
+        || !reach.bounded()
+        || reach.rows().isEmpty()
+        || select.regions().hasHashedSubquery()) {
+      return false;
+    }
+    Column first = target.column(target.key().get(0));
+    return scope().get(0).equals(first.name())
+        && first.equals(column.renamed(first.name()))
+        && reach.routes().stream()
+            .flatMap(route -> route.tables().values().stream())
+            .allMatch(
+                table ->
+                    select.regions().outermost(table.item())
+                        || select.regions().correlated(table.item()))
+        && reach.rows().stream()
+            .allMatch(
+                route ->
+                    route.outputs().get(0) instanceof Expr.Ref ref
+                        && ref.name().equals(column.name())
+                        && route.table(ref.item()).input().equals(input));
   }
 
   /** The touched values of the scope, with the transaction that touched them. */

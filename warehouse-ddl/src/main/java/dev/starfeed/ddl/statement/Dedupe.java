@@ -4,23 +4,52 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reduces a staging table to the changes that count, and applies them to the mirror. */
 public record Dedupe(MirrorInput input) {
   /**
    * Keeps the last change of each row, or of each row and transaction, beside the row it replaces.
    */
-  public Sql intoDelta() {
-    return input.everyVersion() ? lastOfEachTransaction() : lastOfBatch();
+  public List<Sql> intoDelta(@Nullable Frontier frontier) {
+    if (frontier == null) {
+      return List.of(intoDelta(staged(), input.table()));
+    }
+    return List.of(
+        intoDelta(staged(frontier.notBeyond()), input.table()),
+        intoDelta(
+            staged(frontier.beyond()),
+            Sql.of("(SELECT * FROM ${mirror} WHERE false)", input.table())));
   }
 
-  private Sql lastOfBatch() {
+  private Sql intoDelta(Sql staged, Sql stored) {
+    return input.everyVersion()
+        ? lastOfEachTransaction(staged, stored)
+        : lastOfBatch(staged, stored);
+  }
+
+  private Sql staged() {
+    return new Staging(input).table().name();
+  }
+
+  private Sql staged(Sql filter) {
+    return Sql.of("${staging} WHERE ${filter}", staged(), filter);
+  }
+
+  private Sql latest(Sql staged) {
+    return Sql.of(
+        "(SELECT DISTINCT ON (${key}) * FROM ${staging} ORDER BY ${key}, sf$seq DESC)",
+        Sql.names(input.leadingKey()),
+        staged);
+  }
+
+  private Sql lastOfBatch(Sql staged, Sql stored) {
     return Sql.of(
         """
         INSERT INTO ${delta}
         SELECT ${row}, ${before}latest.sf$txn, stored.sf$txn,
                latest.sf$op <> 'D', stored.sf$txn IS NOT NULL, stored.sf$txn IS NOT NULL, true, true
-        FROM (SELECT DISTINCT ON (${key}) * FROM ${staging} ORDER BY ${key}, sf$seq DESC) AS latest
+        FROM ${latest} AS latest
         LEFT JOIN ${mirror} AS stored ON ${sameRow}
         WHERE CASE WHEN stored.sf$txn IS NULL THEN latest.sf$op <> 'D'
                    ELSE latest.sf$op = 'D' OR ${differs} END
@@ -28,14 +57,13 @@ public record Dedupe(MirrorInput input) {
         input.delta().name(),
         Rows.of("latest", columns()),
         Rows.each(input.remembered(), column -> Rows.column("stored", column.name())),
-        Sql.names(input.leadingKey()),
-        new Staging(input).table().name(),
-        input.table(),
+        latest(staged),
+        stored,
         Rows.equal("stored", "latest", input.leadingKey()),
         Rows.differ("stored", "latest", columns()));
   }
 
-  private Sql lastOfEachTransaction() {
+  private Sql lastOfEachTransaction(Sql staged, Sql stored) {
     List<String> values = Column.names(input.remembered());
     return Sql.of(
         """
@@ -65,8 +93,8 @@ public record Dedupe(MirrorInput input) {
                     Sql.name(column),
                     Sql.name(MirrorInput.was(column)))),
         Sql.names(input.leadingKey()),
-        new Staging(input).table().name(),
-        input.table(),
+        staged,
+        stored,
         Rows.equal("stored", "latest", input.leadingKey()),
         Rows.of("latest", input.leadingKey()));
   }
@@ -91,11 +119,44 @@ public record Dedupe(MirrorInput input) {
     return Sql.of(
         """
         INSERT INTO ${mirror} (${columns}, sf$txn)
-        SELECT ${columns}, sf$txn FROM ${delta} WHERE sf$last AND sf$live AND NOT sf$stored
+        SELECT ${columns}, sf$txn FROM ${delta} WHERE sf$last AND sf$live AND NOT sf$stored ORDER BY ${key}
         """,
         input.table(),
         Sql.names(columns()),
-        input.delta().name());
+        input.delta().name(),
+        Sql.names(input.leadingKey()));
+  }
+
+  /** Applies the last change of each row to a plain copy, which needs no delta. */
+  public List<Sql> intoCopy(@Nullable Frontier frontier) {
+    Sql merge =
+        Sql.of(
+            """
+            MERGE INTO ${copy} AS stored
+            USING ${latest} AS latest ON ${sameRow}
+            WHEN MATCHED AND latest.sf$op = 'D' THEN DELETE
+            WHEN MATCHED AND ${differs}
+              THEN UPDATE SET ${assignments}
+            WHEN NOT MATCHED AND latest.sf$op <> 'D'
+              THEN INSERT (${columns}) VALUES (${values})
+            """,
+            input.table(),
+            latest(frontier == null ? staged() : staged(frontier.notBeyond())),
+            Rows.equal("stored", "latest", input.leadingKey()),
+            Rows.differ("stored", "latest", columns()),
+            Rows.assignments(columns(), "latest"),
+            Sql.names(columns()),
+            Rows.of("latest", columns()));
+    return frontier == null
+        ? List.of(merge)
+        : List.of(
+            merge,
+            Sql.of(
+                "INSERT INTO ${copy} (${columns}) SELECT ${columns} FROM ${latest} AS latest WHERE"
+                    + " sf$op <> 'D'",
+                input.table(),
+                Sql.names(columns()),
+                latest(staged(frontier.beyond()))));
   }
 
   private List<String> columns() {

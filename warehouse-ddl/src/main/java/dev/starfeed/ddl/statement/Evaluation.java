@@ -39,15 +39,25 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
   }
 
   public Sql all() {
+    return whole(Sql.EMPTY);
+  }
+
+  /** All of the query's rows beyond a frontier. */
+  public Sql beyond(Frontier frontier) {
+    return whole(Sql.of(" WHERE ${beyond}", frontier.beyond()));
+  }
+
+  private Sql whole(Sql filter) {
     return Sql.of(
         """
         INSERT INTO ${incoming}
         SELECT sf$query.*, 0, true FROM (
           ${query}
-        ) AS sf$query
+        ) AS sf$query${filter}
         """,
         upkeep.incoming().name(),
-        plainQuery());
+        plainQuery(),
+        filter);
   }
 
   /**

@@ -1,6 +1,9 @@
 package dev.starfeed.ddl.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
@@ -14,14 +17,24 @@ public record MirrorTable(MirrorInput input) {
   public static final String NEXT_PREFIX = Layout.PREFIX + "next ";
 
   public Sql next() {
-    return input.layout().own(Sql.fitted(NEXT_PREFIX + input.tableName()));
+    return input.layout().own(nextName());
   }
 
+  private String nextName() {
+    return Sql.fitted(NEXT_PREFIX + input.tableName());
+  }
+
+  /** For a plain copy it has the target's form, so that it can become the target. */
   public Sql createNext() {
+    Target copy = input.copy();
+    return copy == null ? create(next()) : new TargetTable(input.layout(), copy).create(next());
+  }
+
+  private Sql create(Sql table) {
     List<String> required = input.bag() ? List.of() : input.leadingKey();
     return Sql.of(
         "CREATE TABLE ${next} (${columns}sf$txn bigint NOT NULL DEFAULT 0)",
-        next(),
+        table,
         Rows.each(
             input.rowColumns(),
             column ->
@@ -57,7 +70,7 @@ public record MirrorTable(MirrorInput input) {
   /** Puts the new copy in place of the old, and gives it its key. */
   public List<Sql> swap() {
     List<Sql> statements = new ArrayList<>();
-    statements.add(Sql.of("DROP TABLE IF EXISTS ${mirror}", input.table()));
+    statements.add(drop());
     statements.add(
         Sql.of("ALTER TABLE ${next} RENAME TO ${name}", next(), Sql.name(input.tableName())));
     if (input.bag()) {
@@ -71,12 +84,58 @@ public record MirrorTable(MirrorInput input) {
               input.table(),
               hash()));
     }
-    statements.add(
-        Sql.of(
-            "ALTER TABLE ${mirror} ADD PRIMARY KEY (${key})",
-            input.table(),
-            Sql.names(input.leadingKey())));
+    // A plain copy's mirror is read once, whole, and dropped.
+    if (input.copy() == null) {
+      statements.add(addKey());
+    }
     return statements;
+  }
+
+  private Sql own() {
+    return input.apart().table();
+  }
+
+  private Sql addKey() {
+    return Sql.of(
+        "ALTER TABLE ${mirror} ADD PRIMARY KEY (${key})", own(), Sql.names(input.leadingKey()));
+  }
+
+  public Sql drop() {
+    return Sql.of("DROP TABLE IF EXISTS ${mirror}", own());
+  }
+
+  /** Makes a mirror from the plain copy that has stood in for it, or an empty one. */
+  public List<Sql> restore(boolean withRows) {
+    Sql fill =
+        Sql.of(
+            "INSERT INTO ${mirror} (${columns}) SELECT ${columns} FROM ${copy}",
+            own(),
+            Sql.names(copied()),
+            input.table());
+    return withRows ? List.of(create(own()), fill, addKey()) : List.of(create(own()), addKey());
+  }
+
+  /** Gives the statements that grant on the new copy what has been granted on the plain copy. */
+  public Sql findGrants() {
+    return Sql.of(
+        """
+        SELECT format('GRANT %s ON %s TO %s%s', privilege_type, ${next}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                      CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+        FROM pg_class, aclexplode(relacl) WHERE oid = ${copy}::regclass AND grantee <> relowner
+        """,
+        Sql.literal(next().text()), Sql.literal(input.table().text()));
+  }
+
+  /** Puts the new copy in the place of a plain copy that has only just been created. */
+  public List<Sql> becomeCopy() {
+    String schema = input.layout().schema();
+    return List.of(
+        Sql.of("DROP TABLE ${copy}", input.table()),
+        Sql.of("ALTER TABLE ${next} SET SCHEMA ${schema}", next(), Sql.name(schema)),
+        Sql.of(
+            "ALTER TABLE ${moved} RENAME TO ${name}",
+            Sql.name(schema, nextName()),
+            Sql.name(requireNonNull(input.copy()).name())));
   }
 
   /** Gives the keys of the rows in which the mirror and the new copy differ. */

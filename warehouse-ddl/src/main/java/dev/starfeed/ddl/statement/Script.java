@@ -2,6 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -20,24 +21,26 @@ import java.util.TreeSet;
 public record Script(Plan plan, Upkeep upkeep) {
   public List<Sql> statements() {
     Target target = upkeep.target();
+    MirrorInput copied = plan.copiedInto(target).orElse(null);
+    if (copied != null) {
+      return Lists.asList(
+          new Staging(copied).copy(), new Dedupe(copied).intoCopy(null).toArray(Sql[]::new));
+    }
     Set<String> inputs =
         target.reads().stream().map(Read::input).collect(toCollection(TreeSet::new));
     List<Sql> statements = new ArrayList<>();
     for (String input : inputs) {
       if (plan.input(input) instanceof MirrorInput mirror) {
         Dedupe dedupe = new Dedupe(mirror);
-        statements.addAll(
-            List.of(
-                new Staging(mirror).copy(),
-                dedupe.intoDelta(),
-                dedupe.mergeMirror(),
-                dedupe.extendMirror()));
+        statements.add(new Staging(mirror).copy());
+        statements.addAll(dedupe.intoDelta(null));
+        statements.addAll(List.of(dedupe.mergeMirror(), dedupe.extendMirror()));
       }
     }
     Evaluation evaluation = new Evaluation(plan, upkeep);
     NullPattern scope = NullPattern.noNulls(upkeep.scope());
     boolean bounded = upkeep.reach().bounded();
-    new TouchedKeys(plan, upkeep).from(inputs, false).ifPresent(statements::add);
+    new TouchedKeys(plan, upkeep).from(inputs, null, false).ifPresent(statements::add);
     statements.add(
         bounded
             ? evaluation.touched(scope, upkeep.perTransaction() ? inputs : Set.of())

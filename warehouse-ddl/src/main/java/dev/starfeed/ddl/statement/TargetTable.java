@@ -35,6 +35,10 @@ public record TargetTable(Layout layout, Target target) {
   }
 
   public Sql create() {
+    return create(table());
+  }
+
+  Sql create(Sql table) {
     return Sql.of(
         """
         CREATE TABLE ${table} (
@@ -42,7 +46,7 @@ public record TargetTable(Layout layout, Target target) {
           CONSTRAINT ${mark} CHECK (true)
         )
         """,
-        table(),
+        table,
         Sql.join(",\n", target.storedColumns().stream().map(this::definition).toList()),
         Sql.name(MARK));
   }

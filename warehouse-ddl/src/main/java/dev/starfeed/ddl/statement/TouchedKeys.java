@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows routes forwards, from a batch's changed rows to the keys that they touch. */
 public record TouchedKeys(Plan plan, Upkeep upkeep) {
@@ -29,15 +30,22 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
    * Fills the keys table.
    *
    * @param changed the inputs that the batch has changed, of which the target reads at least one
+   * @param frontier beyond which keys are left out
    * @param careful whether to leave out conditions that may fail, and to number the keys
    */
-  public Optional<Sql> from(Set<String> changed, boolean careful) {
+  public Optional<Sql> from(Set<String> changed, @Nullable Frontier frontier, boolean careful) {
     List<Sql> selects =
         upkeep.reach().routes().stream()
             .filter(route -> changed.contains(route.table(route.start()).input()))
-            .map(route -> select(route, changed, careful))
+            .map(
+                route ->
+                    select(
+                        route,
+                        changed,
+                        frontier == null ? List.of() : frontier.narrow(route),
+                        careful))
             .toList();
-    return selects.isEmpty() ? Optional.empty() : Optional.of(insert(selects, careful));
+    return selects.isEmpty() ? Optional.empty() : Optional.of(insert(selects, frontier, careful));
   }
 
   /** Fills the keys table with every key that the query has or the target holds, numbered. */
@@ -45,7 +53,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
     Sql scope = Sql.names(upkeep.scope());
     List<Sql> selects = new ArrayList<>();
     if (upkeep.reach().bounded()) {
-      upkeep.reach().rows().forEach(route -> selects.add(select(route, Set.of(), true)));
+      upkeep.reach().rows().forEach(route -> selects.add(select(route, Set.of(), List.of(), true)));
     } else {
       // PostgreSQL does not compute the columns that nobody asks for.
       selects.add(
@@ -59,31 +67,32 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
             "SELECT ${scope}, 0 FROM ${target}",
             scope,
             plan.layout().target(upkeep.target().name())));
-    return insert(selects, true);
+    return insert(selects, null, true);
   }
 
-  private Sql insert(List<Sql> selects, boolean numbered) {
+  private Sql insert(List<Sql> selects, @Nullable Frontier frontier, boolean numbered) {
     return Sql.of(
         """
         INSERT INTO ${keys} (${scope}, sf$txn${number})
         SELECT *${numbering} FROM (
           SELECT DISTINCT * FROM (
             ${routes}
-          ) AS reached (${scope}, sf$txn)
+          ) AS reached (${scope}, sf$txn)${near}
         ) AS touched
         """,
         upkeep.keys().name(),
         Sql.names(upkeep.scope()),
         new Sql(", sf$number").when(numbered),
         new Sql(", row_number() OVER ()").when(numbered),
-        Sql.join("\nUNION ALL\n", selects));
+        Sql.join("\nUNION ALL\n", selects),
+        frontier == null ? Sql.EMPTY : Sql.of(" WHERE ${near}", frontier.notBeyond()));
   }
 
-  private Sql select(Route route, Set<String> changed, boolean careful) {
+  private Sql select(Route route, Set<String> changed, List<Sql> bounds, boolean careful) {
     boolean timed = upkeep.perTransaction() && route.seed() != null;
     Sql transaction = timed ? Sql.name(route.start(), "sf$txn") : Sql.number(0);
     Map<String, Sql> tables = new LinkedHashMap<>();
-    List<Sql> timing = new ArrayList<>();
+    List<Sql> limits = new ArrayList<>(bounds);
     for (String item : route.tables().keySet()) {
       String name = route.table(item).input();
       Input input = plan.input(name);
@@ -94,7 +103,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
           && (timed || upkeep.reach().needsReplacedRows(route, item))) {
         rows = input.possible(route.columnsOf(item));
         if (timed) {
-          timing.add(MirrorInput.around(Sql.name(item), transaction));
+          limits.add(MirrorInput.around(Sql.name(item), transaction));
         }
       }
       tables.put(item, Sql.of("${rows} AS ${item}", rows, Sql.name(item)));
@@ -112,6 +121,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
       // A semi-join, so that many changes to one partition or parent row count once.
       Predicate<Expr> own = condition -> condition.items().equals(outputs);
       Sql end = requireNonNull(tables.remove(Iterables.getOnlyElement(outputs)));
+      conditions.stream().filter(own.negate()).map(Expr::sql).forEach(limits::add);
       return Sql.of(
           """
           SELECT ${values}, 0 FROM ${end}
@@ -123,9 +133,9 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
           end,
           Sql.all(conditions.stream().filter(own).map(Expr::sql).toList()),
           Sql.join(",\n", tables.values()),
-          Sql.all(conditions.stream().filter(own.negate()).map(Expr::sql).toList()));
+          Sql.all(limits));
     }
-    timing.addAll(conditions.stream().map(Expr::sql).toList());
+    limits.addAll(conditions.stream().map(Expr::sql).toList());
     return Sql.of(
         """
         SELECT ${values}, ${transaction}
@@ -136,7 +146,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         transaction,
         new Sql("FROM ").when(!tables.isEmpty()),
         Sql.join(",\n", tables.values()),
-        Sql.all(timing));
+        Sql.all(limits));
   }
 
   private static boolean joinsByEquality(List<Expr> conditions, Set<String> end) {

@@ -1,0 +1,163 @@
+package dev.starfeed.loader.migrate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.PlainCopy;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Alter;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.warehouse.Conversion;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mirrors' part of a migration. A plain copy has no mirror, but gets one for as long as it
+ * takes to compute it again.
+ */
+final class MirrorChanges {
+  private final Session session;
+  private final Plan plan;
+  private final Layout layout;
+  private final Set<String> copied;
+  private final Map<String, MirrorInput> inCopies = new LinkedHashMap<>();
+
+  final List<Step> steps = new ArrayList<>();
+
+  /** Takes the mirrors for which a new copy lies ready. */
+  MirrorChanges(Session session, @Nullable Star before, Plan plan, Set<String> copied) {
+    this.session = session;
+    this.plan = plan;
+    this.layout = plan.layout();
+    this.copied = copied;
+    if (before != null) {
+      for (Mirror old : before.mirrors()) {
+        PlainCopy.of(before, old)
+            .ifPresent(
+                copy ->
+                    inCopies.put(
+                        old.name(), new MirrorInput(layout, old, copy, List.of(), Set.of())));
+        plan(old);
+      }
+    }
+  }
+
+  private Sql rowsOf(Mirror old) {
+    MirrorInput inCopy = inCopies.get(old.name());
+    return inCopy == null ? layout.own(old.name()) : inCopy.table();
+  }
+
+  private void plan(Mirror old) {
+    Sql table = layout.own(old.name());
+    Mirror wanted = plan.star().mirror(old.name()).orElse(null);
+    if (wanted == null) {
+      steps.add(
+          new Step(
+              old.capture().name().toString(),
+              "stop capturing it",
+              List.of(Sql.of("DROP TABLE IF EXISTS ${mirror}", table))));
+      return;
+    } else if (copied.contains(old.name())) {
+      return;
+    }
+    Alter alter = new Alter(table);
+    Map<Integer, Column> had = old.columnsByNumber();
+    Map<Integer, Column> has = wanted.columnsByNumber();
+    List<Sql> statements = new ArrayList<>();
+    Map<String, String> renames = new LinkedHashMap<>();
+    had.forEach(
+        (number, column) -> {
+          Column now = has.get(number);
+          if (now == null) {
+            statements.add(alter.drop(column.name()));
+            return;
+          } else if (!now.fullType().equals(column.fullType())) {
+            statements.add(
+                new Conversion(session, table, rowsOf(old))
+                    .of(column, now.renamed(column.name()))
+                    .orElseThrow());
+          }
+          if (!now.name().equals(column.name())) {
+            renames.put(column.name(), now.name());
+          }
+        });
+    statements.addAll(Renames.of(alter, renames));
+    Maps.filterKeys(has, number -> !had.containsKey(number))
+        .values()
+        .forEach(column -> statements.add(alter.add(column)));
+    if (!statements.isEmpty()) {
+      steps.add(new Step(old.capture().name().toString(), "follow its columns", statements));
+    }
+  }
+
+  /** Before any step: makes the mirrors that are needed again from their plain copies. */
+  void restore(Set<String> rebuilt) {
+    for (MirrorInput old : inCopies.values()) {
+      if (plan.star().mirror(old.tableName()).isPresent()
+          && !copied.contains(old.tableName())
+          && !staysInCopy(old, rebuilt)) {
+        session.run(
+            new MirrorTable(old)
+                .restore(
+                    Migration.damaged(session, layout, List.of(requireNonNull(old.copy())))
+                        .isEmpty()));
+      }
+    }
+  }
+
+  private boolean staysInCopy(MirrorInput old, Set<String> rebuilt) {
+    Target copy = input(old.tableName()).copy();
+    return copy != null
+        && copy.name().equals(requireNonNull(old.copy()).name())
+        && !rebuilt.contains(copy.name());
+  }
+
+  /**
+   * Puts the new copies in place.
+   *
+   * @param created the targets that are new, and so still empty
+   * @return those of them that this has filled
+   */
+  List<Target> swap(Set<String> created) {
+    List<Target> filled = new ArrayList<>();
+    for (String name : copied) {
+      MirrorTable table = new MirrorTable(input(name));
+      Target copy = input(name).copy();
+      if (copy != null && created.contains(copy.name())) {
+        // The schema's default privileges reach only the tables that are created in it.
+        session.run(session.strings(table.findGrants()).stream().map(Sql::new).toList());
+        session.run(table.becomeCopy());
+        filled.add(copy);
+      } else {
+        session.run(table.swap());
+      }
+    }
+    return filled;
+  }
+
+  /** After the targets have been computed. */
+  void dropThoseOfCopies() {
+    session.run(
+        plan.star().mirrors().stream()
+            .map(mirror -> input(mirror.name()))
+            .filter(mirror -> mirror.copy() != null)
+            .map(mirror -> new MirrorTable(mirror).drop())
+            .toList());
+  }
+
+  private MirrorInput input(String mirror) {
+    return (MirrorInput) plan.input(mirror);
+  }
+}

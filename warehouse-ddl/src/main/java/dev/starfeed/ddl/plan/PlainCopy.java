@@ -1,0 +1,50 @@
+package dev.starfeed.ddl.plan;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Token;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table that is just a copy of a source table, and its only reader, has all that a mirror would.
+ * So there is no mirror, and the changes go straight into the copy.
+ */
+public final class PlainCopy {
+  private PlainCopy() {}
+
+  /** The target that stands in for a mirror. What is stored depends on this rule. */
+  public static Optional<Target> of(Star star, Mirror mirror) {
+    Capture capture = mirror.capture();
+    List<Target> readers = star.readersOf(mirror.name());
+    if (readers.size() != 1 || capture.everyVersion() || capture.table().inParts()) {
+      return Optional.empty();
+    }
+    return Optional.of(readers.get(0))
+        .filter(target -> !target.keepDeleted() && target.references().isEmpty())
+        .filter(
+            target -> !target.key().isEmpty() && target.key().equals(capture.table().identity()))
+        .filter(target -> Set.copyOf(target.columns()).equals(Set.copyOf(mirror.columns())))
+        .filter(PlainCopy::onlyListsColumns);
+  }
+
+  private static boolean onlyListsColumns(Target target) {
+    List<Token> tokens = Lexer.read(target.query());
+    int from = Token.find(tokens, "FROM");
+    // The table and its alias end the text.
+    if (!tokens.get(0).is("SELECT") || tokens.size() != from + 3) {
+      return false;
+    }
+    return tokens.get(from + 1).isName()
+        && tokens.get(from + 2).isName()
+        && Token.split(tokens.subList(1, from), ",").stream()
+            .map(item -> item.size() == 3 && item.get(1).is(".") ? item.get(2).name() : "")
+            .toList()
+            .equals(Column.names(target.columns()));
+  }
+}
