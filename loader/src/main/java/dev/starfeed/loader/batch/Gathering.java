@@ -5,6 +5,7 @@ import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Differences;
 import dev.starfeed.ddl.statement.Evaluation;
 import dev.starfeed.ddl.statement.Frontier;
 import dev.starfeed.ddl.statement.NullPattern;
@@ -40,6 +41,7 @@ final class Gathering {
   private final Target target;
   private final TouchedKeys touched;
   private final Evaluation evaluation;
+  private final Differences differences;
   private final Rejects rejects;
 
   Gathering(Workspace workspace, Held held, Plan plan, Upkeep upkeep) {
@@ -50,6 +52,7 @@ final class Gathering {
     this.target = upkeep.target();
     this.touched = new TouchedKeys(plan, upkeep);
     this.evaluation = new Evaluation(plan, upkeep);
+    this.differences = new Differences(plan, upkeep);
     this.rejects = new Rejects(plan.layout(), upkeep);
   }
 
@@ -67,6 +70,9 @@ final class Gathering {
     return orElse(
         () -> {
           start();
+          if (!targetEmpty && Differences.suit(target)) {
+            return finish(fill(upkeep.incoming(), differences.statements()), null, true);
+          }
           long rows = fill(upkeep.incoming(), List.of(evaluation.all()));
           if (targetEmpty) {
             dropUnknownMember();

@@ -60,6 +60,7 @@ final class Mirrors {
         mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
     changed.put(mirror.tableName(), landed.rows());
     if (frontier != null && found.get(1) >= MANY_ROWS) {
+      workspace.appended(mirror.table(), found.get(1));
       outgrown.put(mirror.tableName(), frontier);
     }
   }

@@ -21,6 +21,7 @@ public final class Workspace {
   private static final long DEAD_ROWS_ALLOWED = 2_000;
   private static final long GROWTH_IGNORED = 50;
   private static final long MANY_ROWS = 2_000;
+  private static final long HISTOGRAM_BUCKETS = 25;
 
   private static final class Use {
     long rows;
@@ -85,6 +86,13 @@ public final class Workspace {
       renewStatistics(table);
     }
     return rows;
+  }
+
+  /** Notes rows beyond a table's highest key, which the planner takes for one bucket's at most. */
+  void appended(Sql table, long rows) {
+    if (rows * HISTOGRAM_BUCKETS > size(table)) {
+      renewStatisticsIfWritten(table);
+    }
   }
 
   void renewStatisticsIfWritten(Sql table) {

@@ -44,7 +44,7 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
 
   /** All of the query's rows beyond a frontier. */
   public Sql beyond(Frontier frontier) {
-    return whole(Sql.of(" WHERE ${beyond}", frontier.beyond()));
+    return whole(new Sql(" WHERE " + frontier.beyond()));
   }
 
   private Sql whole(Sql filter) {
@@ -206,13 +206,17 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
 
   /** Adds a row that is not live for each stored key that the whole query no longer gives. */
   public Sql absentFromAll() {
+    return absentAmong(TargetTable.live(upkeep.target(), "stored"));
+  }
+
+  Sql absentAmong(Sql filter) {
     Target target = upkeep.target();
     return absent(
         Sql.of(
             "SELECT ${key}, 0 FROM ${target} AS stored WHERE ${live}",
             Sql.names(target.key()),
             plan.layout().target(target.name()),
-            TargetTable.live(target, "stored")));
+            filter));
   }
 
   /** The same among the touched keys, but for those that failed. */

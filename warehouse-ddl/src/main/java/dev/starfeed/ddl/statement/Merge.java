@@ -24,13 +24,13 @@ public record Merge(Plan plan, Upkeep upkeep) {
     return target().dimension() ? List.of() : target().references();
   }
 
-  private List<String> written() {
+  List<String> written() {
     List<String> columns = new ArrayList<>(Column.names(target().columns()));
     references().forEach(reference -> columns.add(reference.column()));
     return columns;
   }
 
-  private Sql withReferences(Sql rows) {
+  Sql withReferences(Sql rows) {
     return new References(plan, target()).resolved(references(), Sql.of("sf$row.*"), rows);
   }
 

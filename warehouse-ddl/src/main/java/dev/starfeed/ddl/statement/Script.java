@@ -41,13 +41,17 @@ public record Script(Plan plan, Upkeep upkeep) {
     NullPattern scope = NullPattern.noNulls(upkeep.scope());
     boolean bounded = upkeep.reach().bounded();
     new TouchedKeys(plan, upkeep).from(inputs, null, false).ifPresent(statements::add);
-    statements.add(
-        bounded
-            ? evaluation.touched(scope, upkeep.perTransaction() ? inputs : Set.of())
-            : evaluation.all());
-    if (!target.key().isEmpty()) {
+    if (!bounded && Differences.suit(target)) {
+      statements.addAll(new Differences(plan, upkeep).statements());
+    } else {
       statements.add(
-          bounded ? evaluation.absentFromTouched(List.of(scope)) : evaluation.absentFromAll());
+          bounded
+              ? evaluation.touched(scope, upkeep.perTransaction() ? inputs : Set.of())
+              : evaluation.all());
+      if (!target.key().isEmpty()) {
+        statements.add(
+            bounded ? evaluation.absentFromTouched(List.of(scope)) : evaluation.absentFromAll());
+      }
     }
     statements.addAll(writes(scope));
     return statements;

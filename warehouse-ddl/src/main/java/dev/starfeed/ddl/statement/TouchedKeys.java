@@ -85,7 +85,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         new Sql(", sf$number").when(numbered),
         new Sql(", row_number() OVER ()").when(numbered),
         Sql.join("\nUNION ALL\n", selects),
-        frontier == null ? Sql.EMPTY : Sql.of(" WHERE ${near}", frontier.notBeyond()));
+        frontier == null ? Sql.EMPTY : new Sql(" WHERE " + frontier.notBeyond()));
   }
 
   private Sql select(Route route, Set<String> changed, List<Sql> bounds, boolean careful) {

@@ -1,0 +1,72 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Runs a target's whole query, and takes into the incoming table only the rows that need writing.
+ * Few do in most reloads, so one pass over both sides is nearly all the work.
+ */
+public record Differences(Plan plan, Upkeep upkeep) {
+  /** Whether a target's rows are found by their key, and are no more than the query gives. */
+  public static boolean suit(Target target) {
+    return !target.key().isEmpty() && !target.keepDeleted();
+  }
+
+  public List<Sql> statements() {
+    Target target = upkeep.target();
+    Evaluation evaluation = new Evaluation(plan, upkeep);
+    Merge merge = new Merge(plan, upkeep);
+    // The join matches no key with a NULL in it, so all such rows come in.
+    Sql joinable = NullPattern.noNulls(target.key()).holds("stored");
+    List<Sql> reasons = new ArrayList<>();
+    reasons.add(Sql.of("fresh.sf$rows IS DISTINCT FROM 1"));
+    reasons.add(Rows.allNull("stored", target.key()));
+    reasons.add(Rows.differ("stored", "fresh", merge.written()));
+    for (Reference reference : target.references()) {
+      // Its member may have yet to be added.
+      reasons.add(
+          Sql.of(
+              "${reference} = -1 AND NOT (${unknown})",
+              Rows.column("fresh", reference.column()),
+              Rows.allNull("fresh", reference.by())));
+    }
+    Sql differing =
+        Sql.of(
+            """
+            INSERT INTO ${incoming}
+            SELECT ${values}, 0, fresh.sf$rows IS NOT NULL
+            FROM (
+              SELECT *, count(*) OVER (PARTITION BY ${key}) AS sf$rows FROM (
+                ${rows}
+              ) AS resolved
+            ) AS fresh
+            FULL JOIN (SELECT * FROM ${target} AS stored WHERE ${joinable}) AS stored ON ${sameKey}
+            WHERE ${reasons}
+            """,
+            upkeep.incoming().name(),
+            Sql.list(Column.names(target.columns()), this::value),
+            Sql.names(target.key()),
+            merge.withReferences(Sql.of("(${query})", evaluation.plainQuery())),
+            plan.layout().target(target.name()),
+            joinable,
+            Rows.equal("stored", "fresh", target.key()),
+            Sql.join("\n  OR ", reasons));
+    return List.of(differing, evaluation.absentAmong(Sql.of("NOT (${joinable})", joinable)));
+  }
+
+  private Sql value(String column) {
+    return upkeep.target().key().contains(column)
+        ? Sql.of(
+            "coalesce(${fresh}, ${stored})",
+            Rows.column("fresh", column),
+            Rows.column("stored", column))
+        : Rows.column("fresh", column);
+  }
+}
