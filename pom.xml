@@ -127,6 +127,10 @@
          On JDK 17 NullAway takes every element that Iterables returns for nullable, so it is left unchecked. -->
     <profile>
       <id>lint</id>
+      <!-- Otherwise only it-tests/benchmark builds it. -->
+      <modules>
+        <module>it-tests/peers</module>
+      </modules>
       <build>
         <plugins>
           <plugin>
