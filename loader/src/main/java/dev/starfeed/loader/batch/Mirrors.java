@@ -7,6 +7,7 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Dedupe;
 import dev.starfeed.ddl.statement.Frontier;
+import dev.starfeed.ddl.statement.Guard;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.staging.landing.Landing;
@@ -90,6 +91,13 @@ final class Mirrors {
     workspace.added(staging.table(), landed.rows());
     List<Sql> parsing = staging.parseRetyped();
     session.run(parsing);
+    Guard guard = new Guard(mirror);
+    if (guard.needed() && session.finds(guard.findDoubted())) {
+      session.run(guard.dropOlder());
+    }
+    if (guard.needed() && landed.deletes() > 0) {
+      session.run(guard.buryDeletes());
+    }
     if (landed.unsent() || !parsing.isEmpty()) {
       for (String column : session.strings(staging.findUnsent())) {
         Sql fill = staging.fillUnsent(Integer.parseInt(column));

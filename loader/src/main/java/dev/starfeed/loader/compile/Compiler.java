@@ -21,6 +21,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
@@ -179,9 +180,17 @@ public final class Compiler {
         (input, table) -> {
           List<Column> columns =
               table.columns().stream()
+                  .filter(column -> !column.equals(Versions.COLUMN))
                   .map(column -> types.column(table.name().source(), column.name(), column.type()))
                   .toList();
-          tableColumns.put(input, describer.offer(input, columns, table.primaryKey()));
+          List<Column> offered =
+              new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
+          if (table.columns().contains(Versions.COLUMN)) {
+            offered.add(
+                table.columns().indexOf(Versions.COLUMN),
+                Column.of(Versions.COLUMN.name(), "text"));
+          }
+          tableColumns.put(input, offered);
           String only = resolver.readWithOnly().get(table.name());
           if (only != null && table.inParts()) {
             problems.add(
@@ -390,7 +399,9 @@ public final class Compiler {
                         Sql.name(input)),
                     "the generated " + where));
       }
-      if (captured.contains(column.name()) && column.name().startsWith(Layout.PREFIX)) {
+      if (captured.contains(column.name())
+          && column.name().startsWith(Layout.PREFIX)
+          && !column.equals(Versions.COLUMN)) {
         problems.add(
             Problem.setup(
                 "Names that begin with " + Layout.PREFIX + " are Starfeed's own",

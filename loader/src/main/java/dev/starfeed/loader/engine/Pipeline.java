@@ -25,6 +25,7 @@ import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.WriterLock;
 import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.source.DescriptionChanged;
 import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
 import java.sql.Connection;
@@ -113,16 +114,16 @@ public final class Pipeline implements AutoCloseable {
         && new Follower(bench, survey, freshness).catchUp()) {
       return bench.state().rejectCount();
     }
-    // A load ends at a position later than its start, so nothing that was asked for is left.
-    load(
-        bench,
-        request.equals(Request.NONE) && survey.upToDate() ? new Survey(bench) : survey,
-        request);
-    return bench.state().rejectCount();
+    boolean reachedPresent =
+        load(
+            bench,
+            request.equals(Request.NONE) && survey.upToDate() ? new Survey(bench) : survey,
+            request);
+    return reachedPresent ? bench.state().rejectCount() : catchUp(bench, Request.NONE);
   }
 
-  private void load(Workbench bench, Survey survey, Request request) {
-    new Load(bench, survey, request).run();
+  private boolean load(Workbench bench, Survey survey, Request request) {
+    boolean reachedPresent = new Load(bench, survey, request).run();
     reloaded = true;
     if (!bench.state().staleMirrors().isEmpty()) {
       new Load(bench, new Survey(bench), Request.NONE).run();
@@ -132,6 +133,7 @@ public final class Pipeline implements AutoCloseable {
         .checkpoints()
         .values()
         .forEach(checkpoint -> freshness.note(checkpoint.source(), checkpoint.sourceTime()));
+    return reachedPresent;
   }
 
   /** Loads what is needed first, and then changes, until it is stopped or told to pause. */
@@ -290,7 +292,7 @@ public final class Pipeline implements AutoCloseable {
     return using(
         bench -> {
           try {
-            return work.apply(bench);
+            return untilDescribed(bench, work);
           } catch (ProblemException e) {
             if (e.kind() != Problem.Kind.OUTAGE) {
               bench.protectSources();
@@ -298,6 +300,16 @@ public final class Pipeline implements AutoCloseable {
             throw e;
           }
         });
+  }
+
+  private <T> T untilDescribed(Workbench bench, Function<Workbench, T> work) {
+    while (true) {
+      try {
+        return work.apply(bench);
+      } catch (DescriptionChanged e) {
+        checkRunning();
+      }
+    }
   }
 
   /** Becomes the one writer, waiting a little for another to end. */

@@ -9,12 +9,16 @@ import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Feed;
 import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
@@ -56,6 +60,7 @@ public final class Cut {
   private final Map<String, List<Remark>> remarks = new LinkedHashMap<>();
   private @Nullable Instant time;
   private long rows;
+  private boolean inThePast;
 
   public Cut(Workbench bench, Survey survey, Set<String> copies) {
     this.bench = bench;
@@ -79,6 +84,7 @@ public final class Cut {
                 });
       }
       rows = new Copier(bench, survey.plan()).copy(slices, copies);
+      slices.forEach(this::requireHeldRows);
       snapshots.forEach((source, snapshot) -> remarks.put(source, snapshot.remarks()));
     } finally {
       snapshots.values().forEach(Snapshot::close);
@@ -86,6 +92,27 @@ public final class Cut {
     if (!ends.isEmpty()) {
       drain();
     }
+  }
+
+  private void requireHeldRows(Snapshot.Slice slice) {
+    Optional<Problem> forgotten = slice.forgotten();
+    TableName table = slice.capture().name();
+    Optional<Mirror> held =
+        Optional.ofNullable(survey.stored()).flatMap(stored -> stored.mirror(Mirror.nameOf(table)));
+    if (forgotten.isPresent()
+        && held.isPresent()
+        && bench
+            .session()
+            .finds(
+                new MirrorTable(survey.plan().mirror(table))
+                    .findUnknownToNext(held.get().capture().table().identity()))) {
+      throw forgotten.get().exception();
+    }
+  }
+
+  /** Whether it lies at the start of some source's log, with the changes since still to load. */
+  boolean inThePast() {
+    return inThePast;
   }
 
   private List<Capture> copied(String source) {
@@ -117,7 +144,13 @@ public final class Cut {
       newlySubscribed.add(name);
       publish(name, false);
       renewMarks(name);
-      snapshot = source.subscribe(subscription);
+      // Tables that are already there must not be taken back in time.
+      Optional<Snapshot> earliest =
+          survey.stored() == null && new Catalog(bench.session()).marks(star.schema()).isEmpty()
+              ? source.subscribeFromStart(subscription)
+              : Optional.empty();
+      inThePast |= earliest.isPresent();
+      snapshot = earliest.orElseGet(() -> source.subscribe(subscription));
     }
     checkpoints.put(
         name, new Checkpoint(name, subscription, snapshot.position(), 0, snapshot.time()));

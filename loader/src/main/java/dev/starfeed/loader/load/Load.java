@@ -20,7 +20,8 @@ import java.util.TreeSet;
  * all.
  */
 public record Load(Workbench bench, Survey survey, Request request) {
-  public void run() {
+  /** Returns whether it has reached the present, as all but some first loads do. */
+  public boolean run() {
     Stopwatch watch = Stopwatch.createStarted();
     Session session = bench.session();
     Plan plan = survey.plan();
@@ -77,6 +78,7 @@ public record Load(Workbench bench, Survey survey, Request request) {
               new LoadReport(
                   survey.stored() == null, cut.rowsCopied(), names, discarded, watch.elapsed()));
     }
+    return !cut.inThePast();
   }
 
   private Migration migration(Set<String> copies) {

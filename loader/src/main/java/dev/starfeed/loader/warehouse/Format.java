@@ -19,6 +19,8 @@ public final class Format {
             source text PRIMARY KEY, subscription text NOT NULL, position text NOT NULL, transaction bigint NOT NULL,
             source_time timestamptz NOT NULL, loaded_at timestamptz NOT NULL DEFAULT clock_timestamp());
           CREATE TABLE ${own}.notes (source text, key text COLLATE "C", note text NOT NULL, PRIMARY KEY (source, key));
+          CREATE TABLE ${own}.graves (
+            mirror text COLLATE "C", key text COLLATE "C", version text COLLATE "C" NOT NULL, PRIMARY KEY (mirror, key));
           CREATE TABLE ${own}.stale_mirrors (mirror text PRIMARY KEY);
           CREATE TABLE ${own}.rejects (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, target text NOT NULL, key jsonb NOT NULL, scope jsonb NOT NULL,

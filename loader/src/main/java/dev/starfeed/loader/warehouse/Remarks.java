@@ -7,6 +7,7 @@ import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Guard;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.staging.change.Remark;
 import java.util.HexFormat;
@@ -121,12 +122,15 @@ public record Remarks(Session session, Layout layout, String source) {
         Sql.of(
             """
             DELETE FROM ${notes} WHERE source <> ALL (ARRAY[${sources}]::text[]);
-            DELETE FROM ${rejects} WHERE source IS NOT NULL AND target <> ALL (ARRAY[${tables}]::text[])
+            DELETE FROM ${rejects} WHERE source IS NOT NULL AND target <> ALL (ARRAY[${tables}]::text[]);
+            DELETE FROM ${graves} WHERE mirror <> ALL (ARRAY[${mirrors}]::text[])
             """,
             layout.own("notes"),
             Sql.list(List.copyOf(star.sources()), Sql::literal),
             layout.own(Rejects.TABLE),
-            Sql.list(star.mirrors(), mirror -> label(mirror.capture().name()))));
+            Sql.list(star.mirrors(), mirror -> label(mirror.capture().name())),
+            layout.own(Guard.GRAVES),
+            Sql.list(star.mirrors(), mirror -> Sql.literal(mirror.name()))));
   }
 
   private static Sql label(TableName table) {

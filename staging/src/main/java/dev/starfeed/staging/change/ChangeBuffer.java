@@ -82,10 +82,15 @@ public final class ChangeBuffer {
     wrote(route, table.size(), table.delete(route, old));
   }
 
-  public synchronized void truncate(Route route) {
+  public void truncate(Route route) {
+    truncate(route, null);
+  }
+
+  /** Of a table with versions. Only the row's version is read. */
+  public synchronized void truncate(Route route, @Nullable Row versioned) {
     TableBuffer table = begin(route);
     int before = table.size();
-    table.truncate(route);
+    table.truncate(route, versioned);
     wrote(route, before, true);
   }
 

@@ -4,6 +4,7 @@ import static dev.starfeed.staging.change.Route.ABSENT;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.staging.change.Row.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ final class TableBuffer {
   private final Counter counter;
   private final boolean[] inIdentity;
   private final boolean bag;
+  private final int version;
   private final CopyText text = new CopyText();
   private Tally kept = new Tally();
   private Tally open = new Tally();
@@ -53,6 +55,7 @@ final class TableBuffer {
     List<SourceColumn> sent = capture.sent();
     List<String> identity = capture.table().identity();
     bag = identity.isEmpty();
+    version = sent.indexOf(Versions.COLUMN);
     inIdentity = new boolean[sent.size()];
     for (int column = 0; column < inIdentity.length; column++) {
       inIdentity[column] = identity.contains(sent.get(column).name());
@@ -110,11 +113,13 @@ final class TableBuffer {
     return true;
   }
 
-  void truncate(Route route) {
+  void truncate(Route route, @Nullable Row versioned) {
     begin('T');
     text.nothing();
     for (int column = 0; column < inIdentity.length; column++) {
-      value(null, ABSENT);
+      value(
+          column == version ? versioned : null,
+          column == version ? route.fields()[column] : ABSENT);
     }
     end(route);
   }
@@ -225,7 +230,7 @@ final class TableBuffer {
 
   private void identity(Route route, Row old) {
     for (int column = 0; column < inIdentity.length; column++) {
-      value(inIdentity[column] ? old : null, route.fields()[column]);
+      value(inIdentity[column] || column == version ? old : null, route.fields()[column]);
     }
     end(route);
   }

@@ -1,5 +1,6 @@
 package dev.starfeed.staging.source;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Remark;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** The source's tables as they stood at one position. */
 public interface Snapshot extends AutoCloseable {
@@ -31,6 +33,11 @@ public interface Snapshot extends AutoCloseable {
     Capture capture();
 
     long estimatedRows();
+
+    /** If the source may have forgotten rows: what to say when the warehouse holds one of those. */
+    default Optional<Problem> forgotten() {
+      return Optional.empty();
+    }
 
     /**
      * Writes the rows in COPY's text format: the captured columns, generated ones too, and then the

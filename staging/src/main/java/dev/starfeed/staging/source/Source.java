@@ -60,6 +60,14 @@ public interface Source extends AutoCloseable {
    */
   Snapshot subscribe(String subscription);
 
+  /**
+   * Like {@link #subscribe}, but as far back as the source's log goes, if it keeps its past. The
+   * changes since then make a new star's history.
+   */
+  default Optional<Snapshot> subscribeFromStart(String subscription) {
+    return Optional.empty();
+  }
+
   /** A snapshot whose position lies among the changes of the existing subscription. */
   Snapshot snapshot(String subscription);
 

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,6 +71,10 @@ public record MirrorTable(MirrorInput input) {
   /** Puts the new copy in place of the old, and gives it its key. */
   public List<Sql> swap() {
     List<Sql> statements = new ArrayList<>();
+    Guard guard = new Guard(input);
+    if (guard.needed()) {
+      statements.addAll(guard.buryDeleted(next()));
+    }
     statements.add(drop());
     statements.add(
         Sql.of("ALTER TABLE ${next} RENAME TO ${name}", next(), Sql.name(input.tableName())));
@@ -140,7 +145,26 @@ public record MirrorTable(MirrorInput input) {
 
   /** Gives the keys of the rows in which the mirror and the new copy differ. */
   public Sql differences() {
+    Guard guard = new Guard(input);
+    List<String> columns = copied();
+    columns.remove(Versions.COLUMN.name());
     return Checks.differences(
-        input.mirror().capture().table().identity(), copied(), next(), input.table());
+        input.mirror().capture().table().identity(),
+        columns,
+        guard.needed() ? guard.living(next()) : next(),
+        input.table());
+  }
+
+  /** Finds whether the mirror, whose key is given, has a row that the new copy does not know. */
+  public Sql findUnknownToNext(List<String> heldKey) {
+    return Sql.of(
+        """
+        SELECT true FROM ${mirror} AS stored
+        WHERE NOT EXISTS (SELECT FROM ${next} AS copied WHERE ROW(${key})::text = ROW(${heldKey})::text) LIMIT 1
+        """,
+        input.table(),
+        next(),
+        Rows.of("copied", input.leadingKey()),
+        Rows.of("stored", heldKey));
   }
 }
