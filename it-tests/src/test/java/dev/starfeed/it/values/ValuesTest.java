@@ -55,7 +55,8 @@ class ValuesTest {
               UPDATE bag SET touched = 1
               """
                   .formatted(columns));
-      project.fork("run", "--once").await().succeeds();
+      assertThat(project.fork("run", "--once", "--verbose").await().succeeds().printed())
+          .doesNotContain(HandoverTest.HANDOVER);
       assertSame(project);
       assertThat(
               project

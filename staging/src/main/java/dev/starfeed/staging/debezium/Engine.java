@@ -41,8 +41,8 @@ public final class Engine implements AutoCloseable {
   /** Takes what the connector reads. */
   public interface Records {
     /**
-     * Takes the next records in the log's order. It may block, and is interrupted by a close. What
-     * it throws ends the run.
+     * Takes the next records in the log's order, as a rule one at a time. It may block, and is
+     * interrupted by a close. What it throws ends the run.
      */
     void accept(List<SourceRecord> batch) throws Exception;
 
@@ -51,16 +51,18 @@ public final class Engine implements AutoCloseable {
   }
 
   private final String id = "starfeed" + RUNS.incrementAndGet();
-  private final @Nullable Start from;
   private final Object attachment;
   private final Records records;
   private final AtomicBoolean over = new AtomicBoolean();
   private final CompletableFuture<@Nullable Void> polling = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> stopWanted = new CompletableFuture<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
+  private final AtomicBoolean confirmationDue = new AtomicBoolean();
+  private volatile @Nullable Start held;
+  private volatile @Nullable Thread delivering;
 
   private Engine(@Nullable Start from, Object attachment, Records records) {
-    this.from = from;
+    held = from;
     this.attachment = attachment;
     this.records = records;
   }
@@ -85,18 +87,32 @@ public final class Engine implements AutoCloseable {
     return type.cast(running(id).attachment);
   }
 
-  static @Nullable Start startOf(String id) {
-    return running(id).from;
+  static Engine running(String id) {
+    return requireNonNull(RUNNING.get(id), "the engine has stopped");
   }
 
-  private static Engine running(String id) {
-    return requireNonNull(RUNNING.get(id), "the engine has stopped");
+  /** Has the connector tell its server that the log before this offset may go. */
+  public void confirm(Start offset) {
+    held = offset;
+    confirmationDue.set(true);
+  }
+
+  @Nullable Start held() {
+    return held;
+  }
+
+  boolean takeConfirmation() {
+    return confirmationDue.getAndSet(false);
   }
 
   /** Delivers no further batch, and waits a few seconds at most for the connector to stop. */
   @Override
   public void close() {
     stop();
+    Thread blocked = delivering;
+    if (blocked != null) {
+      blocked.interrupt();
+    }
     if (!Uninterruptibles.awaitUninterruptibly(stopped, STOP_PATIENCE)) {
       LOG.debug("Debezium is left to stop in the background");
     }
@@ -120,7 +136,7 @@ public final class Engine implements AutoCloseable {
       DebeziumEngine<?> engine =
           DebeziumEngine.create(Connect.class)
               .using(settings)
-              .notifying((batch, committer) -> deliver(batch))
+              .notifying((batch, committer) -> deliver(Lists.transform(batch, ChangeEvent::value)))
               .using(
                   new DebeziumEngine.ConnectorCallback() {
                     @Override
@@ -141,13 +157,16 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  private void deliver(List<ChangeEvent<SourceRecord, SourceRecord>> batch) {
+  void deliver(List<SourceRecord> batch) {
+    delivering = Thread.currentThread();
     try {
       if (!over.get()) {
-        records.accept(Lists.transform(batch, ChangeEvent::value));
+        records.accept(batch);
       }
     } catch (Exception | Error e) {
       end(e);
+    } finally {
+      delivering = null;
     }
   }
 
@@ -173,14 +192,13 @@ public final class Engine implements AutoCloseable {
     all.put("skipped.operations", "none");
     all.put("tombstones.on.delete", "false");
     all.put("extended.headers.enabled", "false");
-    all.put("record.processing.threads", "1");
-    all.put("poll.interval.ms", "10");
-    all.put("max.batch.size", "2048");
-    all.put("max.queue.size", "4096");
-    all.put("max.queue.size.in.bytes", Integer.toString(32 << 20));
+    all.put("statistics.metrics.enabled", "false");
+    all.put("queue.provider.type", Handoff.NAME);
+    all.put("poll.interval.ms", "20");
+    all.put("offset.flush.interval.ms", "0");
     all.putAll(settings);
     all.put("name", ID);
-    all.put("offset.storage", StartingOffset.NAME);
+    all.put("offset.storage", HeldOffset.NAME);
     all.replaceAll((key, value) -> ID.equals(value) ? id : value);
     return all;
   }

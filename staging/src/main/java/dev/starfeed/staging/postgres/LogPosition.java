@@ -63,6 +63,11 @@ record LogPosition(
         commit, system, committedAt, newestPublication, new Commit(commit, committedAt));
   }
 
+  /** The place that a reading has reached from here. */
+  LogPosition movedTo(long place) {
+    return place == lsn ? this : new LogPosition(place, system, time, newestPublication, null);
+  }
+
   LogPosition witnessedBy(long commit, Instant committedAt) {
     return new LogPosition(lsn, system, time, newestPublication, new Commit(commit, committedAt));
   }

@@ -64,7 +64,7 @@ public final class PostgresSource implements Source {
     this.name = name;
     this.where = where;
     this.url = url;
-    readers = new ReaderChoice(reader, url.database(), where);
+    readers = new ReaderChoice(reader, url.database());
     server = new ServerChecks(where);
     connections = new Connections(url);
     control = new Session(connections);
@@ -224,7 +224,8 @@ public final class PostgresSource implements Source {
       // The end shows only as a later commit.
       barrier();
     }
-    stream.start(control.get(session -> readers.pick(session, slot, captures, end)));
+    stream.start(
+        control.get(session -> readers.pick(session, slot, captures, end, stream.catalog())));
     return stream;
   }
 

@@ -22,6 +22,7 @@ final class Router implements LogListener {
   private final LogPosition after;
   private final @Nullable LogPosition through;
   private final Map<Long, Layout> byRelation = new HashMap<>();
+  private long messages;
 
   Router(ChangeBuffer buffer, Layouts layouts, LogPosition after, @Nullable LogPosition through) {
     this.buffer = buffer;
@@ -30,8 +31,14 @@ final class Router implements LogListener {
     this.through = through;
   }
 
+  /** About how many messages the server has sent, erring on the high side. */
+  long messages() {
+    return messages;
+  }
+
   @Override
   public void relation(long oid, List<String> columns) {
+    messages += 1 + columns.size();
     byRelation.put(oid, layouts.of(oid, columns));
   }
 
@@ -63,6 +70,7 @@ final class Router implements LogListener {
 
   @Override
   public void commit(long lsn, Instant time) {
+    messages += 3;
     verify(lsn > after.lsn(), "the server sent a commit from before the start");
     if (through != null && lsn > through.lsn()) {
       buffer.end(through.witnessedBy(lsn, time));
@@ -72,6 +80,7 @@ final class Router implements LogListener {
   }
 
   private List<Route> routes(long relation) {
+    messages++;
     Layout layout = requireNonNull(byRelation.get(relation));
     if (!layout.unreadable().isEmpty()) {
       layout.unreadable().forEach(buffer::stale);

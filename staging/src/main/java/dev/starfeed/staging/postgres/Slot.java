@@ -178,16 +178,25 @@ record Slot(String name, String where) {
     }
   }
 
-  /** Confirms a place, and lets go of all the log that is not needed to decode from there. */
-  void advance(Connection connection, long lsn) throws SQLException {
-    // A reader that stays is not ours: a writer that wakes from a freeze must not end its
-    // successor's.
+  /**
+   * Whether the slot's reader has let go within a moment. One that stays is not ours: a writer that
+   * wakes from a freeze must not end its successor's.
+   */
+  boolean awaitRelease(Connection connection) throws SQLException {
     Stopwatch waited = Stopwatch.createStarted();
     while (state(connection).map(State::holder).orElse(0) != 0) {
       if (waited.elapsed().compareTo(PATIENCE) > 0) {
-        return;
+        return false;
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+    }
+    return true;
+  }
+
+  /** Confirms a place, and lets go of all the log that is not needed to decode from there. */
+  void advance(Connection connection, long lsn) throws SQLException {
+    if (!awaitRelease(connection)) {
+      return;
     }
     long confirmed = state(connection).map(State::confirmed).orElse(Long.MAX_VALUE);
     // A pass moves restart_lsn freely only over what was confirmed before it.

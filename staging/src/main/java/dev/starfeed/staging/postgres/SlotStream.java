@@ -14,7 +14,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,9 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SlotStream implements ChangeStream, LogReader.Follower {
   private static final Logger LOG = LoggerFactory.getLogger(SlotStream.class);
-  private static final int MESSAGES_PER_STEP = 1000;
   private static final Duration LONGEST_NAP = Duration.ofMillis(20);
-  private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
   private final Slot slot;
@@ -40,12 +37,6 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private final AtomicLong acknowledged = new AtomicLong();
   private @Nullable Thread thread;
   private volatile boolean closing;
-
-  // Used by the reading thread only.
-  private long confirmed;
-  private long confirmedAt;
-  private long lastMessageAt;
-  private long messages;
 
   /** The control session belongs to the source's thread, and is used only to close. */
   SlotStream(
@@ -74,8 +65,6 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   }
 
   void start(LogReader reader) {
-    confirmedAt = System.nanoTime();
-    lastMessageAt = confirmedAt;
     thread = new Thread(() -> follow(reader), "starfeed-reader");
     thread.setDaemon(true);
     thread.start();
@@ -100,7 +89,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     try {
       catalog.run(slot::free);
       return catalog
-          .get(session -> slot.largestChange(session, messages + 1))
+          .get(session -> slot.largestChange(session, router.messages() + 1))
           .filter(LargeRow::isToBlame)
           .<Throwable>map(row -> row.refusal(slot.where(), failure))
           .orElse(failure);
@@ -127,10 +116,10 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   }
 
   @Override
-  public void opened() {
+  public void opened(long afterLsn) {
     // The server silently starts later than asked if the slot has moved on.
     catalog
-        .get(session -> slot.lost(session, after))
+        .get(session -> slot.lost(session, after.movedTo(afterLsn)))
         .ifPresent(
             problem -> {
               throw problem.exception();
@@ -138,36 +127,23 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   }
 
   @Override
-  public boolean step(LogReader.Wire wire) throws SQLException, InterruptedException {
-    try {
-      return confirmAndRead(wire);
-    } catch (OutOfMemoryError e) {
-      // The driver may be in mid-message, and would take what follows for the next one.
-      connections.cut();
-      throw e;
-    }
+  public boolean hasRoom() throws InterruptedException {
+    return !closing && buffer.pause(LONGEST_NAP);
   }
 
-  private boolean confirmAndRead(LogReader.Wire wire) throws SQLException, InterruptedException {
-    boolean last = closing;
-    long now = System.nanoTime();
-    long held = acknowledged.get();
-    if (held != confirmed || now - confirmedAt > STATUS_INTERVAL.toNanos()) {
-      wire.confirm(held);
-      confirmed = held;
-      confirmedAt = now;
-    }
-    for (int read = 0; read < MESSAGES_PER_STEP && !closing && buffer.pause(LONGEST_NAP); read++) {
-      if (wire.readPending()) {
-        lastMessageAt = now;
-        messages++;
-      } else {
-        // The longer it has been quiet, the less often it looks.
-        TimeUnit.NANOSECONDS.sleep(Math.min(LONGEST_NAP.toNanos(), (now - lastMessageAt) / 8));
-        break;
-      }
-    }
-    return !last;
+  @Override
+  public long loaded() {
+    return acknowledged.get();
+  }
+
+  @Override
+  public boolean isClosing() {
+    return closing;
+  }
+
+  /** For a reader's own questions, from any thread. */
+  Session catalog() {
+    return catalog;
   }
 
   @Override

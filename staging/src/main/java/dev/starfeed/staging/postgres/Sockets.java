@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.Properties;
 import java.util.concurrent.locks.LockSupport;
@@ -66,8 +67,15 @@ public final class Sockets extends SocketFactory {
   private static final class LogSocket extends Socket {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final long GATHER_NANOS = 1_000_000;
+    private static final int SILENCE_MILLIS = 10_000;
 
     private @Nullable InputStream input;
+
+    /** The driver waits no longer than its status interval, which Debezium's reader keeps short. */
+    @Override
+    public void setSoTimeout(int millis) throws SocketException {
+      super.setSoTimeout(millis > 1 ? Math.max(millis, SILENCE_MILLIS) : millis);
+    }
 
     @Override
     public synchronized InputStream getInputStream() throws IOException {

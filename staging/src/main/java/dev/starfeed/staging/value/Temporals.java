@@ -2,6 +2,8 @@ package dev.starfeed.staging.value;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.starfeed.staging.value.TimeText.NANOS_PER_SECOND;
+import static dev.starfeed.staging.value.TimeText.date;
+import static dev.starfeed.staging.value.TimeText.timestamp;
 
 import dev.starfeed.ddl.source.SourceType;
 import java.math.BigDecimal;
@@ -15,7 +17,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.Date;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Dates, times and intervals in each of Debezium's modes. */
 final class Temporals {
@@ -29,18 +30,12 @@ final class Temporals {
   private static final long MILLIS = 1_000;
   private static final long MICROS = 1_000_000;
   private static final long MILLIS_PER_DAY = 86_400_000;
-  private static final LocalDate FIRST_DAY = LocalDate.of(-4713, 11, 24);
-  private static final int LAST_DATE_YEAR = 5_874_897;
-  private static final int LAST_TIMESTAMP_YEAR = 294_276;
   private static final Pattern ISO_PERIOD =
       Pattern.compile("P(?=.)(-?\\d+[YMWD]){0,4}(T(-?\\d+(\\.\\d+)?[HMS]){1,3})?");
 
   // What Debezium's PostgreSQL connector sends for the infinities, whatever the unit.
   private static final long ENDLESS_FUTURE = 9223372036825200000L;
   private static final long ENDLESS_PAST = -9223372036832400000L;
-  private static final LocalDate ENDLESS_FUTURE_DAY = LocalDate.of(5_877_611, 6, 21);
-  private static final LocalDate ENDLESS_PAST_DAY = LocalDate.of(-5_877_611, 6, 22);
-  private static final int ENDLESS_YEAR = 292_000_000;
 
   private Temporals() {}
 
@@ -134,18 +129,10 @@ final class Temporals {
     return date(LocalDate.parse((CharSequence) value, DateTimeFormatter.ISO_DATE));
   }
 
-  private static String date(LocalDate day) {
-    if (day.equals(ENDLESS_FUTURE_DAY) || day.equals(ENDLESS_PAST_DAY)) {
-      return infinity(day.getYear());
-    }
-    requireInRange(day, LAST_DATE_YEAR);
-    return TimeText.date(day);
-  }
-
   private static String counted(Object value, long perSecond) {
     long ticks = Wire.whole(value);
     if (ticks >= ENDLESS_FUTURE || ticks <= ENDLESS_PAST) {
-      return infinity(ticks);
+      return TimeText.infinity(ticks);
     }
     int nanos = (int) (Math.floorMod(ticks, perSecond) * (NANOS_PER_SECOND / perSecond));
     return timestamp(
@@ -159,23 +146,6 @@ final class Temporals {
   private static String instant(OffsetDateTime moment) {
     return timestamp(
         moment.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime(), ZoneOffset.UTC);
-  }
-
-  private static String timestamp(LocalDateTime moment, @Nullable ZoneOffset offset) {
-    if (Math.abs(moment.getYear()) > ENDLESS_YEAR) {
-      return infinity(moment.getYear());
-    }
-    requireInRange(moment.toLocalDate(), LAST_TIMESTAMP_YEAR);
-    return TimeText.timestamp(moment, offset);
-  }
-
-  private static String infinity(long sign) {
-    return sign > 0 ? "infinity" : "-infinity";
-  }
-
-  private static void requireInRange(LocalDate day, int lastYear) {
-    checkArgument(
-        !day.isBefore(FIRST_DAY) && day.getYear() <= lastYear, "a date beyond PostgreSQL's range");
   }
 
   private static String isoTime(Object value, boolean zoned) {

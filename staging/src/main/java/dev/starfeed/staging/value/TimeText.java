@@ -1,22 +1,44 @@
 package dev.starfeed.staging.value;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** Spells dates and times as PostgreSQL does, at a fraction of a formatter's cost. */
+/**
+ * Spells dates and times as PostgreSQL does, at a fraction of a formatter's cost. A date beyond its
+ * range is an {@link IllegalArgumentException}.
+ */
 public final class TimeText {
   static final long NANOS_PER_SECOND = 1_000_000_000;
+
+  private static final LocalDate FIRST_DAY = LocalDate.of(-4713, 11, 24);
+  private static final int LAST_DATE_YEAR = 5_874_897;
+  private static final int LAST_TIMESTAMP_YEAR = 294_276;
+
+  // What Debezium's PostgreSQL connector makes of the infinities.
+  private static final LocalDate ENDLESS_FUTURE = LocalDate.of(5_877_611, 6, 21);
+  private static final LocalDate ENDLESS_PAST = LocalDate.of(-5_877_611, 6, 22);
+  private static final int ENDLESS_YEAR = 292_000_000;
 
   private TimeText() {}
 
   public static String date(LocalDate date) {
+    if (date.equals(ENDLESS_FUTURE) || date.equals(ENDLESS_PAST)) {
+      return infinity(date.getYear());
+    }
+    requireInRange(date, LAST_DATE_YEAR);
     return era(day(new StringBuilder(13), date), date);
   }
 
   /** With an offset, it is a {@code timestamptz}. */
   public static String timestamp(LocalDateTime moment, @Nullable ZoneOffset offset) {
+    if (Math.abs(moment.getYear()) > ENDLESS_YEAR) {
+      return infinity(moment.getYear());
+    }
+    requireInRange(moment.toLocalDate(), LAST_TIMESTAMP_YEAR);
     StringBuilder text = day(new StringBuilder(40), moment.toLocalDate()).append(' ');
     clock(text, moment.toLocalTime().toSecondOfDay(), moment.getNano());
     if (offset != null) {
@@ -35,6 +57,15 @@ public final class TimeText {
 
   static String offset(ZoneOffset offset) {
     return offset.getTotalSeconds() == 0 ? "+00" : offset.getId();
+  }
+
+  static String infinity(long sign) {
+    return sign > 0 ? "infinity" : "-infinity";
+  }
+
+  private static void requireInRange(LocalDate day, int lastYear) {
+    checkArgument(
+        !day.isBefore(FIRST_DAY) && day.getYear() <= lastYear, "a date beyond PostgreSQL's range");
   }
 
   private static StringBuilder day(StringBuilder text, LocalDate date) {

@@ -1,120 +1,83 @@
 package dev.starfeed.staging.postgres.debezium;
 
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.staging.debezium.Engine;
 import dev.starfeed.staging.postgres.log.LogListener;
 import dev.starfeed.staging.postgres.log.LogReader;
-import io.debezium.embedded.Connect;
-import io.debezium.engine.DebeziumEngine;
-import java.io.IOException;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Locale;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
-import java.util.concurrent.CountDownLatch;
-import org.slf4j.LoggerFactory;
 
 /**
- * Runs Debezium's engine and PostgreSQL connector, which open the slot and decode it. Changes are
- * taken from the decoder, before the connector would make Kafka Connect records of them: those
- * cannot hold every value exactly, take keys from today's catalog, and cost most of its time.
+ * Reads the records of Debezium's PostgreSQL connector. It ends with {@link BeyondDebezium} before
+ * the first that it cannot vouch for.
+ *
+ * @param serverVersion the source's major version
  */
-public final class DebeziumReader implements LogReader {
-  private final String database;
+public record DebeziumReader(String database, int serverVersion, Tables tables)
+    implements LogReader {
+  private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
 
-  public DebeziumReader(String database) {
-    this.database = database;
-  }
-
-  /**
-   * Whether Debezium takes a table with these columns. It refuses some that differ only by case.
-   */
-  public static boolean accepts(List<String> columns) {
-    return columns.stream().map(name -> name.toLowerCase(Locale.getDefault())).distinct().count()
-        == columns.size();
-  }
-
-  /** Whether a reading failed on a table that Debezium does not accept. */
-  public static boolean refusedNames(Throwable failure) {
-    return Throwables.getCausalChain(failure).stream()
-        .anyMatch(cause -> String.valueOf(cause.getMessage()).contains("differ only by case"));
+  /** Debezium knows a table only by the name that it had when the change was made. */
+  public interface Tables {
+    Optional<Long> oid(String schema, String name);
   }
 
   @Override
   public void read(String slot, long afterLsn, LogListener listener, Follower follower)
       throws SQLException, InterruptedException {
-    try (Reading reading = new Reading(afterLsn, listener, follower)) {
-      CountDownLatch started = new CountDownLatch(1);
-      DebeziumEngine<?> engine =
-          DebeziumEngine.create(Connect.class)
-              .using(settings(slot, reading))
-              .notifying((records, committer) -> committer.markBatchFinished())
-              .using(
-                  new DebeziumEngine.ConnectorCallback() {
-                    @Override
-                    public void pollingStarted() {
-                      started.countDown();
-                    }
-                  })
-              .using(
-                  (success, message, failure) -> {
-                    reading.end(failure);
-                    started.countDown();
-                  })
-              .build();
-      Thread thread = new Thread(engine, "starfeed-debezium");
-      thread.setDaemon(true);
-      thread.start();
-      try {
-        reading.awaitEnd();
-      } finally {
-        reading.end(null);
-        // The engine refuses to close while it starts.
-        Uninterruptibles.awaitUninterruptibly(started);
-        close(engine);
+    Reading reading = new Reading(afterLsn, new Changes(listener, tables), follower);
+    try (Engine engine = Engine.start(settings(slot), offset(afterLsn), reading, reading)) {
+      long confirmed = 0;
+      while (!follower.isClosing()) {
+        reading.throwIfFailedWithin(LOOK_INTERVAL);
+        long loaded = follower.loaded();
+        if (loaded != confirmed) {
+          engine.confirm(offset(loaded));
+          confirmed = loaded;
+        }
       }
     }
   }
 
-  private static void close(DebeziumEngine<?> engine) {
-    try {
-      engine.close();
-    } catch (IOException | IllegalStateException e) {
-      LoggerFactory.getLogger(DebeziumReader.class).debug("Debezium had already stopped", e);
-    }
+  /** With more keys, the connector would read ahead to look for a place inside a transaction. */
+  private static Engine.Start offset(long lsn) {
+    return new Engine.Start(Map.of("lsn", lsn, "lsn_commit", lsn));
   }
 
-  private Properties settings(String slot, Reading reading) {
+  private Properties settings(String slot) {
     Properties settings = new Properties();
-    settings.put("name", reading.id());
-    settings.put("topic.prefix", reading.id());
-    settings.put("connector.class", TextConnector.class.getName());
+    settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
     settings.put("plugin.name", "pgoutput");
     settings.put("slot.name", slot);
+    settings.put("slot.max.retries", "0");
     settings.put("publication.name", slot);
     settings.put("publication.autocreate.mode", "disabled");
-    settings.put("skipped.operations", "none");
+    settings.put("snapshot.mode", "configuration_based");
+    settings.put("snapshot.mode.configuration.based.start.stream", "true");
+    settings.put("status.update.interval.ms", Long.toString(STATUS_INTERVAL.toMillis()));
 
     // Its sessions are opened by the source, so that they are pinned and it never has the password.
     settings.put("database.connection.factory.class", SourceConnections.class.getName());
-    settings.put("database." + Reading.SETTING, reading.id());
+    settings.put("database." + Reading.SETTING, Engine.ID);
     settings.put("database.hostname", "source");
     settings.put("database.user", "source");
     settings.put("database.dbname", database);
 
-    // The warehouse holds the position, and the source takes the snapshots.
-    settings.put("offset.storage", "memory");
-    settings.put("snapshot.mode", "configuration_based");
-    settings.put("snapshot.mode.configuration.based.start.stream", "true");
+    // Every published change and commit, and nothing else.
+    settings.put("table.ignore.builtin", "false");
+    settings.put("provide.transaction.metadata", "true");
+    settings.put("message.prefix.exclude.list", "(?s).*");
+    settings.put("topic.naming.strategy", TableTopics.class.getName());
+    settings.put("sourceinfo.struct.maker", BareSource.class.getName());
 
-    // It needs no table's definition, since values stay text.
-    settings.put("table.include.list", "(?!)");
-    settings.put("column.include.list", "(?!)");
-
-    // A restart of its own would deliver rows twice.
-    settings.put("errors.max.retries", "0");
-    settings.put("slot.max.retries", "0");
-    settings.put("poll.interval.ms", "100");
+    settings.put("include.unknown.datatypes", "true");
+    settings.put("converters", "text");
+    settings.put("text.type", TextConverter.class.getName());
+    settings.put("text." + TextConverter.SERVER_VERSION, Integer.toString(serverVersion));
+    // The converter never fails, so this only spares the columns' defaults, which are not needed.
+    settings.put("event.converting.failure.handling.mode", "skip");
     return settings;
   }
 }

@@ -1,74 +1,102 @@
 package dev.starfeed.staging.postgres.debezium;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Throwables;
-import com.google.common.base.VerifyException;
+import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.staging.postgres.log.LogListener;
+import dev.starfeed.staging.debezium.Engine;
 import dev.starfeed.staging.postgres.log.LogReader;
-import io.debezium.config.Configuration;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the engine. Debezium makes its plug-ins by name, so they find their run here. */
-final class Reading implements AutoCloseable {
+/** One run of the engine, as its plug-ins and its records reach it. */
+final class Reading implements Engine.Records {
   static final String SETTING = "starfeed.reading";
 
-  private static final Map<String, Reading> RUNNING = new ConcurrentHashMap<>();
-  private static final AtomicLong RUNS = new AtomicLong();
+  private final long afterLsn;
+  private final Changes changes;
+  private final LogReader.Follower follower;
+  private final BlockingQueue<Throwable> firstFailure = new ArrayBlockingQueue<>(1);
+  private boolean streaming;
+  private @Nullable Object transaction;
 
-  private final String id = "starfeed" + RUNS.incrementAndGet();
-  private final CompletableFuture<Optional<Throwable>> outcome = new CompletableFuture<>();
-  final long afterLsn;
-  final LogListener listener;
-  final LogReader.Follower follower;
-
-  Reading(long afterLsn, LogListener listener, LogReader.Follower follower) {
+  Reading(long afterLsn, Changes changes, LogReader.Follower follower) {
     this.afterLsn = afterLsn;
-    this.listener = listener;
+    this.changes = changes;
     this.follower = follower;
-    RUNNING.put(id, this);
   }
 
-  static Reading of(Configuration jdbcSettings) {
-    return requireNonNull(RUNNING.get(jdbcSettings.getString(SETTING)), "the reading has ended");
-  }
-
-  String id() {
-    return id;
-  }
-
-  /** Only the first call counts. */
-  void end(@Nullable Throwable failure) {
-    outcome.complete(Optional.ofNullable(failure));
-  }
-
-  boolean hasEnded() {
-    return outcome.isDone();
-  }
-
-  /** Throws what ended it, without Debezium's wrappers. */
-  void awaitEnd() throws SQLException {
-    Throwable failure = outcome.join().orElse(null);
-    if (failure == null) {
-      return;
+  Connection connect(boolean replication) {
+    try {
+      return follower.connect(replication);
+    } catch (ProblemException e) {
+      // Debezium would keep only the text.
+      ended(e);
+      throw e;
     }
-    for (Throwable cause : Throwables.getCausalChain(failure)) {
-      Throwables.throwIfInstanceOf(cause, ProblemException.class);
-      Throwables.throwIfInstanceOf(cause, SQLException.class);
+  }
+
+  /** Before it streams, Debezium describes every table of the database. */
+  void described(String schema, String table) {
+    if (streaming) {
+      changes.described(schema, table);
     }
-    Throwables.throwIfUnchecked(failure);
-    throw new VerifyException(failure);
+  }
+
+  /** The id of the open transaction, since each record arrives before the next is made. */
+  @Nullable Object transaction() {
+    return transaction;
   }
 
   @Override
-  public void close() {
-    RUNNING.remove(id);
+  public void accept(List<SourceRecord> batch) throws InterruptedException {
+    if (!streaming) {
+      follower.opened(afterLsn);
+      streaming = true;
+    }
+    for (SourceRecord record : batch) {
+      while (!follower.hasRoom()) {
+        if (follower.isClosing()) {
+          throw new InterruptedException();
+        }
+      }
+      transaction = record.sourceOffset().get("txId");
+      changes.pass(record);
+    }
+  }
+
+  @Override
+  public void ended(@Nullable Throwable failure) {
+    var unused = firstFailure.offer(failure == null ? new BeyondDebezium("it stopped") : failure);
+  }
+
+  /** A lost connection is thrown as it is. Whatever else went wrong, another reader may manage. */
+  void throwIfFailedWithin(Duration patience) throws SQLException, InterruptedException {
+    Throwable failure = firstFailure.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+    if (failure == null || follower.isClosing()) {
+      return;
+    }
+    List<Throwable> causes = Throwables.getCausalChain(failure);
+    for (Throwable cause : causes) {
+      Throwables.throwIfInstanceOf(cause, ProblemException.class);
+      Throwables.throwIfInstanceOf(cause, BeyondDebezium.class);
+      if (cause instanceof SQLException sql
+          && String.valueOf(sql.getSQLState()).matches("(08|57P|55006|42704).*")) {
+        throw sql;
+      }
+    }
+    // Its own messages may quote a row.
+    Throwable root = Iterables.getLast(causes);
+    throw new BeyondDebezium(
+        String.valueOf(root.getMessage()).contains("differ only by case")
+            ? "Debezium refuses a table with columns that differ only by case"
+            : "Debezium failed with " + root.getClass().getSimpleName(),
+        failure);
   }
 }

@@ -1,6 +1,6 @@
 package dev.starfeed.staging.postgres.debezium;
 
-import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.debezium.Engine;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
 import java.sql.Connection;
@@ -9,13 +9,7 @@ import java.sql.Connection;
 public final class SourceConnections implements JdbcConnection.ConnectionFactory {
   @Override
   public Connection connect(JdbcConfiguration settings) {
-    Reading reading = Reading.of(settings);
-    try {
-      return reading.follower.connect(settings.hasKey("replication"));
-    } catch (ProblemException e) {
-      // Debezium would keep only the text.
-      reading.end(e);
-      throw e;
-    }
+    return Engine.attachment(Reading.class, settings.getString(Reading.SETTING))
+        .connect(settings.hasKey("replication"));
   }
 }

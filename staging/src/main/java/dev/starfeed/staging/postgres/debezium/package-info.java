@@ -1,4 +1,4 @@
-/** Reading a slot through Debezium Embedded, with every value left as the server's own text. */
+/** Reading a slot through Debezium Embedded, by its settings and its interfaces for plug-ins. */
 @NullMarked
 package dev.starfeed.staging.postgres.debezium;
 

@@ -2,21 +2,16 @@ package dev.starfeed.staging.postgres.log;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 
-/** Opens a slot and decodes its messages. When to read, wait and confirm is up to the follower. */
+/** Opens a slot and decodes its messages, at the follower's pace. */
 public interface LogReader {
   /** Returns once the follower has had enough, with its connections closed. */
   void read(String slot, long afterLsn, LogListener listener, Follower follower)
       throws SQLException, InterruptedException;
 
-  /** An open slot. */
-  interface Wire {
-    /** Passes one message to the listener, if one has arrived. */
-    boolean readPending() throws SQLException, InterruptedException;
-
-    /** Shows the server that we are alive, and lets it discard the log up to here, unless 0. */
-    void confirm(long lsn) throws SQLException;
-  }
+  /** How often a reader shows the server that it is alive, whether it reads or waits. */
+  Duration STATUS_INTERVAL = Duration.ofMillis(500);
 
   /** Drives the reading. */
   interface Follower {
@@ -24,9 +19,14 @@ public interface LogReader {
     Connection connect(boolean replication);
 
     /** Called once the slot is held and before anything is read. */
-    void opened();
+    void opened(long afterLsn);
 
-    /** Reads or waits for a moment, and says whether to go on. */
-    boolean step(Wire wire) throws SQLException, InterruptedException;
+    /** Whether another message may be passed on. If not, it has waited a moment for room. */
+    boolean hasRoom() throws InterruptedException;
+
+    /** The server may discard the log up to here, unless it is 0. */
+    long loaded();
+
+    boolean isClosing();
   }
 }

@@ -4,12 +4,17 @@ import dev.starfeed.ddl.sql.Sql;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
 
 /** Reads the driver's replication stream and decodes it in place. */
 public final class PgoutputReader implements LogReader {
+  private static final int MESSAGES_PER_STEP = 1000;
+  private static final Duration LONGEST_NAP = Duration.ofMillis(20);
+
   @Override
   public void read(String slot, long afterLsn, LogListener listener, Follower follower)
       throws SQLException, InterruptedException {
@@ -29,30 +34,43 @@ public final class PgoutputReader implements LogReader {
               // The driver would confirm positions that the warehouse does not hold yet.
               .withAutomaticFlush(false)
               .start();
-      follower.opened();
-      Wire wire = new DriverWire(stream, new PgoutputDecoder(listener));
-      boolean more = true;
-      while (more) {
-        more = follower.step(wire);
+      follower.opened(afterLsn);
+      try {
+        follow(stream, new PgoutputDecoder(listener), follower);
+      } catch (OutOfMemoryError e) {
+        // The driver may be in mid-message, and would take what follows for the next one.
+        connection.abort(Runnable::run);
+        throw e;
       }
     }
   }
 
-  private record DriverWire(PGReplicationStream stream, PgoutputDecoder decoder) implements Wire {
-    @Override
-    public boolean readPending() throws SQLException {
-      ByteBuffer message = stream.readPending();
-      if (message != null) {
-        decoder.decode(message);
+  private static void follow(PGReplicationStream stream, PgoutputDecoder decoder, Follower follower)
+      throws SQLException, InterruptedException {
+    long confirmed = 0;
+    long confirmedAt = System.nanoTime();
+    long lastMessageAt = confirmedAt;
+    for (boolean last = false; !last; ) {
+      last = follower.isClosing();
+      long now = System.nanoTime();
+      long loaded = follower.loaded();
+      if (loaded != confirmed || now - confirmedAt > STATUS_INTERVAL.toNanos()) {
+        stream.setFlushedLSN(LogSequenceNumber.valueOf(loaded));
+        stream.setAppliedLSN(LogSequenceNumber.valueOf(loaded));
+        stream.forceUpdateStatus();
+        confirmed = loaded;
+        confirmedAt = now;
       }
-      return message != null;
-    }
-
-    @Override
-    public void confirm(long lsn) throws SQLException {
-      stream.setFlushedLSN(LogSequenceNumber.valueOf(lsn));
-      stream.setAppliedLSN(LogSequenceNumber.valueOf(lsn));
-      stream.forceUpdateStatus();
+      for (int read = 0; read < MESSAGES_PER_STEP && follower.hasRoom(); read++) {
+        ByteBuffer message = stream.readPending();
+        if (message == null) {
+          // The longer it has been quiet, the less often it looks.
+          TimeUnit.NANOSECONDS.sleep(Math.min(LONGEST_NAP.toNanos(), (now - lastMessageAt) / 8));
+          break;
+        }
+        decoder.decode(message);
+        lastMessageAt = now;
+      }
     }
   }
 }

@@ -9,6 +9,7 @@ import io.debezium.spi.storage.OffsetStoreProvider;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -16,10 +17,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An offset store that holds only where a run starts. It never has anything to flush, so the
- * connector never tells its server that the log may go.
+ * An offset store that holds only what the caller has given the engine. The connector's own
+ * progress is dropped, so it never lets its server discard log that the caller still needs.
  */
-public final class StartingOffset implements OffsetStoreProvider {
+public final class HeldOffset implements OffsetStoreProvider {
   static final String NAME = "starfeed";
 
   @Override
@@ -35,12 +36,12 @@ public final class StartingOffset implements OffsetStoreProvider {
   private static final class Store implements OffsetStore {
     @Override
     public OffsetStorageReader createReader(String engine) {
-      return new Reader(Engine.startOf(engine));
+      return new Reader(Engine.running(engine));
     }
 
     @Override
     public OffsetStorageWriter createWriter(String engine) {
-      return new Discarder();
+      return new Discarder(Engine.running(engine));
     }
 
     @Override
@@ -63,28 +64,30 @@ public final class StartingOffset implements OffsetStoreProvider {
     public void stop() {}
   }
 
-  private record Reader(Engine.@Nullable Start start) implements OffsetStorageReader {
+  private record Reader(Engine engine) implements OffsetStorageReader {
     @Override
     public <T> @Nullable Map<String, Object> offset(Map<String, T> partition) {
-      return start == null ? null : new HashMap<>(start.offset());
+      return offsets(List.of(partition)).get(partition);
     }
 
     @Override
     public <T> Map<Map<String, T>, Map<String, Object>> offsets(
         Collection<Map<String, T>> partitions) {
-      return start == null
+      Engine.Start held = engine.held();
+      return held == null
           ? Map.of()
-          : Maps.toMap(partitions, partition -> new HashMap<>(start.offset()));
+          : Maps.toMap(partitions, partition -> new HashMap<>(held.offset()));
     }
   }
 
-  private static final class Discarder implements OffsetStorageWriter {
+  /** After a flush the connector reads the store again, and confirms what it finds there. */
+  private record Discarder(Engine engine) implements OffsetStorageWriter {
     @Override
     public void offset(Map<String, ?> partition, Map<String, ?> offset) {}
 
     @Override
     public boolean beginFlush(long timeout, TimeUnit unit) {
-      return false;
+      return engine.takeConfirmation();
     }
 
     @Override

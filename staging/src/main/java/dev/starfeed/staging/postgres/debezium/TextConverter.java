@@ -1,0 +1,137 @@
+package dev.starfeed.staging.postgres.debezium;
+
+import dev.starfeed.staging.value.LogicalType;
+import dev.starfeed.staging.value.TimeText;
+import io.debezium.data.SpecialValueDecimal;
+import io.debezium.spi.converter.CustomConverter;
+import io.debezium.spi.converter.RelationalColumn;
+import java.math.BigDecimal;
+import java.sql.Array;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Properties;
+import java.util.function.Function;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+import org.postgresql.geometric.PGbox;
+import org.postgresql.geometric.PGcircle;
+import org.postgresql.geometric.PGline;
+import org.postgresql.geometric.PGlseg;
+import org.postgresql.geometric.PGpath;
+import org.postgresql.geometric.PGpoint;
+import org.postgresql.geometric.PGpolygon;
+import org.postgresql.util.PGInterval;
+
+/**
+ * Makes text of every column, in place of the conversions that round, clip or invent values. The
+ * decoder has parsed some types by then, and they are spelled out again.
+ */
+public final class TextConverter implements CustomConverter<SchemaBuilder, RelationalColumn> {
+  static final String SERVER_VERSION = "server.version";
+
+  // No text in PostgreSQL holds a NUL.
+  static final String UNSENT = "\0unsent";
+  static final String UNREADABLE = "\0unreadable";
+
+  private static final int FIRST_WITH_ENDLESS_INTERVALS = 17;
+  private static final LogicalType BYTES = LogicalType.of(Schema.BYTES_SCHEMA);
+
+  private boolean endlessIntervals;
+
+  @Override
+  public void configure(Properties settings) {
+    endlessIntervals =
+        Integer.parseInt(settings.getProperty(SERVER_VERSION)) >= FIRST_WITH_ENDLESS_INTERVALS;
+  }
+
+  @Override
+  public void converterFor(RelationalColumn column, ConverterRegistration<SchemaBuilder> registry) {
+    Function<Object, String> spelling = spelling(column.nativeType());
+    registry.register(SchemaBuilder.string().optional(), value -> text(value, spelling));
+  }
+
+  private static @Nullable Object text(@Nullable Object value, Function<Object, String> spelling) {
+    if (value == null || value instanceof String) {
+      return value;
+    }
+    // The markers of a large value that the log leaves out are bare objects.
+    if (value.getClass() == Object.class) {
+      return UNSENT;
+    }
+    try {
+      return spelling.apply(value);
+    } catch (RuntimeException e) {
+      // The decoder parses by today's type of the column, which need not be the logged one.
+      return UNREADABLE;
+    }
+  }
+
+  private Function<Object, String> spelling(int loggedType) {
+    return switch (loggedType) {
+      case Oid.BOOL -> value -> (Boolean) value ? "t" : "f";
+      case Oid.INT2, Oid.INT4, Oid.INT8, Oid.OID ->
+          value ->
+              value instanceof Integer || value instanceof Long ? value.toString() : UNREADABLE;
+      case Oid.FLOAT4 -> printed(Float.class);
+      case Oid.FLOAT8 -> printed(Double.class);
+      case Oid.NUMERIC -> value -> decimal((SpecialValueDecimal) value);
+      case Oid.MONEY -> value -> ((BigDecimal) value).toPlainString();
+      case Oid.BYTEA -> value -> BYTES.text((byte[]) value);
+      case Oid.DATE -> value -> TimeText.date((LocalDate) value);
+      case Oid.TIMESTAMP ->
+          value ->
+              TimeText.timestamp(LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC), null);
+      case Oid.TIMESTAMPTZ -> value -> zoned((OffsetDateTime) value);
+      case Oid.INTERVAL -> value -> interval((PGInterval) value);
+      case Oid.POINT -> printed(PGpoint.class);
+      case Oid.LINE -> printed(PGline.class);
+      case Oid.LSEG -> printed(PGlseg.class);
+      case Oid.BOX -> printed(PGbox.class);
+      case Oid.PATH -> printed(PGpath.class);
+      case Oid.POLYGON -> printed(PGpolygon.class);
+      case Oid.CIRCLE -> printed(PGcircle.class);
+      // The driver's array only wraps the server's text.
+      default -> printed(Array.class);
+    };
+  }
+
+  private static Function<Object, String> printed(Class<?> parsed) {
+    return value -> parsed.cast(value).toString();
+  }
+
+  private static String decimal(SpecialValueDecimal value) {
+    return value.getDecimalValue().isPresent()
+        ? value.toString()
+        : LogicalType.DECIMAL_STRING.text(value);
+  }
+
+  private static String zoned(OffsetDateTime value) {
+    return TimeText.timestamp(value.toLocalDateTime(), value.getOffset());
+  }
+
+  private String interval(PGInterval value) {
+    // The driver takes an infinite interval for an empty one.
+    if (endlessIntervals && value.equals(new PGInterval(0, 0, 0, 0, 0, 0))) {
+      return UNREADABLE;
+    }
+    return value.getYears()
+        + " years "
+        + value.getMonths()
+        + " mons "
+        + value.getDays()
+        + " days "
+        + value.getHours()
+        + " hours "
+        + value.getMinutes()
+        + " mins "
+        + value.getWholeSeconds()
+        + " secs "
+        + value.getMicroSeconds()
+        + " microseconds";
+  }
+}

@@ -1,0 +1,97 @@
+package dev.starfeed.staging.postgres.log;
+
+import com.google.common.base.Throwables;
+import com.google.common.base.VerifyException;
+import dev.starfeed.staging.change.Row;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets one reader take over from another, even inside a transaction. The server sends that
+ * transaction again from its start, and what the listener already has of it is left out.
+ */
+public final class Relay implements LogListener {
+  private final LogListener listener;
+  private long lastCommit;
+  private long passed;
+  private long toSkip;
+  private boolean inListener;
+
+  public Relay(LogListener listener, long afterLsn) {
+    this.listener = listener;
+    lastCommit = afterLsn;
+  }
+
+  /** A listener that has failed may hold half a row, and no other reader can help. */
+  public void rethrowIfItsOwn(@Nullable Throwable failure) {
+    if (inListener) {
+      if (failure != null) {
+        Throwables.throwIfUnchecked(failure);
+      }
+      throw new VerifyException(failure);
+    }
+  }
+
+  /** Returns the place after which the next reader must start. */
+  public long rewind() {
+    toSkip = passed;
+    passed = 0;
+    return lastCommit;
+  }
+
+  @Override
+  public void relation(long oid, List<String> columns) {
+    inListener = true;
+    listener.relation(oid, columns);
+    inListener = false;
+  }
+
+  @Override
+  public void insert(long relation, Row row) {
+    if (enter()) {
+      listener.insert(relation, row);
+    }
+    inListener = false;
+  }
+
+  @Override
+  public void update(long relation, @Nullable Row old, Row row) {
+    if (enter()) {
+      listener.update(relation, old, row);
+    }
+    inListener = false;
+  }
+
+  @Override
+  public void delete(long relation, Row old) {
+    if (enter()) {
+      listener.delete(relation, old);
+    }
+    inListener = false;
+  }
+
+  @Override
+  public void truncate(long relation) {
+    if (enter()) {
+      listener.truncate(relation);
+    }
+    inListener = false;
+  }
+
+  @Override
+  public void commit(long lsn, Instant time) {
+    inListener = true;
+    listener.commit(lsn, time);
+    inListener = false;
+    lastCommit = lsn;
+    passed = 0;
+    toSkip = 0;
+  }
+
+  /** Whether this change is new to the listener. */
+  private boolean enter() {
+    inListener = true;
+    return ++passed > toSkip;
+  }
+}
