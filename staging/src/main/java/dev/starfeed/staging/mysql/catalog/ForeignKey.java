@@ -1,0 +1,72 @@
+package dev.starfeed.staging.mysql.catalog;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table's reference to another.
+ *
+ * @param onDelete such as {@code CASCADE} or {@code RESTRICT}
+ */
+public record ForeignKey(
+    String name,
+    List<String> columns,
+    QualifiedName parent,
+    List<String> parentColumns,
+    String onDelete,
+    String onUpdate) {
+
+  private static final String NAME = "`(?:[^`]|``)++`";
+  private static final String ACTION = "CASCADE|SET NULL|SET DEFAULT|NO ACTION|RESTRICT";
+  private static final Pattern QUOTED = Pattern.compile(NAME);
+  private static final Pattern CONSTRAINT =
+      Pattern.compile(
+          ("(?m)^  CONSTRAINT (%1$s) FOREIGN KEY \\(((?:%1$s|, )++)\\) REFERENCES"
+                  + " ((?:%1$s|\\.)++) \\(((?:%1$s|, )++)\\)"
+                  + "(?: ON DELETE (%2$s))?(?: ON UPDATE (%2$s))?")
+              .formatted(NAME, ACTION));
+
+  /**
+   * Reads them from the table's definition, since MariaDB's {@code information_schema} hides them
+   * from a user who may only select.
+   */
+  public static List<ForeignKey> of(Connection session, QualifiedName table) throws SQLException {
+    Matcher found =
+        CONSTRAINT.matcher(
+            Queries.list(session, "SHOW CREATE TABLE " + table.quoted(), row -> row.getString(2))
+                .get(0));
+    return found
+        .results()
+        .map(
+            key -> {
+              List<String> parent = names(key.group(3));
+              return new ForeignKey(
+                  names(key.group(1)).get(0),
+                  names(key.group(2)),
+                  new QualifiedName(
+                      parent.size() == 2 ? parent.get(0) : table.database(),
+                      parent.get(parent.size() - 1)),
+                  names(key.group(4)),
+                  Objects.requireNonNullElse(key.group(5), "RESTRICT"),
+                  Objects.requireNonNullElse(key.group(6), "RESTRICT"));
+            })
+        .toList();
+  }
+
+  /** Whether the action changes the referring rows, which the server does without logging it. */
+  public static boolean writes(String action) {
+    return action.equals("CASCADE") || action.startsWith("SET");
+  }
+
+  private static List<String> names(String quoted) {
+    return QUOTED
+        .matcher(quoted)
+        .results()
+        .map(name -> name.group().substring(1, name.group().length() - 1).replace("``", "`"))
+        .toList();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.starfeed.staging.mysql.catalog;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Strings;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.source.Source;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads {@code information_schema}, which shows the tables that the user has a privilege on. */
+public final class MysqlCatalog {
+  /**
+   * Compared as bytes too, since the catalog's collation takes {@code Orders} for {@code orders}.
+   */
+  private static final String OF_TABLE =
+      " WHERE table_schema = ? AND table_name = ? AND CAST(table_schema AS BINARY) = CAST(? AS"
+          + " BINARY) AND CAST(table_name AS BINARY) = CAST(? AS BINARY)";
+
+  private record Head(String kind, String engine, long rows) {}
+
+  /** The column is empty where the index is on an expression. */
+  private record KeyPart(String index, String column, boolean nullable, boolean hashed) {}
+
+  private MysqlCatalog() {}
+
+  /** Those of the session's database are visible. */
+  public static List<Source.Listed> relations(Connection session, String source)
+      throws SQLException {
+    return Queries.list(
+        session,
+        """
+        SELECT table_schema, table_name, table_type,
+               CAST(table_schema AS BINARY) = CAST(DATABASE() AS BINARY)
+        FROM information_schema.tables
+        WHERE table_schema NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')
+        ORDER BY 1, 2
+        """,
+        row ->
+            new Source.Listed(
+                new TableName(source, row.getString(1), row.getString(2)),
+                row.getBoolean(4),
+                row.getString(3).matches("BASE TABLE|SYSTEM VERSIONED")
+                    ? null
+                    : row.getString(3).toLowerCase(Locale.ROOT)));
+  }
+
+  /** In the order asked for. One that is gone is left out. */
+  public static Map<QualifiedName, MysqlTable> tables(
+      Connection session, Collection<QualifiedName> names) throws SQLException {
+    Map<QualifiedName, MysqlTable> tables = new LinkedHashMap<>();
+    for (QualifiedName name : names) {
+      table(session, name).ifPresent(table -> tables.put(name, table));
+    }
+    return tables;
+  }
+
+  public static Optional<MysqlTable> table(Connection session, QualifiedName name)
+      throws SQLException {
+    Object[] parameters = {name.database(), name.table(), name.database(), name.table()};
+    List<Head> heads =
+        Queries.list(
+            session,
+            "SELECT table_type, engine, table_rows FROM information_schema.tables" + OF_TABLE,
+            row ->
+                new Head(row.getString(1), Strings.nullToEmpty(row.getString(2)), row.getLong(3)),
+            parameters);
+    List<MysqlColumn> columns =
+        Queries.list(
+            session,
+            "SELECT column_name, column_type, character_set_name FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position",
+            row ->
+                new MysqlColumn(
+                    row.getString(1), row.getString(2), Strings.nullToEmpty(row.getString(3))),
+            parameters);
+    if (heads.isEmpty() || columns.isEmpty()) {
+      return Optional.empty();
+    }
+    Head head = heads.get(0);
+    Map<String, List<KeyPart>> keys =
+        Queries.list(
+                session,
+                "SELECT index_name, column_name, nullable, index_type FROM"
+                    + " information_schema.statistics"
+                    + OF_TABLE
+                    + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name,"
+                    + " seq_in_index",
+                row ->
+                    new KeyPart(
+                        row.getString(1),
+                        Strings.nullToEmpty(row.getString(2)),
+                        "YES".equals(row.getString(3)),
+                        "HASH".equals(row.getString(4)) && head.engine().equals("InnoDB")),
+                parameters)
+            .stream()
+            .collect(groupingBy(KeyPart::index, LinkedHashMap::new, toList()));
+    List<String> names = columns.stream().map(MysqlColumn::name).toList();
+    return Optional.of(
+        new MysqlTable(
+            name,
+            head.kind(),
+            head.engine(),
+            columns,
+            columnsOf(keys.getOrDefault("PRIMARY", List.of()), names),
+            keys.values().stream()
+                .filter(key -> key.stream().allMatch(part -> identifies(part, names)))
+                .findFirst()
+                .map(key -> columnsOf(key, names))
+                .orElse(List.of()),
+            (int) keys.values().stream().filter(key -> key.get(0).hashed()).count(),
+            head.rows()));
+  }
+
+  // A value long enough to be hashed would not fit into the warehouse's index.
+  private static boolean identifies(KeyPart part, List<String> columns) {
+    return !part.nullable() && !part.hashed() && columns.contains(part.column());
+  }
+
+  private static List<String> columnsOf(List<KeyPart> key, List<String> columns) {
+    return key.stream().map(KeyPart::column).filter(columns::contains).toList();
+  }
+}

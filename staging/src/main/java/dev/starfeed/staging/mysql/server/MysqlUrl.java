@@ -1,0 +1,239 @@
+package dev.starfeed.staging.mysql.server;
+
+import com.google.common.base.Splitter;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+
+/** A MySQL or MariaDB database and how to log in to it. It never shows its password. */
+public final class MysqlUrl {
+  /** How far a connection is protected. */
+  public enum Tls {
+    DISABLE,
+    TRUST,
+    VERIFY_CA,
+    VERIFY_FULL;
+
+    /** As the driver and Debezium spell it. */
+    public String setting() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  /** Makes values print the same on every server, and lifts limits meant for others. */
+  private static final String PIN_SESSION =
+      """
+      SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, \
+      sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, \
+      net_write_timeout = 86400, wait_timeout = 86400 \
+      /*M!100300 , max_statement_time = 0, idle_transaction_timeout = 0, \
+      idle_readonly_transaction_timeout = 0 */ /*!50708 , max_execution_time = 0 */\
+      """;
+
+  // The login runs to the last @ before the path, so that a password may hold a bare one.
+  private static final Pattern FORM =
+      Pattern.compile(
+          "(?:jdbc:)?(?:mysql|mariadb)://(?:(?<user>[^:/?]*)(?::(?<password>[^/]*))?@)?"
+              + "(?<host>\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?"
+              + "(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
+  private static final Map<String, Tls> TLS_NAMES =
+      Map.of(
+          "disable", Tls.DISABLE,
+          "disabled", Tls.DISABLE,
+          "trust", Tls.TRUST,
+          "required", Tls.TRUST,
+          "verify-ca", Tls.VERIFY_CA,
+          "verify-full", Tls.VERIFY_FULL,
+          "verify-identity", Tls.VERIFY_FULL);
+
+  private final String host;
+  private final int port;
+  private final String database;
+  private final Tls tls;
+  private final Map<String, String> settings;
+  private final String where;
+
+  private MysqlUrl(
+      String host, int port, String database, Map<String, String> settings, String where) {
+    this.host = host;
+    this.port = port;
+    this.database = database;
+    this.settings = settings;
+    this.where = where;
+    tls = tls(settings, where);
+  }
+
+  /** Whether a URL is meant for one of these servers, be it well formed or not. */
+  public static boolean claims(String url) {
+    return url.strip().matches("(?s)(jdbc:)?(mysql|mariadb):.*");
+  }
+
+  /**
+   * Reads {@code mysql://}, {@code mariadb://} or a JDBC URL of either.
+   *
+   * @param where the place in the pipeline file, for messages
+   */
+  public static MysqlUrl parse(String url, String where) {
+    Matcher form = FORM.matcher(url.strip());
+    if (!form.matches()) {
+      throw malformed("it does not have the form of one, with a single host", where);
+    }
+    Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String part : List.of("user", "password")) {
+      if (form.group(part) != null) {
+        settings.put(part, decode(form.group(part), where));
+      }
+    }
+    String query = Objects.requireNonNullElse(form.group("query"), "");
+    for (String pair : Splitter.on('&').omitEmptyStrings().split(query)) {
+      List<String> sides = Splitter.on('=').limit(2).splitToList(pair);
+      settings.put(sides.get(0), sides.size() == 2 ? decode(sides.get(1), where) : "true");
+    }
+    int port = Integer.parseInt(Objects.requireNonNullElse(form.group("port"), "3306"));
+    String database = decode(Objects.requireNonNullElse(form.group("database"), ""), where);
+    if (port == 0 || port > 65_535) {
+      throw malformed("its port is out of range", where);
+    } else if (database.isEmpty()) {
+      throw malformed("it names no database", where);
+    } else if (settings.getOrDefault("user", "").isEmpty()) {
+      throw malformed("it names no user", where);
+    }
+    return new MysqlUrl(form.group("host"), port, database, settings, where);
+  }
+
+  /** Takes each client's way of asking for TLS out of the settings, so that none is overlooked. */
+  private static Tls tls(Map<String, String> settings, String where) {
+    String mode = "disable";
+    for (String key : List.of("ssl", "useSSL", "requireSSL", "tls", "ssl-mode", "sslMode")) {
+      String value = settings.remove(key);
+      if (value != null) {
+        mode = value.toLowerCase(Locale.ROOT).replace('_', '-');
+      }
+    }
+    Tls tls =
+        TLS_NAMES.get(
+            mode.equals("true") ? "verify-full" : mode.equals("false") ? "disable" : mode);
+    if (tls == null) {
+      throw malformed("its sslMode is none of disable, trust, verify-ca and verify-full", where);
+    }
+    return tls;
+  }
+
+  /**
+   * Opens a session in auto-commit mode, in UTC and with an empty {@code sql_mode}, whose text
+   * forms of values are the same everywhere.
+   */
+  public Connection connect() {
+    Properties properties = driverSettings();
+    properties.put("user", user());
+    properties.put("password", password());
+    properties.put("database", database);
+    properties.put("sslMode", tls.setting());
+    try {
+      Connection connection =
+          Driver.connect(Configuration.parse("jdbc:mariadb://" + host + ":" + port, properties));
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(PIN_SESSION);
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+      return connection;
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /** The driver's settings, apart from the login and the TLS mode. */
+  public Properties driverSettings() {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.put("connectTimeout", "10000");
+    all.put("tcpKeepIdle", "30");
+    all.put("tcpKeepInterval", "10");
+    all.put("tcpKeepCount", "3");
+    all.putAll(settings);
+    all.remove("user");
+    all.remove("password");
+    // Otherwise a server may ask for any file of this machine.
+    all.put("allowLocalInfile", "false");
+    all.put("tinyInt1isBit", "false");
+    Properties properties = new Properties();
+    properties.putAll(all);
+    return properties;
+  }
+
+  /** Says what a failure on one of this database's connections means to a user. */
+  public ProblemException explain(SQLException failure) {
+    return Failures.explain(failure, toString(), where).exception(failure);
+  }
+
+  public String host() {
+    return host;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  public String database() {
+    return database;
+  }
+
+  public String user() {
+    return settings.getOrDefault("user", "");
+  }
+
+  public String password() {
+    return settings.getOrDefault("password", "");
+  }
+
+  public Tls tls() {
+    return tls;
+  }
+
+  public Optional<String> setting(String name) {
+    return Optional.ofNullable(settings.get(name));
+  }
+
+  public String where() {
+    return where;
+  }
+
+  @Override
+  public String toString() {
+    return "mysql://" + user() + "@" + host + ":" + port + "/" + database;
+  }
+
+  private static String decode(String text, String where) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+    } catch (IllegalArgumentException e) {
+      // The cause is left out, as it quotes the text.
+      throw malformed("a % in it is not followed by two hexadecimal digits", where);
+    }
+  }
+
+  private static ProblemException malformed(String why, String where) {
+    return Problem.setup(
+            "This is not a MySQL URL: " + why,
+            where,
+            "Write it as mysql://user:password@host:3306/database. In a password, write"
+                + " % as %25, / as %2F, ? as %3F and @ as %40")
+        .exception();
+  }
+}

@@ -1,0 +1,10 @@
+package dev.starfeed.staging.mysql.value;
+
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+
+/** Hears of each value that was mended, on the thread that read it. */
+public interface Mends {
+  Mends UNCOUNTED = (table, column, mend) -> {};
+
+  void count(QualifiedName table, String column, Mend mend);
+}

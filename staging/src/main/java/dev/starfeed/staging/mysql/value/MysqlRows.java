@@ -1,0 +1,118 @@
+package dev.starfeed.staging.mysql.value;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.staging.mysql.catalog.MysqlColumn;
+import dev.starfeed.staging.mysql.catalog.MysqlTable;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.poll.CopyWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some columns of a table exactly, in a session that {@code MysqlUrl} has opened. */
+public final class MysqlRows {
+  private static final int FETCHED_ROWS = 128;
+
+  private final MysqlTable table;
+  private final List<MysqlColumn> columns;
+  private final ValueText[] texts;
+
+  public MysqlRows(MysqlTable table, List<String> columns, Mends mends) {
+    this.table = table;
+    this.columns = columns.stream().map(name -> table.column(name).orElseThrow()).toList();
+    texts =
+        this.columns.stream()
+            .map(
+                column ->
+                    new ValueText(
+                        table.name(), column, table.identity().contains(column.name()), mends))
+            .toArray(ValueText[]::new);
+  }
+
+  /** What to select for {@link #value}. It is a constant if there are no columns. */
+  public String selectList() {
+    return columns.isEmpty()
+        ? "1"
+        : columns.stream().map(MysqlRows::printed).collect(joining(", "));
+  }
+
+  // Long values are selected bare: a function's result turns NULL beyond max_allowed_packet.
+  private static String printed(MysqlColumn column) {
+    String name = Queries.quote(column.name());
+    return switch (column.family()) {
+      case TEXT, ENUM, SET, JSON, BYTES, BIT -> name;
+      // A FLOAT prints with six digits only, and a YEAR(2) with two.
+      case FLOAT -> "CAST(" + name + " * 1e0 AS CHAR)";
+      case YEAR -> "CAST(IF(" + name + " = 0, 0, YEAR(" + name + ")) AS CHAR)";
+      default -> "CAST(" + name + " AS CHAR)";
+    };
+  }
+
+  /** How many rows the driver may hold at a time. */
+  public int fetchSize() {
+    return columns.stream().anyMatch(MysqlRows::unbounded) ? 1 : FETCHED_ROWS;
+  }
+
+  private static boolean unbounded(MysqlColumn column) {
+    return switch (column.family()) {
+      case TEXT, BYTES, JSON -> column.length() == 0;
+      default -> false;
+    };
+  }
+
+  /** A value of the current row as PostgreSQL's text. Columns count from 0. */
+  public @Nullable String value(ResultSet row, int column) throws SQLException {
+    byte[] value = row.getBytes(column + 1);
+    byte[] text = value == null ? null : texts[column].of(value);
+    return text == null ? null : new String(text, StandardCharsets.UTF_8);
+  }
+
+  /**
+   * Streams the rows that meet a condition, in COPY's text format.
+   *
+   * @return how many rows it wrote
+   */
+  public long copy(Connection session, String condition, List<?> parameters, OutputStream out)
+      throws SQLException, IOException {
+    PreparedStatement query =
+        session.prepareStatement(
+            "SELECT " + selectList() + " FROM " + table.name().quoted() + " WHERE " + condition);
+    boolean done = false;
+    try {
+      query.setFetchSize(fetchSize());
+      for (int i = 0; i < parameters.size(); i++) {
+        query.setObject(i + 1, parameters.get(i));
+      }
+      long rows = copy(query.executeQuery(), out);
+      done = true;
+      return rows;
+    } finally {
+      if (done) {
+        query.close();
+      } else {
+        // Closing the statement would first read all of the remaining rows.
+        session.abort(Runnable::run);
+      }
+    }
+  }
+
+  /** The same for a result whose first columns are the {@link #selectList}. */
+  public long copy(ResultSet rows, OutputStream out) throws SQLException, IOException {
+    CopyWriter writer = new CopyWriter(out);
+    while (rows.next()) {
+      for (int column = 0; column < texts.length; column++) {
+        writer.value(value(rows, column));
+      }
+      writer.endRow();
+    }
+    writer.flush();
+    return writer.rows();
+  }
+}
