@@ -6,6 +6,8 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Takes the benchmark's orders and answers with their times, each a line of JSON. */
 public final class SinkWorker {
@@ -25,6 +27,8 @@ public final class SinkWorker {
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;
     System.setOut(System.err);
+    // The binlog client logs each connection through it.
+    Logger.getLogger("").setLevel(Level.SEVERE);
     Thread.currentThread()
         .setUncaughtExceptionHandler(
             (thread, failure) -> {

@@ -28,7 +28,14 @@ import picocli.CommandLine.Parameters;
     usageHelpWidth = 110)
 public final class Benchmark implements Callable<Integer> {
   private static final List<Suite> SUITES =
-      List.of(new Drains(), new Loads(), new Live(), new Shapes(), new Scheduled());
+      List.of(
+          new Drains(),
+          new Loads(),
+          new Live(),
+          new Shapes(),
+          new KafkaDrains(),
+          new MariaDrain(),
+          new Scheduled());
   private static final List<Job> JOBS =
       SUITES.stream().flatMap(suite -> suite.jobs().stream()).toList();
 
@@ -43,6 +50,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--report", description = "Run nothing; print the results in the folder.")
   boolean report;
+
+  @Option(names = "--publish", description = "Write the folder's results into the manual.")
+  boolean publish;
 
   @Option(names = "--runs", description = "How often each side is timed.")
   int runs = 3;
@@ -110,6 +120,9 @@ public final class Benchmark implements Callable<Integer> {
       }
     }
     results.save(List.of());
+    if (publish) {
+      results.publish(Project.ROOT.resolve("docs/performance.md"));
+    }
     if (report || names.isEmpty()) {
       System.out.println(Table.of(results.all()));
     }

@@ -26,7 +26,7 @@ final class Drains implements Suite {
 
   @Override
   public String size(Job job, Sizes sizes) {
-    return "scale %s, %,d transactions".formatted(sizes.scale, sizes.transactions);
+    return Shop.size(sizes.scale, sizes.transactions);
   }
 
   @Override

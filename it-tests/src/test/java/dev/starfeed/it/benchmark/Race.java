@@ -38,6 +38,10 @@ final class Race {
     }
     turns.forEach(turn -> trial.attempt(turn.entry().series(), turn.contestant()::settle));
     long changes = backlog.call();
+    // Or the system would write the backlog out during the first turns.
+    if (changes > 100_000) {
+      new ProcessBuilder("sync").start().waitFor();
+    }
     for (Turn turn : turns) {
       try (Contestant contestant = turn.contestant()) {
         trial.measure(

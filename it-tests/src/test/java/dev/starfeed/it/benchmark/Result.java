@@ -1,5 +1,6 @@
 package dev.starfeed.it.benchmark;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -29,6 +30,13 @@ record Result(
     return Spread.of(
         IntStream.range(0, Math.min(ours.size(), theirs.size()))
             .mapToDouble(run -> ours.get(run).rate() / theirs.get(run).rate()));
+  }
+
+  Sample middleRun() {
+    return ours.stream()
+        .sorted(Comparator.comparingDouble(Sample::seconds))
+        .toList()
+        .get(ours.size() / 2);
   }
 
   long residentMb() {

@@ -47,7 +47,7 @@ final class Shapes implements Suite {
         .filter(shape -> shape.id().equals(job.id()))
         .map(Shape::size)
         .findFirst()
-        .orElse("scale %s, %,d transactions".formatted(farScale(sizes), farTransactions(sizes)));
+        .orElse(Shop.size(farScale(sizes), farTransactions(sizes)));
   }
 
   @Override

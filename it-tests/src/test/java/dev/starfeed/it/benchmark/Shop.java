@@ -31,6 +31,10 @@ final class Shop implements AutoCloseable {
     return "CALL retail_churn(" + transactions + ")";
   }
 
+  static String size(BigDecimal scale, int transactions) {
+    return "scale %s, %,d transactions".formatted(scale, transactions);
+  }
+
   long rows() {
     return TABLES.stream()
         .mapToLong(table -> Long.parseLong(database.value("SELECT count(*) FROM " + table)))

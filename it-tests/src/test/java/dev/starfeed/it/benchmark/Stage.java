@@ -52,15 +52,20 @@ final class Stage implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(onInterrupt);
   }
 
-  /** The launcher's heap and collector. */
+  /** The launcher's heap and collector come last, so that no option undoes them. */
   private static List<String> starfeedArguments() {
-    List<String> arguments = new ArrayList<>(List.of("-Xmx512m", "-XX:+UseSerialGC"));
+    List<String> arguments = new ArrayList<>();
     Splitter.on(' ')
         .omitEmptyStrings()
         .split(System.getenv().getOrDefault("STARFEED_JAVA_OPTS", ""))
         .forEach(arguments::add);
     arguments.addAll(
-        List.of("-cp", System.getProperty("java.class.path"), StarfeedWorker.class.getName()));
+        List.of(
+            "-Xmx512m",
+            "-XX:+UseSerialGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            StarfeedWorker.class.getName()));
     return arguments;
   }
 

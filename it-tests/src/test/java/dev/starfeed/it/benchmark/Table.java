@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Results as a Markdown table. */
 final class Table {
@@ -18,6 +20,34 @@ final class Table {
 
   static String of(List<Result> results) {
     return results.stream().map(Table::row).collect(joining("", HEAD, ""));
+  }
+
+  /** For the jobs with a target, the phases of the middle run that took 3% of it or more. */
+  static String phases(List<Result> results) {
+    return results.stream()
+        .filter(
+            result -> !result.failed() && result.job().measuresRate() && result.job().target() > 0)
+        .map(Table::phasesRow)
+        .collect(joining("", "| job | seconds | share of each phase |\n|---|--:|---|\n", ""));
+  }
+
+  private static String phasesRow(Result result) {
+    Sample middle = result.middleRun();
+    return String.format(
+        Locale.ROOT,
+        "| %s | %.1f | %s |\n",
+        result.job().title(),
+        middle.seconds(),
+        middle.phases().entrySet().stream()
+            .filter(phase -> phase.getValue() >= 0.03 * middle.seconds())
+            .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+            .map(
+                phase ->
+                    phase.getKey()
+                        + " "
+                        + Math.round(100 * phase.getValue() / middle.seconds())
+                        + "%")
+            .collect(joining(", ")));
   }
 
   private static String row(Result result) {

@@ -7,7 +7,6 @@ import dev.starfeed.loader.batch.BatchReport;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Control;
 import dev.starfeed.loader.engine.Pipeline;
-import dev.starfeed.loader.load.LoadReport;
 import dev.starfeed.loader.load.Observer;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -15,13 +14,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** A pipeline that runs in this JVM and tells how long its loads and batches took. */
+/** A pipeline that runs in this JVM and tells how long its batches took. */
 final class Timings implements Observer, AutoCloseable {
   private final Project project;
   private final Pipeline pipeline;
   private final BlockingQueue<BatchReport> batches = new LinkedBlockingQueue<>();
   private CompletableFuture<Void> following = CompletableFuture.completedFuture(null);
-  private LoadReport load;
 
   Timings(Project project) {
     this.project = project;
@@ -32,27 +30,14 @@ final class Timings implements Observer, AutoCloseable {
   }
 
   @Override
-  public void loaded(LoadReport report) {
-    load = report;
-  }
-
-  @Override
   public void committed(BatchReport report) {
     if (report.changeCount() > 0) {
       batches.add(report);
     }
   }
 
-  LoadReport firstLoad() {
+  void firstLoad() {
     assertThat(pipeline.runOnce()).as("rejects").isZero();
-    return load;
-  }
-
-  /** Loads the backlog, and returns how many changes it had. */
-  long drain() {
-    batches.clear();
-    pipeline.runOnce();
-    return batches.stream().mapToLong(BatchReport::changeCount).sum();
   }
 
   void follow() {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  * For each shape of query, a batch of ten changes over some rows and over ten times as many, beside
  * REFRESH MATERIALIZED VIEW. The manual's page on performance has the command.
  */
-class ShapesBenchmark {
+class SelectsBenchmark {
   private static final int ROWS = Integer.getInteger("starfeed.rows", 5_000_000);
   private static final int WARM_UP = 10;
   private static final int BATCHES = 21;

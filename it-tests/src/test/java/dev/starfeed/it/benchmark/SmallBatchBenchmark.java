@@ -1,52 +1,20 @@
 package dev.starfeed.it.benchmark;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.math.Quantiles;
 import dev.starfeed.it.rig.LocalServer;
 import dev.starfeed.it.rig.Project;
 import dev.starfeed.it.rig.Retail;
-import dev.starfeed.loader.load.LoadReport;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-/** The retail star's first load, its drain of a backlog, and a small batch at two sizes. */
-class RetailBenchmark {
-  private static final int RUNS = Integer.getInteger("starfeed.runs", 3);
+/** A small batch of the retail star, at two scales. */
+class SmallBatchBenchmark {
   private static final int WARM_UP = 20;
   private static final int BATCHES = 41;
-
-  @Test
-  void firstLoadAndDrain() throws IOException {
-    try (LocalServer server = LocalServer.start("fsync=on")) {
-      for (int run = 1; run <= RUNS; run++) {
-        try (Project project = Retail.seeded(server, "1");
-            Timings timings = new Timings(project)) {
-          project.source().run("CHECKPOINT");
-          LoadReport load = timings.firstLoad();
-          project
-              .source()
-              .run("SET synchronous_commit = off; CALL retail_churn(200000); CHECKPOINT");
-          Stopwatch watch = Stopwatch.createStarted();
-          long changes = timings.drain();
-          System.out.printf(
-              "run %d: first load %,d rows at %,.0f a second; drain %,d changes at %,.0f a"
-                  + " second%n",
-              run,
-              load.rowsCopied(),
-              load.rowsCopied() * 1e9 / load.took().toNanos(),
-              changes,
-              changes * 1e9 / watch.elapsed().toNanos());
-          assertThat(project.warehouse().value("SELECT count(*), sum(quantity) FROM fact_sales"))
-              .isEqualTo("1326360|4002366");
-        }
-      }
-    }
-  }
 
   @Test
   void smallBatchAtTwoScales() throws IOException, InterruptedException {
@@ -56,7 +24,7 @@ class RetailBenchmark {
         Timings few = new Timings(small);
         Timings many = new Timings(large)) {
       few.firstLoad();
-      LoadReport load = many.firstLoad();
+      many.firstLoad();
       large.source().run("CHECKPOINT");
       few.follow();
       many.follow();
@@ -68,11 +36,9 @@ class RetailBenchmark {
         largeTimes.add(many.batchOf(tenChanges(i, random, 10)));
       }
       System.out.printf(
-          "ten changes: %.1f ms at scale 1, %.1f ms at scale 10; first load at scale 10: %,.0f rows"
-              + " a second%n",
+          "ten changes: %.1f ms at scale 1, %.1f ms at scale 10%n",
           Quantiles.median().compute(smallTimes.subList(WARM_UP, smallTimes.size())),
-          Quantiles.median().compute(largeTimes.subList(WARM_UP, largeTimes.size())),
-          load.rowsCopied() * 1e9 / load.took().toNanos());
+          Quantiles.median().compute(largeTimes.subList(WARM_UP, largeTimes.size())));
     }
   }
 
