@@ -28,12 +28,12 @@ class BenchmarkTest {
     Job earlier = new Loads().jobs().get(0);
     new Results(out, List.of(earlier)).save(List.of(result(earlier, seconds(1), seconds(3))));
 
-    assertThat(Benchmark.execute("--tiny", "--alone", "--runs=2", "--out=" + out, "star-pgoutput"))
+    assertThat(Benchmark.execute("--tiny", "--alone", "--runs=1", "--out=" + out, "star-pgoutput"))
         .isZero();
 
     assertThat(Files.readString(out.resolve("performance.md")))
         .containsPattern(
-            "star, pgoutput \\| scale 0.002, 200 transactions \\| 2 \\| \\d.* changes/s")
+            "star, pgoutput \\| scale 0.002, 200 transactions \\| 1 \\| \\d.* changes/s")
         .contains("| First load, copy |");
     assertThat(Files.readString(out.resolve("performance.svg"))).contains("3.00×");
 

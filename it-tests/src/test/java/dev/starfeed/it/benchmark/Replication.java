@@ -51,13 +51,15 @@ final class Replication implements Contestant {
   public Sample drain(long changes) throws SQLException, InterruptedException {
     try (Connection publisher = source.connect();
         Connection subscriber = warehouse.connect()) {
+      String started =
+          "SELECT 1 FROM pg_replication_slots WHERE active AND slot_name = '%s'"
+              .formatted(warehouse.name());
+      String ended = "SELECT 1 FROM backlog_end";
+      // A session's first query is slow, and would see its moment late.
+      verify(Script.run(publisher, started).isEmpty() && Script.run(subscriber, ended).isEmpty());
       Script.run(subscriber, "ALTER SUBSCRIPTION " + warehouse.name() + " ENABLE");
-      long start =
-          await(
-              publisher,
-              "SELECT 1 FROM pg_replication_slots WHERE active AND slot_name = '%s'"
-                  .formatted(warehouse.name()));
-      return Sample.of((await(subscriber, "SELECT 1 FROM backlog_end") - start) / 1e9, changes);
+      long start = await(publisher, started);
+      return Sample.of((await(subscriber, ended) - start) / 1e9, changes);
     }
   }
 

@@ -40,13 +40,14 @@ final class Stage implements AutoCloseable {
       throws IOException {
     this.sinkSettings = sinkSettings;
     this.patience = patience;
-    folder = Files.createTempDirectory("starfeed-benchmark-");
-    sources = LocalServer.start(SETTINGS.toArray(String[]::new));
+    // First, as a wrong setting may keep it from starting.
     warehouses =
         LocalServer.start(
             Stream.of(SETTINGS, List.of("wal_level=replica"), warehouseSettings)
                 .flatMap(List::stream)
                 .toArray(String[]::new));
+    sources = LocalServer.start(SETTINGS.toArray(String[]::new));
+    folder = Files.createTempDirectory("starfeed-benchmark-");
     starfeed = new Worker("Starfeed", starfeedArguments(), patience);
     sink = new Worker("The sink", sinkArguments(), patience);
     Runtime.getRuntime().addShutdownHook(onInterrupt);

@@ -2,6 +2,9 @@ package dev.starfeed.it.benchmark;
 
 import static com.google.common.base.Verify.verify;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Control;
@@ -15,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Starfeed's end of a {@link Worker}. Each command is timed from the reading of its file. */
 public final class StarfeedWorker {
@@ -36,6 +40,7 @@ public final class StarfeedWorker {
     PrintStream answers = System.out;
     System.setOut(System.err);
     Thread.currentThread().setUncaughtExceptionHandler(StarfeedWorker::die);
+    refuseOtherReader();
     ObjectMapper json = new ObjectMapper();
     StarfeedWorker worker = new StarfeedWorker();
     BufferedReader orders =
@@ -44,6 +49,21 @@ public final class StarfeedWorker {
       answers.println(json.writeValueAsString(worker.obey(json.readValue(line, Order.class))));
     }
     System.exit(0);
+  }
+
+  /** The pgoutput reader takes over where Debezium gives up, and must not be timed in its name. */
+  private static void refuseOtherReader() {
+    AppenderBase<ILoggingEvent> alarm =
+        new AppenderBase<>() {
+          @Override
+          protected void append(ILoggingEvent event) {
+            if (event.getMessage().startsWith("Going on with the pgoutput reader")) {
+              die(Thread.currentThread(), new IllegalStateException(event.getFormattedMessage()));
+            }
+          }
+        };
+    alarm.start();
+    ((Logger) LoggerFactory.getLogger("dev.starfeed")).addAppender(alarm);
   }
 
   private Sample obey(Order order) throws IOException, InterruptedException {

@@ -22,11 +22,10 @@ final class Table {
     return results.stream().map(Table::row).collect(joining("", HEAD, ""));
   }
 
-  /** For the jobs with a target, the phases of the middle run that took 3% of it or more. */
+  /** The phases of each middle run that took 3% of it or more. */
   static String phases(List<Result> results) {
     return results.stream()
-        .filter(
-            result -> !result.failed() && result.job().measuresRate() && result.job().target() > 0)
+        .filter(result -> !result.failed() && result.job().measuresRate())
         .map(Table::phasesRow)
         .collect(joining("", "| job | seconds | share of each phase |\n|---|--:|---|\n", ""));
   }

@@ -1,6 +1,7 @@
 package dev.starfeed.it.benchmark;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -28,7 +29,7 @@ final class Worker implements AutoCloseable {
     this.patience = patience;
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-XX:+ExitOnOutOfMemoryError");
-    command.add("-XX:+DisplayVMOutputToStderr");
+
     command.addAll(javaArguments);
   }
 
@@ -45,7 +46,12 @@ final class Worker implements AutoCloseable {
           CompletableFuture.runAsync(
               asked::destroyForcibly,
               CompletableFuture.delayedExecutor(patience.toSeconds(), TimeUnit.SECONDS));
-      String answer = asked.inputReader(StandardCharsets.UTF_8).readLine();
+      BufferedReader lines = asked.inputReader(StandardCharsets.UTF_8);
+      String answer;
+      // The JVM's own messages, such as a profiler's, come on the same stream.
+      while ((answer = lines.readLine()) != null && !answer.startsWith("{")) {
+        System.err.println(answer);
+      }
       deadline.cancel(false);
       if (answer == null) {
         throw new IllegalStateException(
