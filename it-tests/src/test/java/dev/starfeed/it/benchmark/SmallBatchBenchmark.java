@@ -1,6 +1,5 @@
 package dev.starfeed.it.benchmark;
 
-
 import com.google.common.math.Quantiles;
 import dev.starfeed.it.rig.LocalServer;
 import dev.starfeed.it.rig.Project;
