@@ -68,8 +68,9 @@ final class PollStream implements ChangeStream {
     start(
         () -> {
           Look look = first;
-          if (timetable.fixedTimes() && due(timetable).isAfter(Instant.now())) {
+          if (due(timetable).isAfter(Instant.now())) {
             first.close();
+            commitNothing();
             look = awaitNext(timetable);
           }
           while (unchanged(look)) {
@@ -77,13 +78,17 @@ final class PollStream implements ChangeStream {
             look = awaitNext(timetable);
           }
           tablesChanged.run();
-          // The loader looks at the catalog only when something arrives.
-          buffer.commit(new Point(written, Point.lastRead(written)));
+          commitNothing();
         });
   }
 
+  /** The loader sees that the source is well, or that its catalog has changed, only in a batch. */
+  private void commitNothing() {
+    buffer.commit(new Point(written, Point.lastRead(written)));
+  }
+
   private Instant due(Timetable timetable) {
-    return timetable.next().apply(Point.lastRead(written));
+    return timetable.next(Point.lastRead(written));
   }
 
   private Look awaitNext(Timetable timetable) throws InterruptedException {

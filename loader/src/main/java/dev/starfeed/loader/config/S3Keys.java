@@ -1,0 +1,51 @@
+package dev.starfeed.loader.config;
+
+import dev.starfeed.staging.s3.S3.Settings;
+import java.util.List;
+
+/** How a source or an export reaches S3. */
+final class S3Keys {
+  private static final Key ENDPOINT =
+      text("endpoint", "The URL of a store other than Amazon's; AWS_ENDPOINT_URL by default.");
+  private static final Key REGION =
+      text("region", "The bucket's region; by default AWS_REGION, or else us-east-1.");
+  private static final Key ACCESS_KEY =
+      text("access_key", "AWS_ACCESS_KEY_ID by default. Without one, requests are anonymous.");
+  private static final Key SECRET_KEY = text("secret_key", "AWS_SECRET_ACCESS_KEY by default.");
+  private static final Key SESSION_TOKEN =
+      text("session_token", "For temporary keys; AWS_SESSION_TOKEN by default.");
+
+  static final Key S3 =
+      Key.optional(
+          "s3",
+          new Shape.Section(
+              "store", List.of(ENDPOINT, REGION, ACCESS_KEY, SECRET_KEY, SESSION_TOKEN)),
+          "The store and the keys for s3:// paths.");
+
+  private S3Keys() {}
+
+  private static Key text(String name, String description) {
+    return Key.optional(name, new Shape.Text(), description);
+  }
+
+  /** Reads the {@code s3} of a block that takes one. */
+  static Settings read(Block owner) {
+    Settings standard = Settings.of(owner.environment());
+    Block store = owner.section(S3).orElse(null);
+    if (store == null) {
+      return standard;
+    }
+    store.checkKeys();
+    if (store.has(ACCESS_KEY) != store.has(SECRET_KEY)) {
+      store.report("'access_key' and 'secret_key' go together", "Give both, or neither");
+    }
+    // The environment's token belongs to the environment's keys.
+    boolean ownKeys = store.has(ACCESS_KEY);
+    return new Settings(
+        store.text(ENDPOINT).orElse(standard.endpoint()),
+        store.text(REGION).orElse(standard.region()),
+        store.text(ACCESS_KEY).orElse(standard.accessKey()),
+        store.text(SECRET_KEY).orElse(standard.secretKey()),
+        store.text(SESSION_TOKEN).orElse(ownKeys ? null : standard.sessionToken()));
+  }
+}

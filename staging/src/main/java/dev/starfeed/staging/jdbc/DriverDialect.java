@@ -1,0 +1,241 @@
+package dev.starfeed.staging.jdbc;
+
+import com.google.common.base.Ascii;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Any other database, as far as JDBC 4.2 describes it. */
+final class DriverDialect implements Dialect {
+  private static final int MAX_PRECISION = 1000;
+
+  /** The driver's own codes for a timestamp with an offset: Oracle's two, and SQL Server's. */
+  private static final int ORACLE_ZONED = -101;
+
+  private static final int ORACLE_LOCALLY_ZONED = -102;
+  private static final int SQL_SERVER_OFFSET = -155;
+
+  private record Place(@Nullable String catalog, @Nullable String schema, String name) {}
+
+  private final AddedDriver driver;
+  private final SourceContext context;
+  private final Map<TableName, Place> places = new ConcurrentHashMap<>();
+
+  DriverDialect(JdbcSettings settings, SourceContext context) {
+    this.driver = new AddedDriver(settings, context);
+    this.context = context;
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    return driver.connect();
+  }
+
+  /** The isolation level stays the user's choice: on many servers a higher one blocks writers. */
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    // Many drivers stream rows only inside a transaction.
+    if (connection.getMetaData().supportsTransactions()) {
+      connection.setAutoCommit(false);
+    }
+  }
+
+  @Override
+  public boolean takesTypes() {
+    return true;
+  }
+
+  @Override
+  public List<Source.Listed> relations(Connection connection) throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    String current = currentSchema(connection);
+    Map<TableName, Source.Listed> relations = new LinkedHashMap<>();
+    try (ResultSet rows = about.getTables(connection.getCatalog(), null, "%", null)) {
+      while (rows.next()) {
+        Place place = new Place(rows.getString(1), rows.getString(2), rows.getString(3));
+        if (!String.valueOf(rows.getString(4)).matches("(?i)(?!SYSTEM).*(TABLE|VIEW)")) {
+          continue;
+        }
+        String schema = Objects.requireNonNullElse(place.schema(), context.name());
+        TableName name =
+            new TableName(context.name(), folded(about, schema), folded(about, place.name()));
+        places.put(name, place);
+        boolean visible = current == null || place.schema() == null || current.equals(schema);
+        relations.put(name, new Source.Listed(name, visible, null));
+      }
+    }
+    return List.copyOf(relations.values());
+  }
+
+  private static @Nullable String currentSchema(Connection connection) throws SQLException {
+    try {
+      return connection.getSchema();
+    } catch (SQLFeatureNotSupportedException e) {
+      return null;
+    }
+  }
+
+  /** A name that needs no quotes at the source needs none in a select. */
+  private static String folded(DatabaseMetaData about, String name) throws SQLException {
+    boolean bare =
+        about.storesUpperCaseIdentifiers()
+            ? name.matches("[A-Z_][A-Z0-9_]*")
+            : about.storesMixedCaseIdentifiers() && name.matches("[A-Za-z_]\\w*");
+    return bare ? Ascii.toLowerCase(name) : name;
+  }
+
+  private static String quoted(DatabaseMetaData about, String name) throws SQLException {
+    String quote = about.getIdentifierQuoteString().strip();
+    return quote.isEmpty() ? name : quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  @Override
+  public Optional<Table> table(Connection connection, TableName name, Map<String, ValueType> types)
+      throws SQLException {
+    Place place = places.get(name);
+    if (place == null) {
+      return Optional.empty();
+    }
+    DatabaseMetaData about = connection.getMetaData();
+    String sql =
+        (place.schema() == null ? "" : quoted(about, place.schema()) + ".")
+            + quoted(about, place.name());
+    List<DriverTable.Field> fields = new ArrayList<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + sql + " WHERE 1 = 0")) {
+      for (int index = 1; index <= none.getMetaData().getColumnCount(); index++) {
+        fields.add(field(about, none.getMetaData(), index).retyped(types));
+      }
+    }
+    Map<Integer, String> key = new TreeMap<>();
+    try (ResultSet rows = about.getPrimaryKeys(place.catalog(), place.schema(), place.name())) {
+      while (rows.next()) {
+        String column = folded(about, rows.getString("COLUMN_NAME"));
+        key.put(rows.getInt("KEY_SEQ"), column);
+      }
+    }
+    return Optional.of(
+        new OtherTable(connection, sql, fields, List.copyOf(key.values()), context.where()));
+  }
+
+  private static DriverTable.Field field(
+      DatabaseMetaData about, ResultSetMetaData columns, int index) throws SQLException {
+    ValueType type = typeOf(columns, index);
+    int precision = columns.getPrecision(index);
+    int scale = columns.getScale(index);
+    // A decimal that floats reports a precision too, but has no fixed scale.
+    boolean sized =
+        type == ValueType.NUMERIC
+            && columns.getColumnTypeName(index).matches("(?i)NUMERIC|DECIMAL|NUMBER")
+            && precision <= MAX_PRECISION
+            && scale >= 0
+            && scale <= precision;
+    String name = columns.getColumnName(index);
+    return new DriverTable.Field(
+        folded(about, name), quoted(about, name), type, sized ? precision : 0, scale, getter(type));
+  }
+
+  private static ValueType typeOf(ResultSetMetaData columns, int index) throws SQLException {
+    if (columns.getColumnTypeName(index).matches("(?i)UUID|UNIQUEIDENTIFIER")) {
+      return ValueType.UUID;
+    }
+    boolean signed = columns.isSigned(index);
+    return switch (columns.getColumnType(index)) {
+      case Types.BOOLEAN -> ValueType.BOOLEAN;
+      case Types.BIT -> columns.getPrecision(index) > 1 ? ValueType.TEXT : ValueType.BOOLEAN;
+      case Types.TINYINT -> ValueType.SMALLINT;
+      case Types.SMALLINT -> signed ? ValueType.SMALLINT : ValueType.INTEGER;
+      case Types.INTEGER -> signed ? ValueType.INTEGER : ValueType.BIGINT;
+      case Types.BIGINT -> signed ? ValueType.BIGINT : ValueType.NUMERIC;
+      case Types.NUMERIC, Types.DECIMAL -> ValueType.NUMERIC;
+      case Types.REAL -> ValueType.REAL;
+      case Types.FLOAT, Types.DOUBLE -> ValueType.DOUBLE;
+      case Types.DATE -> ValueType.DATE;
+      case Types.TIME -> ValueType.TIME;
+      case Types.TIMESTAMP -> ValueType.TIMESTAMP;
+      case Types.TIMESTAMP_WITH_TIMEZONE, ORACLE_ZONED, ORACLE_LOCALLY_ZONED, SQL_SERVER_OFFSET ->
+          ValueType.TIMESTAMPTZ;
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> ValueType.BYTEA;
+      default -> ValueType.TEXT;
+    };
+  }
+
+  /** Times are asked for as {@code java.time} values, which the JVM's zone has no hand in. */
+  private static DriverTable.Getter getter(ValueType type) {
+    return switch (type) {
+      case SMALLINT, INTEGER, BIGINT, NUMERIC -> ResultSet::getBigDecimal;
+      case REAL -> as(Float.class);
+      case DOUBLE -> as(Double.class);
+      case BOOLEAN -> as(Boolean.class);
+      case DATE -> as(LocalDate.class);
+      case TIME -> as(LocalTime.class);
+      case TIMESTAMP -> as(LocalDateTime.class);
+      case TIMESTAMPTZ -> as(OffsetDateTime.class);
+      case BYTEA -> ResultSet::getBytes;
+      case TEXT, UUID -> ResultSet::getString;
+    };
+  }
+
+  private static DriverTable.Getter as(Class<?> type) {
+    return (row, index) -> {
+      Object value = row.getObject(index, type);
+      return row.wasNull() ? null : value;
+    };
+  }
+
+  @Override
+  public ProblemException explain(SQLException failure) {
+    return driver.explain(failure);
+  }
+
+  private static final class OtherTable extends DriverTable {
+    OtherTable(
+        Connection connection, String sql, List<Field> fields, List<String> key, String where) {
+      super(connection, sql, fields, key, where);
+    }
+
+    @Override
+    String condition(Floor floor) {
+      return floor.condition(this, "?");
+    }
+
+    @Override
+    Object parameter(Floor floor) {
+      return switch (floor.kind()) {
+        case NUMBER -> new BigDecimal(floor.value());
+        case TEXT -> floor.value();
+        case DATE -> LocalDate.parse(floor.value());
+        case LOCAL_TIME -> local(floor);
+        case INSTANT -> local(floor).atOffset(ZoneOffset.UTC);
+      };
+    }
+
+    private static LocalDateTime local(Floor floor) {
+      return IsoTimes.parse(floor.value()).orElseThrow().local();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.starfeed.staging.jdbc;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.poll.Poller;
+import dev.starfeed.staging.poll.Reading;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** A database that is only ever read, with plain queries. */
+public final class JdbcPoller implements Poller {
+  private final JdbcSettings settings;
+  private final SourceContext context;
+  private final Dialect dialect;
+  private volatile @Nullable Map<TableName, JdbcSettings.Table> tables;
+  private volatile @Nullable JdbcReading reading;
+
+  public JdbcPoller(JdbcSettings settings, SourceContext context) {
+    this.settings = settings;
+    this.context = context;
+    this.dialect = dialect(settings, context);
+    for (JdbcSettings.Table table : settings.tables()) {
+      if (!table.types().isEmpty() && !dialect.takesTypes()) {
+        throw Problem.setup(
+                "This database's columns have types of their own, so 'columns' does not apply",
+                table.where(),
+                "Remove it, and cast in the select")
+            .exception();
+      }
+    }
+  }
+
+  private static Dialect dialect(JdbcSettings settings, SourceContext context) {
+    String scheme = settings.url().strip().replaceFirst("^jdbc:", "").split(":", 2)[0];
+    if (settings.driver() != null
+        || !List.of("postgres", "postgresql", "mysql", "mariadb", "sqlite").contains(scheme)) {
+      return new DriverDialect(settings, context);
+    }
+    if (!settings.properties().isEmpty()) {
+      throw Problem.setup(
+              "'properties' is for a driver that you add",
+              context.where(),
+              "Write the settings in the URL")
+          .exception();
+    }
+    return switch (scheme) {
+      case "sqlite" -> new SqliteDialect(settings.url(), context);
+      default -> new PostgresDialect(settings.url(), context);
+    };
+  }
+
+  @Override
+  public List<Source.Listed> relations() {
+    List<Source.Listed> relations;
+    try (Connection connection = dialect.connect()) {
+      relations = dialect.relations(connection);
+    } catch (SQLException e) {
+      throw dialect.explain(e);
+    }
+    Map<TableName, JdbcSettings.Table> found = new HashMap<>();
+    for (JdbcSettings.Table table : settings.tables()) {
+      if (found.put(resolve(table, relations), table) != null) {
+        throw Problem.setup("This table is listed twice", table.where(), "Remove one").exception();
+      }
+    }
+    tables = found;
+    return relations;
+  }
+
+  private static TableName resolve(JdbcSettings.Table table, List<Source.Listed> relations) {
+    return named(table.name(), relations, String::equals)
+        .or(() -> named(table.name(), relations, String::equalsIgnoreCase))
+        .orElseThrow(
+            () ->
+                Problem.setup(
+                        "The source has no table " + table.name(),
+                        table.where(),
+                        Spelling.suggest(
+                            table.name(),
+                            relations.stream()
+                                .map(
+                                    one ->
+                                        one.visible() ? one.name().name() : one.name().toString())
+                                .toList()))
+                    .exception());
+  }
+
+  private static Optional<TableName> named(
+      String name, List<Source.Listed> relations, BiPredicate<String, String> same) {
+    return relations.stream()
+        .filter(
+            one ->
+                (one.visible() && same.test(one.name().name(), name))
+                    || same.test(one.name().toString(), name))
+        .map(Source.Listed::name)
+        .findFirst();
+  }
+
+  private JdbcSettings.Table settingsOf(TableName table) {
+    if (tables == null) {
+      relations();
+    }
+    return Optional.ofNullable(tables)
+        .map(known -> known.get(table))
+        .orElse(
+            new JdbcSettings.Table(table.name(), context.where(), null, null, List.of(), Map.of()));
+  }
+
+  @Override
+  public Reading open() {
+    JdbcReading opened = new JdbcReading(dialect, context, this::settingsOf);
+    reading = opened;
+    return opened;
+  }
+
+  @Override
+  public List<String> alwaysCaptured(TableName table) {
+    return Optional.ofNullable(reading)
+        .flatMap(open -> open.described(table))
+        .map(PolledTable::watermark)
+        .map(watermark -> List.of(watermark.column()))
+        .orElse(List.of());
+  }
+
+  @Override
+  public void cancel() {
+    Optional.ofNullable(reading).ifPresent(JdbcReading::cancel);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.starfeed.staging.jdbc;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.execute;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Columns;
+import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Queries;
+import dev.starfeed.staging.postgres.catalog.Relation;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** PostgreSQL, a standby too. Rows pass as the server spells them. */
+final class PostgresDialect implements Dialect {
+  // A table that was truncated, rewritten or replaced after the snapshot looks empty from inside
+  // it.
+  // The locks name every table behind a view or a parent.
+  private static final String REWRITTEN =
+      """
+      SELECT EXISTS (
+        SELECT FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+        WHERE pid = pg_backend_pid() AND relation >= 16384
+          AND (c.oid IS NULL OR relkind IN ('r', 'm') AND relfilenode <> pg_relation_filenode(relation)))\
+      """;
+
+  private final PostgresUrl url;
+  private final SourceContext context;
+
+  PostgresDialect(String url, SourceContext context) {
+    this.url = PostgresUrl.parse(url, context.where());
+    this.context = context;
+  }
+
+  @Override
+  public Connection connect() {
+    return url.connect();
+  }
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    execute(connection, "SET jit = off; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  }
+
+  @Override
+  public List<Source.Listed> relations(Connection connection) throws SQLException {
+    return Catalog.relations(connection, context.name()).stream()
+        .map(relation -> new Source.Listed(relation.name(), relation.visible(), null))
+        .toList();
+  }
+
+  @Override
+  public Optional<Table> table(Connection connection, TableName name, Map<String, ValueType> types)
+      throws SQLException {
+    List<Map.Entry<Long, Long>> found =
+        Queries.list(
+            connection,
+            "SELECT oid, greatest(reltuples, 0)::bigint FROM pg_class WHERE oid = to_regclass(?)",
+            row -> Map.entry(row.getLong(1), row.getLong(2)),
+            Sql.name(name.schema(), name.name()).text());
+    for (Map.Entry<Long, Long> size : found) {
+      for (Family family : Catalog.byOid(connection, List.of(size.getKey())).values()) {
+        Relation root = family.root();
+        // The key of a table with heirs does not reach their rows.
+        boolean unique = root.partitioned() || family.members().size() == 1;
+        return Optional.of(
+            new PostgresTable(
+                connection,
+                root.sql().text(),
+                Columns.of(connection, root),
+                unique ? root.primaryKey() : List.of(),
+                size.getValue(),
+                context.where()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void cancel(Connection connection) throws SQLException {
+    connection.unwrap(PGConnection.class).cancelQuery();
+    connection.abort(Runnable::run);
+  }
+
+  @Override
+  public ProblemException explain(SQLException failure) {
+    return url.explain(failure);
+  }
+
+  private record PostgresTable(
+      Connection connection,
+      String sql,
+      List<SourceColumn> columns,
+      List<String> primaryKey,
+      long estimatedRows,
+      String where)
+      implements Table {
+
+    @Override
+    public String sql(String column) {
+      return Sql.name(column).text();
+    }
+
+    @Override
+    public long copy(List<String> wanted, @Nullable Floor floor, OutputStream out)
+        throws SQLException, IOException {
+      // A table that fails must not end the transaction for the others.
+      execute(connection, "SAVEPOINT reading");
+      try {
+        execute(connection, "SELECT FROM " + sql + " LIMIT 0");
+        if (Queries.one(connection, REWRITTEN, row -> row.getBoolean(1))) {
+          throw Problem.outage(
+                  "Table " + sql + " was truncated or altered during the poll", where, "Run again")
+              .exception();
+        }
+        CopyOut copy =
+            connection
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyOut(
+                    "COPY (SELECT %s FROM %s WHERE %s) TO STDOUT"
+                        .formatted(
+                            Sql.names(wanted).text(),
+                            sql,
+                            floor == null ? "true" : floor.condition(this, floor.literal())));
+        return pass(copy, out);
+      } catch (SQLException | ProblemException e) {
+        if (!connection.isClosed()) {
+          execute(connection, "ROLLBACK TO reading");
+        }
+        throw e;
+      }
+    }
+
+    private long pass(CopyOut copy, OutputStream out) throws SQLException, IOException {
+      try {
+        for (byte[] row; (row = copy.readFromCopy()) != null; ) {
+          out.write(row);
+        }
+        return copy.getHandledRowCount();
+      } finally {
+        // Any other statement would wait for the end of the copy for ever.
+        if (copy.isActive()) {
+          connection.abort(Runnable::run);
+        }
+      }
+    }
+  }
+}

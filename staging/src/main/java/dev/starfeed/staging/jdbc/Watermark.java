@@ -1,0 +1,116 @@
+package dev.starfeed.staging.jdbc;
+
+import dev.starfeed.staging.value.TimeText;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column that rises as rows change, and the order of its values, which come as PostgreSQL spells
+ * them.
+ */
+record Watermark(String column, Kind kind, ZoneId zone) {
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
+  private static final int DAY_LENGTH = "2000-01-01".length();
+
+  /** History runs from 1900 to 9999, and a version must lie well inside that. */
+  private static final Instant EARLIEST = Instant.parse("1900-01-03T00:00:00Z");
+
+  private static final Instant LATEST = Instant.parse("9999-01-01T00:00:00Z");
+
+  enum Kind {
+    NUMBER,
+    DATE,
+    LOCAL_TIME,
+    INSTANT,
+    /** Times as ISO 8601 spells them. */
+    TEXT;
+
+    static Optional<Kind> of(String type) {
+      return Optional.ofNullable(
+          switch (type) {
+            case "smallint", "integer", "bigint", "numeric", "double precision" -> NUMBER;
+            case "date" -> DATE;
+            case "timestamp without time zone" -> LOCAL_TIME;
+            case "timestamp with time zone" -> INSTANT;
+            case "text", "character varying" -> TEXT;
+            default -> null;
+          });
+    }
+  }
+
+  /** Whether a value has a place in the order. Infinite and BC dates have none, nor has NaN. */
+  boolean isOrdered(String value) {
+    if (kind == Kind.NUMBER) {
+      return NUMBER.matcher(value).matches();
+    }
+    return kind == Kind.TEXT
+        ? IsoTimes.parse(value).isPresent()
+        : value.length() >= DAY_LENGTH && value.charAt(4) == '-' && !value.endsWith("BC");
+  }
+
+  /** Of two ordered values. */
+  int compare(String one, String other) {
+    return switch (kind) {
+      case NUMBER -> new BigDecimal(one).compareTo(new BigDecimal(other));
+      case TEXT -> instant(one).compareTo(instant(other));
+      default -> one.compareTo(other);
+    };
+  }
+
+  /** When a row with this value changed, if the value says so. A date stands for its start. */
+  @Nullable Instant changedAt(@Nullable String value) {
+    if (value == null || kind == Kind.NUMBER || !isOrdered(value)) {
+      return null;
+    }
+    Instant time = instant(value);
+    return time.isAfter(EARLIEST) && time.isBefore(LATEST) ? time : null;
+  }
+
+  private Instant instant(String ordered) {
+    return IsoTimes.parse(ordered).orElseThrow().in(zone);
+  }
+
+  /** The highest value that a row can rightly have at a moment, or null if there is no such. */
+  @Nullable String ceiling(Instant now) {
+    return kind == Kind.NUMBER ? null : spell(now);
+  }
+
+  String less(String ordered, JdbcSettings.Lookback lookback) {
+    return lookback instanceof JdbcSettings.Lookback.Time time
+        ? spell(instant(ordered).minus(time.length()))
+        : new BigDecimal(ordered)
+            .subtract(BigDecimal.valueOf(((JdbcSettings.Lookback.Count) lookback).ids()))
+            .toPlainString();
+  }
+
+  private String spell(Instant time) {
+    return switch (kind) {
+      case DATE -> TimeText.date(LocalDate.ofInstant(time, zone));
+      case LOCAL_TIME -> TimeText.timestamp(LocalDateTime.ofInstant(time, zone), null);
+      default -> TimeText.timestamp(LocalDateTime.ofInstant(time, ZoneOffset.UTC), ZoneOffset.UTC);
+    };
+  }
+
+  /** Null if the value is too low to leave anything out. */
+  @Nullable Floor floor(String value, boolean orNull) {
+    if (!isOrdered(value)) {
+      return null;
+    }
+    String bound =
+        switch (kind) {
+          case NUMBER -> new BigDecimal(value).toPlainString();
+          case INSTANT -> value.substring(0, value.length() - "+00".length());
+          // The source orders such text by its letters, whatever its offset.
+          case TEXT -> LocalDate.parse(value.substring(0, DAY_LENGTH)).minusDays(2).toString();
+          default -> value;
+        };
+    return new Floor(column, kind, bound, orNull);
+  }
+}

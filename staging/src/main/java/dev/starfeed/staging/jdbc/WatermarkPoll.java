@@ -1,0 +1,189 @@
+package dev.starfeed.staging.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.poll.Comparison;
+import dev.starfeed.staging.poll.Line;
+import dev.starfeed.staging.poll.Rows;
+import dev.starfeed.staging.source.Memory;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds one table's changes by its watermark. Rows at or above the highest watermark so far are
+ * always read, since a tie may have changed. Deletes and late commits are found by comparing pairs
+ * of key and watermark, unless a lookback stands in for that.
+ */
+final class WatermarkPoll {
+  /** With more late rows than this, all rows as recent as the earliest of them are loaded. */
+  private static final int MAX_LATE_KEYS = 100_000;
+
+  private final PolledTable table;
+  private final Watermark watermark;
+  private final BiFunction<List<String>, @Nullable Floor, Rows> select;
+  private final Memory memory;
+  private final Changes out;
+  private final List<String> columns;
+  private final Peak peak;
+  private final Set<List<@Nullable String>> lateKeys = new HashSet<>();
+
+  /** Rows from here up are loaded; all of them if it is null. */
+  private @Nullable String threshold;
+
+  /** Rows from here up must be read to find the late ones; all of them if it is null. */
+  private @Nullable String lowest;
+
+  WatermarkPoll(
+      PolledTable table,
+      Capture capture,
+      BiFunction<List<String>, @Nullable Floor, Rows> select,
+      Memory memory,
+      Changes out) {
+    this.table = table;
+    this.watermark = requireNonNull(table.watermark());
+    this.select = select;
+    this.memory = memory;
+    this.out = out;
+    this.columns = Lists.transform(capture.columns(), SourceColumn::name);
+    this.peak = new Peak(capture.table(), watermark, Instant.now());
+  }
+
+  void run() throws IOException {
+    peak.recall(memory);
+    JdbcSettings.Lookback lookback = table.settings().lookback();
+    threshold = peak.value();
+    if (threshold != null && lookback != null) {
+      String earlier = watermark.less(threshold, lookback);
+      threshold = watermark.isOrdered(earlier) ? earlier : null;
+    }
+    lowest = threshold;
+    if (lookback == null) {
+      comparePairs();
+    }
+    load(select.apply(columns, lowest == null ? null : watermark.floor(lowest, lookback != null)));
+    out.remark(peak.note());
+  }
+
+  private void comparePairs() throws IOException {
+    List<String> pair = new ArrayList<>(table.key());
+    if (!pair.contains(watermark.column())) {
+      pair.add(watermark.column());
+    }
+    int[] key = IntStream.range(0, table.key().size()).toArray();
+    int field = pair.indexOf(watermark.column());
+    try (Comparison comparison = new Comparison(key)) {
+      FutureTask<Boolean> held =
+          new FutureTask<>(
+              () -> {
+                Line.each(to -> memory.held(table.name(), pair, to), comparison::held);
+                return true;
+              });
+      Thread thread = new Thread(held, "held-" + table.name().name());
+      thread.setDaemon(true);
+      thread.start();
+      try {
+        Line.each(select.apply(pair, null), comparison::read);
+      } finally {
+        await(held);
+      }
+      comparison.report(
+          new Comparison.Outcome() {
+            @Override
+            public void added(Line read) {
+              changed(read);
+            }
+
+            @Override
+            public void changed(Line read) {
+              want(texts(read, key), read.text(field));
+            }
+
+            @Override
+            public void gone(Line pairHeld) throws IOException {
+              out.delete(pairHeld);
+            }
+          });
+    }
+  }
+
+  private static void await(FutureTask<Boolean> task) throws IOException {
+    try {
+      task.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      Throwables.throwIfInstanceOf(cause, IOException.class);
+      Throwables.throwIfUnchecked(cause);
+      throw new IOException(cause);
+    }
+  }
+
+  private void want(List<@Nullable String> key, @Nullable String value) {
+    if (reachesThreshold(value)) {
+      return;
+    }
+    if (value == null || !watermark.isOrdered(value)) {
+      lowest = null;
+    } else if (lowest != null && watermark.compare(value, lowest) < 0) {
+      lowest = value;
+    }
+    if (lateKeys.size() < MAX_LATE_KEYS) {
+      lateKeys.add(key);
+    }
+  }
+
+  private boolean reachesThreshold(@Nullable String value) {
+    return threshold == null
+        || (value != null
+            && watermark.isOrdered(value)
+            && watermark.compare(value, threshold) >= 0);
+  }
+
+  private void load(Rows read) throws IOException {
+    int[] key = table.key().stream().mapToInt(columns::indexOf).toArray();
+    int field = columns.indexOf(watermark.column());
+    boolean all = table.settings().lookback() != null || lateKeys.size() == MAX_LATE_KEYS;
+    Rows wanted =
+        to ->
+            Line.each(
+                read,
+                line -> {
+                  String value = line.text(field);
+                  if (all || reachesThreshold(value) || lateKeys.contains(texts(line, key))) {
+                    peak.see(value);
+                    line.writeTo(to);
+                  }
+                });
+    // A key that only seems to have gone must come back in the transaction that deletes it.
+    if (table.keyIsSpelledAlike()) {
+      out.upsert(wanted, line -> watermark.changedAt(line.text(field)));
+    } else {
+      out.upsert(wanted);
+    }
+  }
+
+  private static List<@Nullable String> texts(Line line, int[] fields) {
+    List<@Nullable String> texts = new ArrayList<>(fields.length);
+    for (int field : fields) {
+      texts.add(line.text(field));
+    }
+    return texts;
+  }
+}
