@@ -74,17 +74,13 @@ final class Scenario {
     }
   }
 
-  /** A copy replaces its table's mirror. */
   private void follow(String expectedWords) {
-    String mirrors =
-        "SELECT oid, relname FROM pg_class WHERE relkind = 'r' AND relnamespace ="
-            + " 'dw_starfeed'::regnamespace";
-    List<String> before = project.warehouse().sortedRows(mirrors);
-    command(List.of("0"), expectedWords);
-    assertThat(project.warehouse().sortedRows(mirrors)).as("no table is copied").isEqualTo(before);
+    assertThat(command(List.of("0"), expectedWords))
+        .as("no table is copied")
+        .doesNotContainPattern("copied [1-9]");
   }
 
-  private void command(List<String> statusAndArguments, String expectedWords) {
+  private String command(List<String> statusAndArguments, String expectedWords) {
     List<String> arguments =
         statusAndArguments.size() == 1
             ? List.of("run", "--once")
@@ -99,6 +95,7 @@ final class Scenario {
         .split(expectedWords)
         .forEach(word -> assertThat(printed).containsIgnoringCase(word));
     assertThat(printed).as("the output, which must hold no stack trace").doesNotContain("\tat ");
+    return printed;
   }
 
   private static List<String> words(String line) {

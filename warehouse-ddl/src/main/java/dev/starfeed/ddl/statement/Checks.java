@@ -6,12 +6,52 @@ import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** What {@code verify} asks of a target. Each query gives the keys at fault, as JSON objects. */
 public record Checks(Plan plan, Target target) {
+  /**
+   * The keys of the rows in which two tables differ. Text decides, but is slow to make, so rows
+   * that a join can pair are first compared as they are stored.
+   *
+   * @param unique the columns that tell rows apart, if any do
+   */
+  static Sql differences(
+      List<String> key, List<String> unique, List<String> columns, Sql wanted, Sql found) {
+    if (key.isEmpty()) {
+      return uneven(key, columns, wanted, found);
+    }
+    Sql joinable = NullPattern.noNulls(unique).holds("side");
+    BiFunction<Sql, Sql, Sql> rows =
+        (table, filter) ->
+            Sql.of(
+                "(SELECT *, true AS sf$there FROM ${table} AS side WHERE ${filter})",
+                table,
+                filter);
+    Sql rest = Sql.of("NOT (${joinable})", joinable);
+    return Sql.of(
+        """
+        SELECT ${name} FROM (
+          SELECT ${key} FROM ${wanted} AS one FULL JOIN ${found} AS other USING (${unique})
+          WHERE CASE WHEN one.sf$there IS NULL OR other.sf$there IS NULL THEN true
+                     WHEN ${differs} THEN ROW(${one})::text <> ROW(${other})::text COLLATE "C" END
+        ) AS pairs
+        UNION ${rest}
+        """,
+        Rows.json("pairs", key),
+        Sql.names(key),
+        rows.apply(wanted, joinable),
+        rows.apply(found, joinable),
+        Sql.names(unique),
+        Rows.differ("one", "other", columns),
+        Rows.of("one", columns),
+        Rows.of("other", columns),
+        uneven(key, columns, rows.apply(wanted, rest), rows.apply(found, rest)));
+  }
+
   /** The keys of the rows that two tables do not have equally often. */
-  static Sql differences(List<String> key, List<String> columns, Sql wanted, Sql found) {
+  private static Sql uneven(List<String> key, List<String> columns, Sql wanted, Sql found) {
     return Sql.of(
         """
         SELECT DISTINCT ${name} FROM (
@@ -39,6 +79,7 @@ public record Checks(Plan plan, Target target) {
             .filter(column -> !upkeep.select().readsClock(column))
             .toList();
     return differences(
+        target.key(),
         target.key(),
         columns,
         Sql.of("(SELECT * FROM ${incoming} WHERE sf$live)", upkeep.incoming().name()),

@@ -150,6 +150,7 @@ public record MirrorTable(MirrorInput input) {
     columns.remove(Versions.COLUMN.name());
     return Checks.differences(
         input.mirror().capture().table().identity(),
+        input.leadingKey(),
         columns,
         guard.needed() ? guard.living(next()) : next(),
         input.table());
