@@ -116,11 +116,7 @@ public final class Batches {
     Batch(Feed feed) {
       this.feed = feed;
       this.reached = feed.checkpoint();
-      try {
-        this.landing = new Landing(session.connection(), plan, workspace::open);
-      } catch (SQLException e) {
-        throw new WarehouseException(e);
-      }
+      this.landing = new Landing(session::connection, plan, workspace::open);
     }
 
     void land(Chunk first) {
@@ -182,7 +178,7 @@ public final class Batches {
               (table, landed) -> {
                 MirrorInput mirror = plan.mirror(table);
                 if (last) {
-                  session.run(new Staging(mirror).dropAfter(reached.transaction()));
+                  session.defer(new Staging(mirror).dropAfter(reached.transaction()));
                 }
                 mirrors.apply(mirror, landed);
               });

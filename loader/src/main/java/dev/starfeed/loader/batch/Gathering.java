@@ -171,7 +171,7 @@ final class Gathering {
 
   private void dropUnknownMember() {
     if (target.dimension()) {
-      session.run(evaluation.dropUnknownMember());
+      session.defer(evaluation.dropUnknownMember());
     }
   }
 

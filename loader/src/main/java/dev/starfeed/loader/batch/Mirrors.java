@@ -53,7 +53,7 @@ final class Mirrors {
     Dedupe dedupe = new Dedupe(mirror);
     Frontier frontier = frontier(mirror, landed.rows());
     workspace.open(mirror.delta());
-    List<Long> found = dedupe.intoDelta(frontier).stream().map(session::run).toList();
+    List<Long> found = session.counts(dedupe.intoDelta(frontier));
     if (workspace.added(mirror.delta(), found.stream().mapToLong(rows -> rows).sum()) == 0) {
       return;
     }

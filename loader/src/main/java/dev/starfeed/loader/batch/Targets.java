@@ -21,7 +21,6 @@ import dev.starfeed.loader.warehouse.Session;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -56,10 +55,7 @@ public final class Targets {
   void follow(Mirrors mirrors, boolean severalTransactions, Set<String> due, Instant time) {
     if (!plan.targetInputs().isEmpty()) {
       plan.targetInputs().forEach(input -> workspace.open(input.delta()));
-      session.run(
-          Sql.of(
-              "SELECT set_config(${setting}, 'on', true)",
-              Sql.literal(TargetInput.NOTING_SETTING)));
+      session.defer(Sql.of("SET LOCAL ${setting} = on", new Sql(TargetInput.NOTING_SETTING)));
     }
     Set<String> changed = new HashSet<>(mirrors.changed());
     Set<String> whole = new HashSet<>(due);
@@ -183,13 +179,13 @@ public final class Targets {
    * a dimension that it reads.
    */
   private void propagate(Set<String> first, Instant time, Function<Upkeep, Set<String>> update) {
-    workspace.fill(
-        Layout.COMMITS,
-        List.of(
-            Sql.of(
-                "INSERT INTO ${commits} VALUES (0, ${time})",
-                Layout.COMMITS.name(),
-                Sql.literal(time.toString()))));
+    workspace.open(Layout.COMMITS);
+    session.defer(
+        Sql.of(
+            "INSERT INTO ${commits} VALUES (0, ${time})",
+            Layout.COMMITS.name(),
+            Sql.literal(time.toString())));
+    workspace.added(Layout.COMMITS, 1);
     Set<String> dirty = new HashSet<>(first);
     dirty.removeIf(name -> plan.target(name).calendar());
     for (int round = 0; !dirty.isEmpty(); round++) {

@@ -37,7 +37,7 @@ public final class Workspace {
 
   public Workspace(Session session) {
     this.session = session;
-    session.run(Sql.of("DISCARD TEMP"));
+    session.defer(Sql.of("DISCARD TEMP"));
   }
 
   public Session session() {
@@ -50,15 +50,12 @@ public final class Workspace {
   }
 
   void empty(WorkTable table) {
-    session.run(emptying(table.name(), use(table)).stream().toList());
+    emptying(table.name(), use(table)).ifPresent(session::defer);
     open(table);
   }
 
   void emptyAll() {
-    session.run(
-        tables.entrySet().stream()
-            .flatMap(table -> emptying(table.getKey(), table.getValue()).stream())
-            .toList());
+    tables.forEach((table, use) -> emptying(table, use).ifPresent(session::defer));
   }
 
   /** Runs statements that add rows to the table, and returns how many they added. */
@@ -73,7 +70,7 @@ public final class Workspace {
     use.used = true;
     use.rows += rows;
     if (rows > 0 && (use.analyzedAt < 0 || use.rows > 2 * use.analyzedAt + GROWTH_IGNORED)) {
-      analyze(table.name());
+      analyze(table.analyze());
       use.analyzedAt = use.rows;
     }
     return rows;
@@ -102,7 +99,7 @@ public final class Workspace {
   }
 
   public void renewStatistics(Sql table) {
-    analyze(table);
+    analyze(Sql.of("ANALYZE ${table}", table));
     sizes.remove(table);
     written.remove(table);
   }
@@ -126,15 +123,16 @@ public final class Workspace {
   }
 
   // A value can make ANALYZE fail, such as a range too wide for a float. Plans then do without.
-  private void analyze(Sql table) {
-    session.succeeds(Sql.of("ANALYZE ${table}", table));
+  private void analyze(Sql statement) {
+    Sql block = Sql.of("BEGIN ${statement}; EXCEPTION WHEN OTHERS THEN NULL; END", statement);
+    session.defer(Sql.of("DO ${block}", Sql.literal(block.text())));
   }
 
   private Use use(WorkTable table) {
     return tables.computeIfAbsent(
         table.name(),
         name -> {
-          session.run(table.create());
+          table.create().forEach(session::defer);
           return new Use();
         });
   }

@@ -1,5 +1,6 @@
 package dev.starfeed.loader.batch;
 
+import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one target's incoming rows, and sees to the dimensions and facts that this concerns. */
@@ -116,13 +118,14 @@ final class Writing {
   }
 
   private void addMembers() {
-    target
-        .references()
-        .forEach(
-            reference ->
-                run(
-                    plan.target(reference.dimension()),
-                    List.of(references.addMembers(reference, upkeep))));
+    addMembers(reference -> references.addMembers(reference, upkeep));
+  }
+
+  private void addMembers(Function<Reference, Sql> statement) {
+    List<Long> added = session.counts(target.references().stream().map(statement).toList());
+    for (int i = 0; i < added.size(); i++) {
+      note(plan.target(target.references().get(i).dimension()), added.get(i));
+    }
   }
 
   private void writeVersions(List<NullPattern> patterns, @Nullable Rebuild rebuild) {
@@ -161,13 +164,7 @@ final class Writing {
 
   private void rekeyAll() {
     if (!target.references().isEmpty()) {
-      target
-          .references()
-          .forEach(
-              reference ->
-                  run(
-                      plan.target(reference.dimension()),
-                      List.of(references.addMembersOfAll(reference))));
+      addMembers(references::addMembersOfAll);
       run(target, List.of(references.rekeyAll()));
     }
   }

@@ -1,6 +1,8 @@
 package dev.starfeed.loader.compile;
 
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.model.Read;
@@ -21,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -205,18 +206,20 @@ final class Describer {
                   .exception();
             });
     List<String> called = calls(query).distinct().toList();
-    Function<String, List<String>> those =
-        test ->
+    ListMultimap<String, String> byTrait =
+        ImmutableListMultimap.copyOf(
             called.isEmpty()
                 ? List.of()
-                : session.strings(
+                : session.query(
                     Sql.of(
-                        "SELECT DISTINCT proname FROM pg_proc WHERE proname IN (${names}) AND"
-                            + " ${test} ORDER BY 1",
-                        Sql.list(called, Sql::literal),
-                        new Sql(test)));
-    return new Functions(
-        those.apply("prokind = 'a'"), those.apply("proretset"), those.apply("provolatile = 'v'"));
+                        """
+                        SELECT DISTINCT trait, proname
+                        FROM pg_proc, LATERAL (VALUES ('aggregate', prokind = 'a'), ('set', proretset), ('volatile', provolatile = 'v')) AS traits (trait, has)
+                        WHERE proname IN (${names}) AND has ORDER BY 2
+                        """,
+                        Sql.list(called, Sql::literal)),
+                    row -> Map.entry(row.getString(1), row.getString(2))));
+    return new Functions(byTrait.get("aggregate"), byTrait.get("set"), byTrait.get("volatile"));
   }
 
   private static Stream<String> calls(List<Token> tokens) {

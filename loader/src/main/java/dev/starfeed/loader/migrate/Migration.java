@@ -2,7 +2,10 @@ package dev.starfeed.loader.migrate;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Star;
@@ -13,6 +16,7 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
@@ -121,12 +125,14 @@ public final class Migration {
   public static List<Target> damaged(Session session, Layout layout, List<Target> targets) {
     Catalog catalog = new Catalog(session);
     Set<String> marked = catalog.marks(layout.schema()).keySet();
+    ListMultimap<Sql, Column> columns =
+        catalog.columns(Lists.transform(targets, target -> layout.target(target.name())));
     return targets.stream()
         .filter(
             target ->
                 !marked.contains(target.name())
-                    || !catalog
-                        .columns(layout.target(target.name()))
+                    || !columns
+                        .get(layout.target(target.name()))
                         .containsAll(target.storedColumns()))
         .toList();
   }

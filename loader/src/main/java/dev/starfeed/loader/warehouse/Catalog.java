@@ -2,6 +2,7 @@ package dev.starfeed.loader.warehouse;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.ImmutableListMultimap;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.sql.Sql;
@@ -13,15 +14,25 @@ import java.util.Set;
 /** What the warehouse's catalog says of its tables. */
 public record Catalog(Session session) {
   public List<Column> columns(Sql table) {
-    return session.query(
-        Sql.of(
-            """
-            SELECT attname, format_type(atttypid, atttypmod),
-                   CASE WHEN attcollation NOT IN (0, 100) THEN attcollation::regcollation::text END
-            FROM pg_attribute WHERE attrelid = ${table}::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
-            """,
-            Sql.literal(table.text())),
-        row -> new Column(row.getString(1), row.getString(2), row.getString(3)));
+    return columns(List.of(table)).get(table);
+  }
+
+  /** A table that is not there has none. */
+  public ImmutableListMultimap<Sql, Column> columns(List<Sql> tables) {
+    return ImmutableListMultimap.copyOf(
+        session.query(
+            Sql.of(
+                """
+                SELECT name, attname, format_type(atttypid, atttypmod),
+                       CASE WHEN attcollation NOT IN (0, 100) THEN attcollation::regcollation::text END
+                FROM unnest(ARRAY[${tables}]::text[]) AS name
+                JOIN pg_attribute ON attrelid = to_regclass(name) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+                """,
+                Sql.list(tables, table -> Sql.literal(table.text()))),
+            row ->
+                Map.entry(
+                    new Sql(row.getString(1)),
+                    new Column(row.getString(2), row.getString(3), row.getString(4)))));
   }
 
   /** The names of a schema's tables, views and other relations. */

@@ -40,11 +40,13 @@ public final class Session implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  /** Reads a statement's results, from the one at which it stands. */
   private interface Call<T> {
     T on(Statement statement) throws SQLException;
   }
 
   private final Connection connection;
+  private final List<Sql> deferred = new ArrayList<>();
 
   public Session(Connection connection, String timezone) {
     this.connection = connection;
@@ -62,27 +64,45 @@ public final class Session implements AutoCloseable {
     run(new Sql("SET TIME ZONE " + zone));
   }
 
+  /** For work of the caller's own, which comes after all that was deferred. */
   public Connection connection() {
+    if (!deferred.isEmpty()) {
+      run(Sql.EMPTY);
+    }
     return connection;
+  }
+
+  /**
+   * Has a statement ride along with the next, to spare it a round trip. Its failure would be taken
+   * for that one's, so it must be one that only an outage can fail. It must give no rows.
+   */
+  public void defer(Sql sql) {
+    deferred.add(sql);
   }
 
   /** Runs statements in one round trip, and returns how many rows they wrote. */
   public long run(List<Sql> statements) {
-    return statements.isEmpty() ? 0 : run(Sql.join(";\n", statements));
+    return counts(statements).stream().mapToLong(rows -> rows).sum();
   }
 
   public long run(Sql sql) {
-    return call(
-        sql,
-        statement -> {
-          long rows = 0;
-          for (boolean query = statement.execute(sql.text());
-              query || statement.getLargeUpdateCount() >= 0;
-              query = statement.getMoreResults()) {
-            rows += query ? 0 : statement.getLargeUpdateCount();
-          }
-          return rows;
-        });
+    return run(List.of(sql));
+  }
+
+  /** The same, with a count for each statement. */
+  public List<Long> counts(List<Sql> statements) {
+    return statements.isEmpty()
+        ? List.of()
+        : call(
+            Sql.join(";\n", statements),
+            statement -> {
+              List<Long> counts = new ArrayList<>();
+              while (statement.getResultSet() != null || statement.getLargeUpdateCount() >= 0) {
+                counts.add(Math.max(statement.getLargeUpdateCount(), 0));
+                statement.getMoreResults();
+              }
+              return counts;
+            });
   }
 
   /** The same inside a transaction, which stays usable if a statement is refused. */
@@ -93,7 +113,7 @@ public final class Session implements AutoCloseable {
               "SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
     } catch (WarehouseException e) {
       if (e.blamesStatement()) {
-        run(new Sql("ROLLBACK TO attempt; RELEASE attempt"));
+        takeBack("ROLLBACK TO attempt; RELEASE attempt", e);
       }
       throw e;
     }
@@ -117,7 +137,7 @@ public final class Session implements AutoCloseable {
         sql,
         statement -> {
           List<T> rows = new ArrayList<>();
-          try (ResultSet result = statement.executeQuery(sql.text())) {
+          try (ResultSet result = statement.getResultSet()) {
             while (result.next()) {
               rows.add(reader.read(result));
             }
@@ -148,7 +168,7 @@ public final class Session implements AutoCloseable {
   /** Runs a COPY TO STDOUT. */
   public void copyOut(Sql copy, OutputStream out) {
     try {
-      connection.unwrap(PGConnection.class).getCopyAPI().copyOut(copy.text(), out);
+      connection().unwrap(PGConnection.class).getCopyAPI().copyOut(copy.text(), out);
     } catch (SQLException e) {
       throw new WarehouseException(e);
     } catch (IOException e) {
@@ -177,26 +197,42 @@ public final class Session implements AutoCloseable {
   }
 
   private <T> T transaction(Supplier<T> work, String end) {
-    run(new Sql("BEGIN"));
+    defer(new Sql("BEGIN"));
     T result;
     try {
       result = work.get();
     } catch (RuntimeException e) {
-      try {
-        run(new Sql("ROLLBACK"));
-      } catch (WarehouseException gone) {
-        e.addSuppressed(gone);
-      }
+      takeBack("ROLLBACK", e);
       throw e;
     }
     run(new Sql(end));
     return result;
   }
 
+  private void takeBack(String rollback, RuntimeException cause) {
+    deferred.clear();
+    try {
+      run(new Sql(rollback));
+    } catch (WarehouseException gone) {
+      cause.addSuppressed(gone);
+    }
+  }
+
   private <T> T call(Sql sql, Call<T> call) {
     long start = System.nanoTime();
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
+      List<Sql> earlier = List.copyOf(deferred);
+      deferred.clear();
+      statement.execute(
+          earlier.isEmpty() ? sql.text() : Sql.join(";\n", earlier) + ";\nSELECT;\n" + sql);
+      if (!earlier.isEmpty()) {
+        // Deferred statements give no rows, so the empty SELECT marks their end.
+        while (statement.getResultSet() == null) {
+          statement.getMoreResults();
+        }
+        statement.getMoreResults();
+      }
       return call.on(statement);
     } catch (SQLException e) {
       LOG.debug("Refused with {}: {}", e.getSQLState(), sql);

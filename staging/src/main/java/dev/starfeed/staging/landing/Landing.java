@@ -1,5 +1,6 @@
 package dev.starfeed.staging.landing;
 
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
@@ -16,8 +17,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyManager;
 
 /** COPYs the chunks of one batch into staging tables, and keeps count of what has landed. */
 public final class Landing {
@@ -37,24 +38,31 @@ public final class Landing {
     }
   }
 
-  private final CopyManager copier;
+  private final Supplier<Connection> warehouse;
   private final Plan plan;
   private final Consumer<WorkTable> prepare;
   private final Map<TableName, Tally> tallies = new LinkedHashMap<>();
+  private final boolean timed;
   private long commits;
 
   /** Calls {@code prepare} before it writes to a table, which must then exist. */
-  public Landing(Connection warehouse, Plan plan, Consumer<WorkTable> prepare) throws SQLException {
-    this.copier = warehouse.unwrap(PGConnection.class).getCopyAPI();
+  public Landing(Supplier<Connection> warehouse, Plan plan, Consumer<WorkTable> prepare) {
+    this.warehouse = warehouse;
     this.plan = plan;
     this.prepare = prepare;
+    this.timed = plan.star().targets().stream().anyMatch(Target::versioned);
   }
 
   public void land(Chunk chunk) throws SQLException {
+    // All before the first COPY, so that they can be made in one round trip.
+    chunk
+        .tables()
+        .forEach(rows -> prepare.accept(new Staging(plan.mirror(rows.capture().name())).table()));
+    prepare.accept(Layout.COMMITS);
     for (Chunk.Rows rows : chunk.tables()) {
       TableName table = rows.capture().name();
       Staging staging = new Staging(plan.mirror(table));
-      copy(staging.table(), staging.copy(), rows.data());
+      copy(staging.copy(), rows.data());
       tallies.merge(
           table,
           new Tally(
@@ -66,20 +74,21 @@ public final class Landing {
               rows.unsent()),
           Tally::plus);
     }
-    if (chunk.commits().length > 0) {
-      commits +=
-          copy(
-              Layout.COMMITS,
-              Sql.of("COPY ${commits} FROM STDIN", Layout.COMMITS.name()),
-              chunk.commits());
+    if (chunk.commits().length > 0 && timed) {
+      commits += copy(Sql.of("COPY ${commits} FROM STDIN", Layout.COMMITS.name()), chunk.commits());
     }
   }
 
-  private long copy(WorkTable table, Sql statement, byte[] data) throws SQLException {
-    prepare.accept(table);
+  private long copy(Sql statement, byte[] data) throws SQLException {
     try {
-      return copier.copyIn(
-          statement.text(), new ByteArrayInputStream(data), Math.min(COPY_BUFFER, data.length + 1));
+      return warehouse
+          .get()
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyIn(
+              statement.text(),
+              new ByteArrayInputStream(data),
+              Math.min(COPY_BUFFER, data.length + 1));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -13,6 +13,7 @@ public record Layout(String schema) {
       new WorkTable(
           "commits",
           List.of(Column.of("sf$txn", "bigint"), Column.of("sf$at", Column.TIMESTAMPTZ)),
+          List.of(),
           List.of(Sql.of("(sf$txn)")));
 
   public String ownSchema() {

@@ -2,6 +2,7 @@ package dev.starfeed.ddl.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Target;
@@ -115,6 +116,9 @@ public record MirrorInput(
     return new WorkTable(
         "delta " + mirror.name(),
         columns,
+        Stream.of(leadingKey(), linked, Lists.transform(linked, MirrorInput::was))
+            .flatMap(List::stream)
+            .toList(),
         lookups.stream()
             .flatMap(
                 lookup ->

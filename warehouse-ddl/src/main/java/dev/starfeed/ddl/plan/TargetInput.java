@@ -40,6 +40,7 @@ public record TargetInput(
     return new WorkTable(
         "delta " + Target.inputName(target.name()),
         columns,
+        linked,
         lookups.stream().map(lookup -> Sql.of("(${columns})", Sql.names(lookup))).toList());
   }
 

@@ -2,6 +2,7 @@ package dev.starfeed.ddl.plan;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.query.Expr;
 import dev.starfeed.ddl.query.Select;
@@ -9,6 +10,7 @@ import dev.starfeed.ddl.reach.Reach;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -91,13 +93,18 @@ public record Upkeep(Target target, Select select, Reach reach, boolean perTrans
         .anyMatch(route -> !select.regions().outermost(route.table(route.start()).item()))) {
       scope().forEach(column -> indexes.add(Sql.of("(${column})", Sql.name(column))));
     }
-    return new WorkTable("keys " + target.name(), columns, indexes);
+    return new WorkTable("keys " + target.name(), columns, scope(), indexes);
   }
 
   /** The query's rows for the touched keys, and a row that is not live for each key it lacks. */
   public WorkTable incoming() {
     List<Column> columns = new ArrayList<>(target.columns());
     columns.addAll(List.of(Column.of("sf$txn", "bigint"), Column.of("sf$live", "boolean")));
-    return new WorkTable("incoming " + target.name(), columns, List.of());
+    List<String> compared = new ArrayList<>(target.key());
+    for (Reference reference : target.references()) {
+      compared.addAll(reference.by());
+      Optional.ofNullable(reference.at()).ifPresent(compared::add);
+    }
+    return new WorkTable("incoming " + target.name(), columns, compared, List.of());
   }
 }

@@ -9,11 +9,28 @@ import java.util.stream.Stream;
  * A temporary table that holds one step of one batch. A crash empties it along with the batch's
  * transaction, so it needs no log.
  *
+ * @param compared the columns that statements join, group or filter by; the others need no
+ *     statistics
  * @param indexes each as it follows the table's name in {@code CREATE INDEX}
  */
-public record WorkTable(String purpose, List<Column> columns, List<Sql> indexes) {
+public record WorkTable(
+    String purpose, List<Column> columns, List<String> compared, List<Sql> indexes) {
   public Sql name() {
     return Sql.name(Sql.fitted(Layout.PREFIX + purpose));
+  }
+
+  /** Starfeed's own columns always count as compared. */
+  public Sql analyze() {
+    return Sql.of(
+        "ANALYZE ${table} (${columns})",
+        name(),
+        Sql.names(
+            Column.names(columns).stream()
+                .filter(
+                    column ->
+                        compared.contains(column)
+                            || (column.startsWith(Layout.PREFIX) && !column.contains(" ")))
+                .toList()));
   }
 
   public List<Sql> create() {

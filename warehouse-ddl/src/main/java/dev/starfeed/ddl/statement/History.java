@@ -45,7 +45,11 @@ public record History(Plan plan, Upkeep upkeep) {
             Column.of("sf$id", "bigint"),
             Column.of("sf$before", "bigint"),
             Column.of("sf$step", "bigint")));
-    return new WorkTable("opened " + target().name(), columns, List.of());
+    return new WorkTable(
+        "opened " + target().name(),
+        columns,
+        List.of(Target.VALID_FROM, Target.VALID_TO),
+        List.of());
   }
 
   public Sql open(NullPattern pattern) {

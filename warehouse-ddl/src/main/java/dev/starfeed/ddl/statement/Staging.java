@@ -23,7 +23,7 @@ public record Staging(MirrorInput input) {
                 Column.of("sf$unsent", "integer[]")));
     columns.addAll(input.rowColumns());
     input.mirror().retyped().forEach(column -> columns.add(Column.of(Reparse.raw(column), "text")));
-    return new WorkTable("staging " + input.tableName(), columns, List.of());
+    return new WorkTable("staging " + input.tableName(), columns, input.leadingKey(), List.of());
   }
 
   private List<String> sent() {
