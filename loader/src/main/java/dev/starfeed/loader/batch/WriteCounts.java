@@ -39,7 +39,7 @@ record WriteCounts(Session session, Plan plan) {
             Sql.of(
                 """
                 SELECT name, pg_stat_get_xact_tuples_inserted(id), pg_stat_get_xact_tuples_updated(id), pg_stat_get_xact_tuples_deleted(id)
-                FROM unnest(ARRAY[${names}]) AS name, to_regclass(format('%I.%I', ${schema}, name)) AS id
+                FROM unnest(ARRAY[${names}]::text[]) AS name, to_regclass(format('%I.%I', ${schema}, name)) AS id
                 """,
                 Sql.list(plan.star().targets(), target -> Sql.literal(target.name())),
                 Sql.literal(plan.layout().schema())),

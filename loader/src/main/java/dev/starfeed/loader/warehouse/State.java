@@ -232,7 +232,8 @@ public record State(Session session, Layout layout, String pipeline) {
   public void keepRejectsOf(List<Target> targets) {
     session.run(
         Sql.of(
-            "DELETE FROM ${rejects} WHERE source IS NULL AND target NOT IN (${targets})",
+            "DELETE FROM ${rejects} WHERE source IS NULL AND target <> ALL"
+                + " (ARRAY[${targets}]::text[])",
             table(Rejects.TABLE),
             Sql.list(targets, target -> Sql.literal(target.name()))));
   }
