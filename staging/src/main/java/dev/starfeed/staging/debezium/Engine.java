@@ -59,7 +59,7 @@ public final class Engine implements AutoCloseable {
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final AtomicBoolean confirmationDue = new AtomicBoolean();
   private volatile @Nullable Start held;
-  private volatile @Nullable Thread delivering;
+  private @Nullable Thread delivering;
 
   private Engine(@Nullable Start from, Object attachment, Records records) {
     held = from;
@@ -109,10 +109,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     stop();
-    Thread blocked = delivering;
-    if (blocked != null) {
-      blocked.interrupt();
-    }
+    interruptDelivery();
     if (!Uninterruptibles.awaitUninterruptibly(stopped, STOP_PATIENCE)) {
       LOG.debug("Debezium is left to stop in the background");
     }
@@ -158,7 +155,7 @@ public final class Engine implements AutoCloseable {
   }
 
   void deliver(List<SourceRecord> batch) {
-    delivering = Thread.currentThread();
+    enterDelivery();
     try {
       if (!over.get()) {
         records.accept(batch);
@@ -166,7 +163,25 @@ public final class Engine implements AutoCloseable {
     } catch (Exception | Error e) {
       end(e);
     } finally {
-      delivering = null;
+      leaveDelivery();
+    }
+  }
+
+  private synchronized void enterDelivery() {
+    delivering = Thread.currentThread();
+  }
+
+  private synchronized void interruptDelivery() {
+    if (delivering != null) {
+      delivering.interrupt();
+    }
+  }
+
+  /** The connector would take an interrupt for a failure, and drop its connection too early. */
+  private synchronized void leaveDelivery() {
+    delivering = null;
+    if (over.get()) {
+      Thread.interrupted();
     }
   }
 

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.Properties;
@@ -62,14 +63,32 @@ public final class Sockets extends SocketFactory {
 
   /**
    * The server sends each change by itself. A reader that waits on the socket is woken for every
-   * one, at the server's cost, so this one lets them gather for a moment.
+   * one, at the server's cost, so this one lets them gather for a moment: a longer one in a
+   * backlog.
    */
   private static final class LogSocket extends Socket {
     private static final int BUFFER_BYTES = 1 << 16;
+    private static final int DRAINED_BYTES = 1 << 11;
+    private static final int BACKLOG_BYTES = 1 << 13;
     private static final long GATHER_NANOS = 1_000_000;
+    private static final long BACKLOG_GATHER_NANOS = 10_000_000;
     private static final int SILENCE_MILLIS = 10_000;
 
     private @Nullable InputStream input;
+
+    /**
+     * Within one machine nothing slows the server, so each change would be a packet. A small window
+     * has them pile up on its side, which spares it a quarter of its work.
+     */
+    @Override
+    public void connect(SocketAddress server, int timeout) throws IOException {
+      if (server instanceof InetSocketAddress address
+          && !address.isUnresolved()
+          && address.getAddress().isLoopbackAddress()) {
+        setReceiveBufferSize(BUFFER_BYTES);
+      }
+      super.connect(server, timeout);
+    }
 
     /** The driver waits no longer than its status interval, which Debezium's reader keeps short. */
     @Override
@@ -87,6 +106,7 @@ public final class Sockets extends SocketFactory {
 
     private final class Gathering extends FilterInputStream {
       private boolean drained;
+      private long burst;
 
       Gathering(InputStream socket) {
         super(socket);
@@ -95,12 +115,14 @@ public final class Sockets extends SocketFactory {
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
         if (drained) {
-          LockSupport.parkNanos(GATHER_NANOS);
+          LockSupport.parkNanos(burst < BACKLOG_BYTES ? GATHER_NANOS : BACKLOG_GATHER_NANOS);
+          burst = 0;
           drained = false;
         }
         try {
           int read = super.read(into, offset, length);
-          drained = read < BUFFER_BYTES / 2;
+          burst += read;
+          drained = read < DRAINED_BYTES;
           return read;
         } catch (SocketTimeoutException e) {
           // The driver looks for a message with a timeout of 1 ms. After a longer one it would go

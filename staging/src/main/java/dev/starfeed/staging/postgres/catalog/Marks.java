@@ -1,5 +1,6 @@
 package dev.starfeed.staging.postgres.catalog;
 
+import com.google.common.collect.Maps;
 import dev.starfeed.ddl.source.Capture;
 import java.util.Map;
 import java.util.Set;
@@ -16,14 +17,15 @@ record Marks(Map<String, String> entries) {
   private static final String COLUMN = "column ";
   private static final String LISTING = "listing ";
   private static final String TYPE = "type ";
+  private static final String OWN_PUBLICATIONS = "starfeed_";
 
   static Marks of(Family family, Set<Long> types) {
     Map<String, String> entries = new TreeMap<>();
     for (Relation member : family.members().values()) {
       entries.put(FILE + member.oid(), Long.toString(member.file()));
       entries.put(ATTACHMENT + member.oid(), member.attachment());
-      member
-          .publications()
+      // Other tools' publications come and go, and are no reason to look at the table again.
+      Maps.filterKeys(member.publications(), name -> name.startsWith(OWN_PUBLICATIONS))
           .forEach((name, listing) -> entries.put(LISTING + member.oid() + " " + name, listing));
     }
     family

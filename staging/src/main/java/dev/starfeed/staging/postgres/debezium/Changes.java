@@ -70,7 +70,7 @@ final class Changes {
   void pass(SourceRecord record) {
     Struct value = (Struct) record.value();
     if (record.topic().equals(TableTopics.TRANSACTIONS)) {
-      if (value.getString("status").equals("END")) {
+      if (BareTransactions.isEnd(value)) {
         commit(record.sourceOffset());
       }
       return;

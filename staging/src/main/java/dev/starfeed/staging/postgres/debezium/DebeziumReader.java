@@ -30,8 +30,9 @@ public record DebeziumReader(String database, int serverVersion, Tables tables)
     Reading reading = new Reading(afterLsn, new Changes(listener, tables), follower);
     try (Engine engine = Engine.start(settings(slot), offset(afterLsn), reading, reading)) {
       long confirmed = 0;
-      while (!follower.isClosing()) {
+      for (boolean last = false; !last; ) {
         reading.throwIfFailedWithin(LOOK_INTERVAL);
+        last = follower.isClosing();
         long loaded = follower.loaded();
         if (loaded != confirmed) {
           engine.confirm(offset(loaded));
@@ -71,6 +72,7 @@ public record DebeziumReader(String database, int serverVersion, Tables tables)
     settings.put("message.prefix.exclude.list", "(?s).*");
     settings.put("topic.naming.strategy", TableTopics.class.getName());
     settings.put("sourceinfo.struct.maker", BareSource.class.getName());
+    settings.put("transaction.metadata.factory", BareTransactions.class.getName());
 
     settings.put("include.unknown.datatypes", "true");
     settings.put("converters", "text");

@@ -63,7 +63,7 @@ final class Reading implements Engine.Records {
     for (SourceRecord record : batch) {
       while (!follower.hasRoom()) {
         if (follower.isClosing()) {
-          throw new InterruptedException();
+          return;
         }
       }
       transaction = record.sourceOffset().get("txId");

@@ -109,11 +109,12 @@ final class PgoutputDecoder {
     long count = message.getInt();
     skip(message, Byte.BYTES);
     require(message.remaining() == count * Integer.BYTES, "list of relations");
+    List<Long> relations = new ArrayList<>();
     while (message.hasRemaining()) {
-      long relation = oid(message);
-      require(widths.containsKey(relation), "known relation");
-      listener.truncate(relation);
+      relations.add(oid(message));
     }
+    require(widths.keySet().containsAll(relations), "known relation");
+    relations.forEach(listener::truncate);
   }
 
   private int width(long relation) throws ProtocolException {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
 import dev.starfeed.staging.change.CopyText;
 import dev.starfeed.staging.change.Row;
 import java.nio.ByteBuffer;
@@ -26,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Seeded messages, sound and damaged, from an encoder that shares no code with the decoder. */
 class PgoutputDecoderTest {
   private static final long RELATION = 4_000_000_000L;
+  private static final int[] EDGES = {0, 1, -1, -2, Integer.MAX_VALUE, Integer.MIN_VALUE};
   private static final List<String> LETTERS = List.of("a", "\\", "\t", "\n", "\r", "N", "é", "🙂");
 
   /** A message, and what a listener must hear of it. */
@@ -64,7 +67,7 @@ class PgoutputDecoderTest {
       int width = random.nextInt(8);
       decode(relation(width));
       byte[] bytes = round % 5 == 0 ? relation(width) : change(random, width).bytes().toByteArray();
-      bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+      bytes = damaged(bytes, random);
       transcript.heard.setLength(0);
       try {
         decode(bytes);
@@ -75,6 +78,24 @@ class PgoutputDecoderTest {
       }
     }
     assertThat(refused).isGreaterThan(1000);
+  }
+
+  private static byte[] damaged(byte[] sound, Random random) {
+    byte[] bytes = sound;
+    for (int blows = 1 + random.nextInt(3); blows > 0; blows--) {
+      int at = random.nextInt(bytes.length);
+      byte[] head = Arrays.copyOf(bytes, at);
+      byte[] tail =
+          Arrays.copyOfRange(bytes, Math.min(bytes.length, at + random.nextInt(5)), bytes.length);
+      byte[] middle =
+          switch (random.nextInt(3)) {
+            case 0 -> Ints.toByteArray(EDGES[random.nextInt(EDGES.length)]);
+            case 1 -> new byte[] {(byte) "IUDCRTKONtnub".charAt(random.nextInt(13))};
+            default -> new byte[] {(byte) random.nextInt()};
+          };
+      bytes = Bytes.concat(head, middle, tail);
+    }
+    return bytes;
   }
 
   private void decode(byte[] message) throws SQLException {
@@ -98,8 +119,11 @@ class PgoutputDecoderTest {
 
   private static Sample change(Random random, int width) {
     Sample sample = new Sample(ByteStreams.newDataOutput(), new StringBuilder());
-    String shape = List.of("IN", "UN", "UKN", "UON", "DK", "DO").get(random.nextInt(6));
+    String shape = List.of("IN", "UN", "UKN", "UON", "DK", "DO", "T", "C").get(random.nextInt(8));
     sample.bytes().writeByte(shape.charAt(0));
+    if (shape.equals("T") || shape.equals("C")) {
+      return shape.equals("T") ? truncate(random, sample) : commit(random, sample);
+    }
     sample.bytes().writeInt((int) RELATION);
     sample.heard().append(shape.charAt(0)).append(RELATION);
     for (int at = 1; at < shape.length(); at++) {
@@ -110,6 +134,30 @@ class PgoutputDecoderTest {
         field(random, sample);
       }
     }
+    return sample;
+  }
+
+  private static Sample truncate(Random random, Sample sample) {
+    int count = 1 + random.nextInt(3);
+    sample.bytes().writeInt(count);
+    sample.bytes().writeByte(random.nextInt(4));
+    for (int index = 0; index < count; index++) {
+      sample.bytes().writeInt((int) RELATION);
+      sample.heard().append('T').append(RELATION);
+    }
+    return sample;
+  }
+
+  private static Sample commit(Random random, Sample sample) {
+    long end = random.nextLong(Long.MAX_VALUE);
+    long seconds = random.nextInt();
+    int micros = random.nextInt(1_000_000);
+    sample.bytes().writeByte(0);
+    sample.bytes().writeLong(random.nextLong());
+    sample.bytes().writeLong(end);
+    sample.bytes().writeLong(seconds * 1_000_000 + micros);
+    sample.heard().append('C').append(end);
+    sample.heard().append(Instant.ofEpochSecond(946_684_800 + seconds, micros * 1000L));
     return sample;
   }
 
@@ -169,7 +217,7 @@ class PgoutputDecoderTest {
 
     @Override
     public void commit(long lsn, Instant time) {
-      hear('C', lsn, Stream.empty());
+      heard.append('C').append(lsn).append(time);
     }
 
     private void hear(char operation, long relation, Stream<Row> rows) {
