@@ -23,6 +23,7 @@ final class Reading implements Engine.Records {
   private final Changes changes;
   private final LogReader.Follower follower;
   private final BlockingQueue<Throwable> firstFailure = new ArrayBlockingQueue<>(1);
+  private volatile boolean followerFailed;
   private boolean streaming;
   private @Nullable Object transaction;
 
@@ -61,13 +62,25 @@ final class Reading implements Engine.Records {
       streaming = true;
     }
     for (SourceRecord record : batch) {
-      while (!follower.hasRoom()) {
-        if (follower.isClosing()) {
-          return;
-        }
+      if (!awaitRoom()) {
+        return;
       }
       transaction = record.sourceOffset().get("txId");
       changes.pass(record);
+    }
+  }
+
+  private boolean awaitRoom() throws InterruptedException {
+    try {
+      while (!follower.hasRoom()) {
+        if (follower.isClosing()) {
+          return false;
+        }
+      }
+      return true;
+    } catch (RuntimeException | Error e) {
+      followerFailed = true;
+      throw e;
     }
   }
 
@@ -82,6 +95,9 @@ final class Reading implements Engine.Records {
     if (failure == null || follower.isClosing()) {
       return;
     }
+    if (followerFailed) {
+      Throwables.throwIfUnchecked(failure);
+    }
     List<Throwable> causes = Throwables.getCausalChain(failure);
     for (Throwable cause : causes) {
       Throwables.throwIfInstanceOf(cause, ProblemException.class);
@@ -91,12 +107,16 @@ final class Reading implements Engine.Records {
         throw sql;
       }
     }
-    // Its own messages may quote a row.
-    Throwable root = Iterables.getLast(causes);
-    throw new BeyondDebezium(
-        String.valueOf(root.getMessage()).contains("differ only by case")
-            ? "Debezium refuses a table with columns that differ only by case"
-            : "Debezium failed with " + root.getClass().getSimpleName(),
-        failure);
+    throw new BeyondDebezium(reason(Iterables.getLast(causes)), failure);
+  }
+
+  /** Debezium's own messages may quote a row. */
+  private static String reason(Throwable root) {
+    if (root instanceof OutOfMemoryError) {
+      return "Debezium needs more memory than there is";
+    }
+    return String.valueOf(root.getMessage()).contains("differ only by case")
+        ? "Debezium refuses a table with columns that differ only by case"
+        : "Debezium failed with " + root.getClass().getSimpleName();
   }
 }
