@@ -34,6 +34,10 @@ public final class Batches {
   private static final long MAX_CHANGES = 500_000;
   private static final Duration BACKLOG_AGE = Duration.ofSeconds(5);
   private static final Duration MAX_GATHERING = Duration.ofSeconds(3);
+
+  /** After this a batch takes only what has been read, and the next is read during its merge. */
+  private static final Duration MAX_WAITING = Duration.ofMillis(600);
+
   private static final Duration GATHERING_PAUSE = Duration.ofMillis(100);
   private static final long FULL_CHUNK_BYTES = 1 << 20;
 
@@ -150,7 +154,8 @@ public final class Batches {
         return null;
       }
       boolean behind =
-          feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE));
+          (feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE)))
+              && watch.elapsed().compareTo(MAX_WAITING) < 0;
       if (behind
           && chunk.tables().stream().mapToLong(rows -> rows.data().length).sum()
               < FULL_CHUNK_BYTES) {

@@ -48,7 +48,8 @@ final class MirrorChanges {
             .ifPresent(
                 copy ->
                     inCopies.put(
-                        old.name(), new MirrorInput(layout, old, copy, List.of(), Set.of())));
+                        old.name(),
+                        new MirrorInput(layout, old, copy, List.of(), List.of(), Set.of())));
         plan(old);
       }
     }

@@ -63,6 +63,10 @@ public record Target(
     return Column.named(columns, column).orElseThrow();
   }
 
+  public Read read(String input) {
+    return reads.stream().filter(read -> read.input().equals(input)).findFirst().orElseThrow();
+  }
+
   /** The columns of the table itself: the query's, and those that Starfeed adds. */
   public List<Column> storedColumns() {
     List<Column> stored = new ArrayList<>();

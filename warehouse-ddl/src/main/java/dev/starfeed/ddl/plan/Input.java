@@ -19,8 +19,12 @@ public sealed interface Input permits MirrorInput, TargetInput {
   /** What the batch changed. */
   WorkTable delta();
 
-  /** These columns and {@code sf$txn} of each changed row, as it was before and after. */
-  Sql changed(List<String> columns);
+  /**
+   * These columns and {@code sf$txn} of each changed row, as it was before and after.
+   *
+   * @param read all the columns that the asking target reads. A change to others need not count
+   */
+  Sql changed(List<String> columns, List<String> read);
 
   /**
    * These columns of every row that was there at some time of the batch. A mirror adds {@code

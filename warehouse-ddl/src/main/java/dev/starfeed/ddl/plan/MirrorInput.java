@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that it replaced, so that together they give the table as of any transaction of the batch.
  *
  * @param copy the {@link PlainCopy} that holds the rows in the mirror's place
+ * @param readings the lists of columns that its readers read
  * @param linked the columns that routes read
  * @param lookups the lists of columns by which replaced rows are looked up
  */
@@ -27,6 +28,7 @@ public record MirrorInput(
     Layout layout,
     Mirror mirror,
     @Nullable Target copy,
+    List<List<String>> readings,
     List<String> linked,
     Set<List<String>> lookups)
     implements Input {
@@ -56,7 +58,7 @@ public record MirrorInput(
 
   /** The same with its rows in a table of its own. */
   public MirrorInput apart() {
-    return new MirrorInput(layout, mirror, null, linked, lookups);
+    return new MirrorInput(layout, mirror, null, readings, linked, lookups);
   }
 
   public boolean bag() {
@@ -111,7 +113,9 @@ public record MirrorInput(
     List<Column> columns = new ArrayList<>(rowColumns());
     remembered().forEach(column -> columns.add(column.renamed(was(column.name()))));
     Stream.of("sf$txn", "sf$was_txn").forEach(name -> columns.add(Column.of(name, "bigint")));
-    Stream.of("sf$live", "sf$was_live", "sf$stored", "sf$last", "sf$differs")
+    Stream.concat(
+            Stream.of("sf$live", "sf$was_live", "sf$stored", "sf$last"),
+            readings.stream().map(this::differs))
         .forEach(name -> columns.add(Column.of(name, "boolean")));
     return new WorkTable(
         "delta " + mirror.name(),
@@ -130,6 +134,11 @@ public record MirrorInput(
                                     Sql.list(lookup, column -> Sql.name(was(column))),
                                     span.test)))
             .toList());
+  }
+
+  /** The delta's column that says whether a change shows in one of the readings. */
+  private String differs(List<String> read) {
+    return "sf$differs" + (readings.indexOf(read) + 1);
   }
 
   /** The replaced rows that lasted for at most so many transactions. */
@@ -161,20 +170,23 @@ public record MirrorInput(
   }
 
   @Override
-  public Sql changed(List<String> columns) {
+  public Sql changed(List<String> columns, List<String> read) {
+    Sql differs = new Sql(differs(read));
     if (leadingKey().containsAll(columns)) {
       return Sql.of(
-          "(SELECT ${columns}sf$txn FROM ${delta} WHERE sf$differs)",
+          "(SELECT ${columns}sf$txn FROM ${delta} WHERE ${differs})",
           each(columns, name -> name),
-          delta().name());
+          delta().name(),
+          differs);
     }
     return Sql.of(
         """
-        (SELECT ${columns}sf$txn FROM ${delta} WHERE sf$differs AND sf$live
-         UNION ALL SELECT ${before}sf$txn FROM ${delta} WHERE sf$differs AND sf$was_live)
+        (SELECT ${columns}sf$txn FROM ${delta} WHERE ${differs} AND sf$live
+         UNION ALL SELECT ${before}sf$txn FROM ${delta} WHERE ${differs} AND sf$was_live)
         """,
         each(columns, name -> name),
         delta().name(),
+        differs,
         each(columns, MirrorInput::was));
   }
 

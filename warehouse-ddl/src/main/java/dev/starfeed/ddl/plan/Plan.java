@@ -43,6 +43,10 @@ public final class Plan {
               layout,
               mirror,
               PlainCopy.of(star, mirror).orElse(null),
+              star.readersOf(name).stream()
+                  .map(reader -> reader.read(name).used())
+                  .distinct()
+                  .toList(),
               lookups.linked(name),
               lookups.ofReplacedRows(name)));
     }

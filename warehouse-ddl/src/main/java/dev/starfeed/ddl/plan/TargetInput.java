@@ -45,7 +45,7 @@ public record TargetInput(
   }
 
   @Override
-  public Sql changed(List<String> columns) {
+  public Sql changed(List<String> columns, List<String> read) {
     return delta().name();
   }
 

@@ -1,9 +1,12 @@
 package dev.starfeed.ddl.statement;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reduces a staging table to the changes that count, and applies them to the mirror. */
@@ -48,7 +51,7 @@ public record Dedupe(MirrorInput input) {
         """
         INSERT INTO ${delta}
         SELECT ${row}, ${before}latest.sf$txn, stored.sf$txn,
-               latest.sf$op <> 'D', stored.sf$txn IS NOT NULL, stored.sf$txn IS NOT NULL, true, true
+               latest.sf$op <> 'D', stored.sf$txn IS NOT NULL, stored.sf$txn IS NOT NULL, true${shows}
         FROM ${latest} AS latest
         LEFT JOIN ${mirror} AS stored ON ${sameRow}
         WHERE CASE WHEN stored.sf$txn IS NULL THEN latest.sf$op <> 'D'
@@ -57,6 +60,11 @@ public record Dedupe(MirrorInput input) {
         input.delta().name(),
         Rows.of("latest", columns()),
         Rows.each(input.remembered(), column -> Rows.column("stored", column.name())),
+        shows(
+            read ->
+                Sql.of(
+                    "stored.sf$txn IS NULL OR latest.sf$op = 'D' OR ${differs}",
+                    Rows.differ("stored", "latest", read))),
         latest(staged),
         stored,
         Rows.equal("stored", "latest", input.leadingKey()),
@@ -68,7 +76,7 @@ public record Dedupe(MirrorInput input) {
     return Sql.of(
         """
         INSERT INTO ${delta}
-        SELECT *, sf$live <> sf$was_live OR sf$live AND ${differs}
+        SELECT *${shows}
         FROM (
           SELECT ${row}, ${before}latest.sf$txn,
                  coalesce(lag(latest.sf$txn) OVER history, stored.sf$txn) AS sf$was_txn,
@@ -82,8 +90,13 @@ public record Dedupe(MirrorInput input) {
         ) AS versions
         """,
         input.delta().name(),
-        Rows.differ(
-            Sql.names(values), Sql.list(values, column -> Sql.name(MirrorInput.was(column)))),
+        shows(
+            read ->
+                Sql.of(
+                    "sf$live <> sf$was_live OR sf$live AND ${differs}",
+                    Rows.differ(
+                        Sql.names(read),
+                        Sql.list(read, column -> Sql.name(MirrorInput.was(column)))))),
         Rows.of("latest", columns()),
         Rows.each(
             values,
@@ -97,6 +110,14 @@ public record Dedupe(MirrorInput input) {
         stored,
         Rows.equal("stored", "latest", input.leadingKey()),
         Rows.of("latest", input.leadingKey()));
+  }
+
+  /** Whether a change shows to each reader, which spares the others its keys. */
+  private Sql shows(Function<List<String>, Sql> inColumns) {
+    return new Sql(
+        input.readings().stream()
+            .map(read -> ",\n       " + inColumns.apply(read))
+            .collect(joining()));
   }
 
   /** Updates and deletes the rows that the mirror has. */

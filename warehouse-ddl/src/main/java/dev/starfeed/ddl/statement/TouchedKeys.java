@@ -98,7 +98,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
       Input input = plan.input(name);
       Sql rows = input.table();
       if (item.equals(route.seed())) {
-        rows = input.changed(route.columnsOf(item));
+        rows = input.changed(route.columnsOf(item), upkeep.target().read(name).used());
       } else if (changed.contains(name)
           && (timed || upkeep.reach().needsReplacedRows(route, item))) {
         rows = input.possible(route.columnsOf(item));
