@@ -13,6 +13,7 @@ import dev.starfeed.ddl.plan.PlainCopy;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
+import dev.starfeed.ddl.statement.CopyTable;
 import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
@@ -110,8 +111,8 @@ final class MirrorChanges {
           && !copied.contains(old.tableName())
           && !staysInCopy(old, rebuilt)) {
         session.run(
-            new MirrorTable(old)
-                .restore(
+            new CopyTable(old)
+                .restoreMirror(
                     Migration.damaged(session, layout, List.of(requireNonNull(old.copy())))
                         .isEmpty()));
       }
@@ -134,15 +135,15 @@ final class MirrorChanges {
   List<Target> swap(Set<String> created) {
     List<Target> filled = new ArrayList<>();
     for (String name : copied) {
-      MirrorTable table = new MirrorTable(input(name));
       Target copy = input(name).copy();
       if (copy != null && created.contains(copy.name())) {
+        CopyTable table = new CopyTable(input(name));
         // The schema's default privileges reach only the tables that are created in it.
         session.run(session.strings(table.findGrants()).stream().map(Sql::new).toList());
         session.run(table.becomeCopy());
         filled.add(copy);
       } else {
-        session.run(table.swap());
+        session.run(new MirrorTable(input(name)).swap());
       }
     }
     return filled;

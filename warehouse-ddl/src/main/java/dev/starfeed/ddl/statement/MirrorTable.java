@@ -1,6 +1,5 @@
 package dev.starfeed.ddl.statement;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
@@ -21,7 +20,7 @@ public record MirrorTable(MirrorInput input) {
     return input.layout().own(nextName());
   }
 
-  private String nextName() {
+  String nextName() {
     return Sql.fitted(NEXT_PREFIX + input.tableName());
   }
 
@@ -31,7 +30,7 @@ public record MirrorTable(MirrorInput input) {
     return copy == null ? create(next()) : new TargetTable(input.layout(), copy).create(next());
   }
 
-  private Sql create(Sql table) {
+  Sql create(Sql table) {
     List<String> required = input.bag() ? List.of() : input.leadingKey();
     return Sql.of(
         "CREATE TABLE ${next} (${columns}sf$txn bigint NOT NULL DEFAULT 0)",
@@ -56,7 +55,7 @@ public record MirrorTable(MirrorInput input) {
         : Sql.of("COPY ${next} (${columns}) FROM STDIN", next(), Sql.names(copied()));
   }
 
-  private List<String> copied() {
+  List<String> copied() {
     List<String> columns = new ArrayList<>(Column.names(input.mirror().columns()));
     if (input.inParts()) {
       columns.add(MirrorInput.PART.name());
@@ -96,51 +95,17 @@ public record MirrorTable(MirrorInput input) {
     return statements;
   }
 
-  private Sql own() {
+  Sql own() {
     return input.apart().table();
   }
 
-  private Sql addKey() {
+  Sql addKey() {
     return Sql.of(
         "ALTER TABLE ${mirror} ADD PRIMARY KEY (${key})", own(), Sql.names(input.leadingKey()));
   }
 
   public Sql drop() {
     return Sql.of("DROP TABLE IF EXISTS ${mirror}", own());
-  }
-
-  /** Makes a mirror from the plain copy that has stood in for it, or an empty one. */
-  public List<Sql> restore(boolean withRows) {
-    Sql fill =
-        Sql.of(
-            "INSERT INTO ${mirror} (${columns}) SELECT ${columns} FROM ${copy}",
-            own(),
-            Sql.names(copied()),
-            input.table());
-    return withRows ? List.of(create(own()), fill, addKey()) : List.of(create(own()), addKey());
-  }
-
-  /** Gives the statements that grant on the new copy what has been granted on the plain copy. */
-  public Sql findGrants() {
-    return Sql.of(
-        """
-        SELECT format('GRANT %s ON %s TO %s%s', privilege_type, ${next}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
-                      CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
-        FROM pg_class, aclexplode(relacl) WHERE oid = ${copy}::regclass AND grantee <> relowner
-        """,
-        Sql.literal(next().text()), Sql.literal(input.table().text()));
-  }
-
-  /** Puts the new copy in the place of a plain copy that has only just been created. */
-  public List<Sql> becomeCopy() {
-    String schema = input.layout().schema();
-    return List.of(
-        Sql.of("DROP TABLE ${copy}", input.table()),
-        Sql.of("ALTER TABLE ${next} SET SCHEMA ${schema}", next(), Sql.name(schema)),
-        Sql.of(
-            "ALTER TABLE ${moved} RENAME TO ${name}",
-            Sql.name(schema, nextName()),
-            Sql.name(requireNonNull(input.copy()).name())));
   }
 
   /** Gives the keys of the rows in which the mirror and the new copy differ. */
