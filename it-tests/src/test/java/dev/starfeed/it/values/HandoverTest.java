@@ -35,6 +35,21 @@ class HandoverTest {
   }
 
   @Test
+  void anUnpublishedNamesakeInAnotherCaseHidesNothing() {
+    project.source().run("CREATE TABLE \"A\" (id int); CREATE TABLE \"(,\" (id int)");
+    assertThat(load("id int PRIMARY KEY", "INSERT INTO a VALUES (1)")).doesNotContain(HANDOVER);
+  }
+
+  @Test
+  void aTableThatBorrowedTheNameOfAnUnpublishedOne() {
+    project.source().run("CREATE TABLE spare (id int)");
+    String swap =
+        "ALTER TABLE a RENAME TO c; ALTER TABLE spare RENAME TO a; ALTER TABLE c RENAME TO spare;";
+    assertThat(load("id int PRIMARY KEY", swap + "INSERT INTO spare VALUES (1);" + swap))
+        .contains(HANDOVER);
+  }
+
+  @Test
   void insideATransactionOfAWholeRowsTable() {
     assertThat(
             load(

@@ -3,6 +3,7 @@ package dev.starfeed.staging.postgres;
 import com.google.common.base.Throwables;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.staging.postgres.catalog.LoggedNames;
+import dev.starfeed.staging.postgres.catalog.Queries;
 import dev.starfeed.staging.postgres.debezium.BeyondDebezium;
 import dev.starfeed.staging.postgres.debezium.DebeziumReader;
 import dev.starfeed.staging.postgres.log.LogReader;
@@ -10,6 +11,7 @@ import dev.starfeed.staging.postgres.log.PgoutputReader;
 import dev.starfeed.staging.postgres.log.Relay;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +39,11 @@ record ReaderChoice(PostgresSource.Reader configured, String database) {
         new DebeziumReader(
             database,
             connection.getMetaData().getDatabaseMajorVersion(),
+            Queries.one(
+                connection,
+                "SELECT setting::bigint FROM pg_settings WHERE name = 'wal_sender_timeout'",
+                row -> Duration.ofMillis(row.getLong(1))),
+            names.strangers(connection),
             (schema, table) -> catalog.get(session -> names.oid(session, schema, table)));
     return (name, afterLsn, listener, follower) -> {
       Relay relay = new Relay(listener, afterLsn);

@@ -19,6 +19,7 @@ record Slot(String name, String where) {
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
   private static final long CHEAP_PEEK_BYTES = 32 << 20;
+  private static final long CHEAP_REREAD_BYTES = 512 << 20;
   private static final int CHEAP_PEEK_MESSAGES = 1000;
   private static final String PEEK =
       """
@@ -144,7 +145,12 @@ record Slot(String name, String where) {
 
   /** Whether a quick look shows that no table changed up to a place. In doubt, it says no. */
   boolean isQuietThrough(Connection connection, long lsn) throws SQLException {
-    return state(connection).filter(state -> lsn - state.restart() < CHEAP_PEEK_BYTES).isPresent()
+    return state(connection)
+            .filter(
+                state ->
+                    lsn - state.confirmed() < CHEAP_PEEK_BYTES
+                        && lsn - state.restart() < CHEAP_REREAD_BYTES)
+            .isPresent()
         && one(
             connection,
             "SELECT count(*), count(*) FILTER (WHERE chr(get_byte(data, 0)) NOT IN ('B', 'C', 'M'))"

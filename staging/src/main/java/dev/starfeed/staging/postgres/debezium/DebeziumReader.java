@@ -1,23 +1,35 @@
 package dev.starfeed.staging.postgres.debezium;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.starfeed.staging.debezium.Engine;
 import dev.starfeed.staging.postgres.log.LogListener;
 import dev.starfeed.staging.postgres.log.LogReader;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 /**
  * Reads the records of Debezium's PostgreSQL connector. It ends with {@link BeyondDebezium} before
  * the first that it cannot vouch for.
  *
  * @param serverVersion the source's major version
+ * @param serverPatience how long the server waits for a sign of life; zero for ever
+ * @param strangers tables that it need not know, as {@code schema.table}
  */
-public record DebeziumReader(String database, int serverVersion, Tables tables)
+public record DebeziumReader(
+    String database,
+    int serverVersion,
+    Duration serverPatience,
+    List<String> strangers,
+    Tables tables)
     implements LogReader {
   private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
+  private static final long LONGEST_STATUS_MILLIS = 5000;
 
   /** Debezium knows a table only by the name that it had when the change was made. */
   public interface Tables {
@@ -47,6 +59,23 @@ public record DebeziumReader(String database, int serverVersion, Tables tables)
     return new Engine.Start(Map.of("lsn", lsn, "lsn_commit", lsn));
   }
 
+  /** Each status also holds the reading up for a query, so it is sent no more than needed. */
+  private long statusMillis() {
+    long quarter = (serverPatience.toMillis() + 3) / 4;
+    return quarter == 0 ? LONGEST_STATUS_MILLIS : Math.min(LONGEST_STATUS_MILLIS, quarter);
+  }
+
+  /** At its start, Debezium asks three questions about every table that is not excluded. */
+  private String excluded() {
+    return Stream.concat(
+            Stream.of("(pg_catalog|information_schema)[.][^.]*"),
+            strangers.stream()
+                .filter(name -> name.matches("\\w+[.]\\w+"))
+                .map(name -> name.replace(".", "[.]")))
+        .map(pattern -> "(?-i)" + pattern)
+        .collect(joining(","));
+  }
+
   private Properties settings(String slot) {
     Properties settings = new Properties();
     settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
@@ -57,7 +86,7 @@ public record DebeziumReader(String database, int serverVersion, Tables tables)
     settings.put("publication.autocreate.mode", "disabled");
     settings.put("snapshot.mode", "configuration_based");
     settings.put("snapshot.mode.configuration.based.start.stream", "true");
-    settings.put("status.update.interval.ms", Long.toString(STATUS_INTERVAL.toMillis()));
+    settings.put("status.update.interval.ms", Long.toString(statusMillis()));
 
     // Its sessions are opened by the source, so that they are pinned and it never has the password.
     settings.put("database.connection.factory.class", SourceConnections.class.getName());
@@ -68,6 +97,7 @@ public record DebeziumReader(String database, int serverVersion, Tables tables)
 
     // Every published change and commit, and nothing else.
     settings.put("table.ignore.builtin", "false");
+    settings.put("table.exclude.list", excluded());
     settings.put("provide.transaction.metadata", "true");
     settings.put("message.prefix.exclude.list", "(?s).*");
     settings.put("topic.naming.strategy", TableTopics.class.getName());

@@ -2,16 +2,12 @@ package dev.starfeed.staging.postgres.log;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 
 /** Opens a slot and decodes its messages, at the follower's pace. */
 public interface LogReader {
   /** Returns once the follower has had enough, with its connections closed. */
   void read(String slot, long afterLsn, LogListener listener, Follower follower)
       throws SQLException, InterruptedException;
-
-  /** How often a reader shows the server that it is alive, whether it reads or waits. */
-  Duration STATUS_INTERVAL = Duration.ofMillis(500);
 
   /** Drives the reading. */
   interface Follower {

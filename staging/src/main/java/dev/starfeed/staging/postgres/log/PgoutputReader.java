@@ -14,6 +14,7 @@ import org.postgresql.replication.PGReplicationStream;
 public final class PgoutputReader implements LogReader {
   private static final int MESSAGES_PER_STEP = 1000;
   private static final Duration LONGEST_NAP = Duration.ofMillis(20);
+  private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
 
   @Override
   public void read(String slot, long afterLsn, LogListener listener, Follower follower)

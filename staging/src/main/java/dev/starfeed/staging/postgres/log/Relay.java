@@ -2,6 +2,8 @@ package dev.starfeed.staging.postgres.log;
 
 import com.google.common.base.Throwables;
 import com.google.common.base.VerifyException;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.starfeed.staging.change.Row;
 import java.time.Instant;
 import java.util.List;
@@ -13,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Relay implements LogListener {
   private final LogListener listener;
+
+  // By relation, since a reader may leave out whole tables that nobody captures.
+  private final Multiset<Long> passed = HashMultiset.create();
+  private final Multiset<Long> toSkip = HashMultiset.create();
   private long lastCommit;
-  private long passed;
-  private long toSkip;
   private boolean inListener;
 
   public Relay(LogListener listener, long afterLsn) {
@@ -35,8 +39,7 @@ public final class Relay implements LogListener {
 
   /** Returns the place after which the next reader must start. */
   public long rewind() {
-    toSkip = passed;
-    passed = 0;
+    toSkip.addAll(passed);
     return lastCommit;
   }
 
@@ -49,7 +52,7 @@ public final class Relay implements LogListener {
 
   @Override
   public void insert(long relation, Row row) {
-    if (enter()) {
+    if (enter(relation)) {
       listener.insert(relation, row);
     }
     inListener = false;
@@ -57,7 +60,7 @@ public final class Relay implements LogListener {
 
   @Override
   public void update(long relation, @Nullable Row old, Row row) {
-    if (enter()) {
+    if (enter(relation)) {
       listener.update(relation, old, row);
     }
     inListener = false;
@@ -65,7 +68,7 @@ public final class Relay implements LogListener {
 
   @Override
   public void delete(long relation, Row old) {
-    if (enter()) {
+    if (enter(relation)) {
       listener.delete(relation, old);
     }
     inListener = false;
@@ -73,7 +76,7 @@ public final class Relay implements LogListener {
 
   @Override
   public void truncate(long relation) {
-    if (enter()) {
+    if (enter(relation)) {
       listener.truncate(relation);
     }
     inListener = false;
@@ -85,13 +88,13 @@ public final class Relay implements LogListener {
     listener.commit(lsn, time);
     inListener = false;
     lastCommit = lsn;
-    passed = 0;
-    toSkip = 0;
+    passed.clear();
+    toSkip.clear();
   }
 
   /** Whether this change is new to the listener. */
-  private boolean enter() {
+  private boolean enter(long relation) {
     inListener = true;
-    return ++passed > toSkip;
+    return !toSkip.remove(relation) && passed.add(relation);
   }
 }
