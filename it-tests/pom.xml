@@ -63,6 +63,13 @@
       <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
+    <!-- For Debezium's flattening. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-transforms</artifactId>
+      <version>4.3.1</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The broker, in the version of the clients that come with Debezium. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -1,5 +1,9 @@
 package dev.starfeed.it.rig;
 
+import java.time.Duration;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Futures;
 import java.util.HashMap;
@@ -55,6 +59,10 @@ public abstract class Broker {
   public void createTopic(String name, int partitions) {
     Futures.getUnchecked(
         admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    // A producer whose first batch is refused for want of a leader, and whose second is not, is stuck.
+    Map<TopicPartition, OffsetSpec> all = new HashMap<>();
+    for (int partition = 0; partition < partitions; partition++) { all.put(new TopicPartition(name, partition), OffsetSpec.latest()); }
+    Await.until(() -> assertThat(admin().listOffsets(all).all()).succeedsWithin(Duration.ofSeconds(30)));
   }
 
   public KafkaProducer<byte[], byte[]> producer(Map<String, String> settings) {

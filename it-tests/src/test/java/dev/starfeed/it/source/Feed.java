@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.it.rig.Script;
 import dev.starfeed.staging.change.Chunk;
@@ -71,8 +73,12 @@ public abstract class Feed implements AutoCloseable {
   /** All columns of some tables. */
   public List<Capture> describe(String... tables) {
     return source.describe(Stream.of(tables).map(this::name).toList()).stream()
-        .map(table -> new Capture(table, table.columns(), true))
+        .map(table -> new Capture(table, captured(table), true))
         .toList();
+  }
+
+  protected List<SourceColumn> captured(SourceTable table) {
+    return table.columns();
   }
 
   /** Publishes the tables and subscribes, leaving the snapshot open. */

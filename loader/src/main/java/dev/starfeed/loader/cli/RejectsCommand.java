@@ -1,46 +1,109 @@
 package dev.starfeed.loader.cli;
 
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.engine.SideSession;
+import dev.starfeed.loader.job.Task;
+import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.print.TextTable;
+import dev.starfeed.loader.print.Words;
 import dev.starfeed.loader.warehouse.Reject;
+import dev.starfeed.loader.warehouse.State;
+import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "rejects",
-    description =
-        "List the keys that are held back, and why. Each loads by itself once the source is fixed.",
+    description = "List the keys and messages that are held back, and why.",
     footerHeading = Starfeed.EXAMPLES,
-    footer = {"  starfeed rejects", "  starfeed rejects --json"})
-final class RejectsCommand extends PipelineCommand {
+    footer = {"  starfeed rejects", "  starfeed rejects --json", "  starfeed rejects --retry"})
+final class RejectsCommand extends TaskCommand {
+  private static final int SHOWN_CHARACTERS = 120;
+
   @Option(names = "--json", description = "Print them as a JSON array.")
   private boolean json;
 
+  @Option(names = "--retry", description = "First try the unreadable messages again, and load.")
+  private boolean retry;
+
+  @Option(
+      names = "--discard",
+      description = "First forget the unreadable messages and rows; after --retry, those left.")
+  private boolean discard;
+
   @Override
-  int run(Pipeline pipeline, PipelineFile file, Shell shell) {
-    List<Reject> rejects = pipeline.rejects();
+  public Integer call() {
+    PipelineFile file = starfeed.readFile();
+    Shell shell = starfeed.shell();
+    if (retry) {
+      // A source tries them again whenever it begins to read.
+      perform(file, Task.CATCH_UP);
+    }
+    try (Pipeline pipeline = Pipeline.open(file, new Observer() {});
+        SideSession side = new SideSession(pipeline, file)) {
+      shell.stop().whenRequested(pipeline::stop);
+      if (discard) {
+        shell
+            .err()
+            .println("Discarded " + Words.count(side.get(RejectsCommand::discard), "reject"));
+      }
+      List<Reject> rejects = pipeline.rejects();
+      print(rejects, shell.out());
+      return retry && !rejects.isEmpty() ? Exit.REJECTS : Exit.DONE;
+    }
+  }
+
+  private static long discard(State state) {
+    return state.exists()
+        ? state
+            .session()
+            .run(
+                Sql.of(
+                    "DELETE FROM ${rejects} WHERE source IS NOT NULL",
+                    state.layout().own(Rejects.TABLE)))
+        : 0;
+  }
+
+  private void print(List<Reject> rejects, PrintWriter out) {
     if (json) {
-      Json.print(rejects, shell.out());
+      Json.print(rejects, out);
     } else if (rejects.isEmpty()) {
-      shell.out().println("Nothing is held back.");
+      out.println("Nothing is held back.");
     } else {
-      TextTable table =
-          new TextTable(shell.out(), List.of("table", "key", "since", "reason"), Set.of());
-      rejects.forEach(
-          reject ->
-              table.add(
-                  List.of(
-                      reject.target(),
-                      reject.key(),
-                      reject.listedAt().truncatedTo(ChronoUnit.SECONDS).toString(),
-                      reject.reason())));
+      List<String> titles = new ArrayList<>(List.of("table", "key", "since", "reason"));
+      if (rejects.stream().anyMatch(reject -> reject.content() != null)) {
+        titles.add("content");
+      }
+      TextTable table = new TextTable(out, titles, Set.of());
+      for (Reject reject : rejects) {
+        table.add(
+            List.of(
+                    reject.target(),
+                    reject.key(),
+                    reject.listedAt().truncatedTo(ChronoUnit.SECONDS).toString(),
+                    reject.reason(),
+                    excerpt(Objects.requireNonNullElse(reject.content(), "")))
+                .subList(0, titles.size()));
+      }
       table.flush();
     }
-    return Exit.DONE;
+  }
+
+  /** A message with a schema begins with that, and what differs follows. */
+  private static String excerpt(String content) {
+    int payload = content.startsWith("{\"schema\":") ? content.indexOf("\"payload\":") : -1;
+    String shown = payload < 0 ? content : "..." + content.substring(payload);
+    return shown.codePointCount(0, shown.length()) <= SHOWN_CHARACTERS
+        ? shown
+        : shown.substring(0, shown.offsetByCodePoints(0, SHOWN_CHARACTERS)) + "...";
   }
 }

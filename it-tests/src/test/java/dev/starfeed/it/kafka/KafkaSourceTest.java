@@ -1,0 +1,96 @@
+package dev.starfeed.it.kafka;
+
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.source.Versions;
+import dev.starfeed.it.rig.Broker;
+import dev.starfeed.it.rig.Connector;
+import dev.starfeed.it.rig.Database;
+import dev.starfeed.it.rig.Server;
+import dev.starfeed.it.source.Feed;
+import dev.starfeed.it.source.HeapMemory;
+import dev.starfeed.it.source.SourceContract;
+import dev.starfeed.staging.kafka.KafkaSettings;
+import dev.starfeed.staging.kafka.KafkaSource;
+import dev.starfeed.staging.kafka.event.ColumnType;
+import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The contract, through a real connector and its transaction topic. */
+class KafkaSourceTest extends SourceContract<KafkaSourceTest.TopicFeed> {
+  @Override
+  protected TopicFeed open() {
+    Database database = Server.shared().createDatabase("source");
+    return new TopicFeed(
+        database,
+        new Connector(Broker.shared(), database).set("provide.transaction.metadata", "true"),
+        new HeapMemory());
+  }
+
+  static final class TopicFeed extends Feed {
+    private final Database database;
+    private final Connector connector;
+
+    TopicFeed(Database database, Connector connector, HeapMemory memory) {
+      super(source(connector, memory), "starfeed_" + database.name(), memory);
+      this.database = database;
+      this.connector = connector;
+    }
+
+    private static Source source(Connector connector, HeapMemory memory) {
+      return new KafkaSource(
+          new SourceContext("shop", "source shop", Path.of("."), ZoneOffset.UTC, memory),
+          new KafkaSettings(
+              Broker.shared().servers(),
+              Map.of(),
+              null,
+              connector.transactionTopic(),
+              List.of(table(connector, "item", "name"), table(connector, "doc", "body"))));
+    }
+
+    /** Declared, as its topic may be empty. */
+    private static TopicTable table(Connector connector, String name, String text) {
+      Map<String, ColumnType> columns = new LinkedHashMap<>();
+      columns.put("id", ColumnType.parse("integer"));
+      columns.put(text, ColumnType.parse("text"));
+      return new TopicTable(
+          new TableName("shop", "shop", name), name, connector.topic(name), List.of("id"), columns);
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+      return database.connect();
+    }
+
+    @Override
+    protected TableName name(String table) {
+      return new TableName("shop", "shop", table);
+    }
+
+    @Override
+    protected List<SourceColumn> captured(SourceTable table) {
+      return table.columns().stream().filter(column -> !column.equals(Versions.COLUMN)).toList();
+    }
+
+    @Override
+    public void settle() {
+      connector.settle();
+    }
+
+    @Override
+    public void close() {
+      super.close();
+      connector.close();
+      database.close();
+    }
+  }
+}

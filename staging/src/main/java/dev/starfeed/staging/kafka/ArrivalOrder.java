@@ -1,0 +1,122 @@
+package dev.starfeed.staging.kafka;
+
+import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.Provenance;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies messages in the order in which they reached Kafka. Neighbours from one source transaction
+ * commit together, and so do the rows of a snapshot.
+ */
+final class ArrivalOrder implements Order {
+  private static final int MAX_COPIED_AT_ONCE = 100_000;
+  private static final String COPY = "copy";
+  private static final String NEW_KEY = "__debezium.newkey";
+
+  /**
+   * How long the delete of a key that has changed waits for its insert, which may need its values.
+   */
+  private static final Duration MOVE_PATIENCE = Duration.ofSeconds(2);
+
+  private final List<Lane> lanes;
+  private final Consumer<Instant> commit;
+  private boolean open;
+  private @Nullable Object group;
+  private long time;
+  private int size;
+  private @Nullable Instant movingSince;
+
+  ArrivalOrder(List<Lane> lanes, Consumer<Instant> commit) {
+    this.lanes = lanes;
+    this.commit = commit;
+  }
+
+  @Override
+  public boolean step() {
+    return step((inlet, message) -> true);
+  }
+
+  /** Takes the earliest of the first messages that are due. */
+  boolean step(java.util.function.BiPredicate<Inlet, Message> due) {
+    Lane lane = null;
+    Inlet inlet = null;
+    Message first = null;
+    for (Lane candidate : lanes) {
+      for (Inlet its : candidate.track.inlets) {
+        Message head = its.head();
+        if (head != null && due.test(its, head) && (first == null || precedes(head, first))) {
+          lane = candidate;
+          inlet = its;
+          first = head;
+        }
+      }
+    }
+    if (lane == null || inlet == null || first == null) {
+      return false;
+    }
+    join(first);
+    inlet.pop();
+    lane.apply(inlet, first);
+    return true;
+  }
+
+  private static boolean precedes(Message one, Message other) {
+    if (one.record.timestamp() != other.record.timestamp()) {
+      return one.record.timestamp() < other.record.timestamp();
+    } else if (one.event == null || other.event == null) {
+      return one.event == null;
+    } else if (one.event.copied() != other.event.copied()) {
+      return one.event.copied();
+    }
+    Provenance own = one.event.provenance();
+    Provenance its = other.event.provenance();
+    return own.major() != its.major() ? own.major() < its.major() : own.minor() < its.minor();
+  }
+
+  private void join(Message message) {
+    Event event = message.event;
+    if (event == null && open && (group != null || movingSince != null)) {
+      return;
+    }
+    boolean copied = event != null && event.copied();
+    Object its = event == null ? null : copied ? COPY : event.provenance().group();
+    boolean together =
+        its != null
+            && its.equals(group)
+            && (copied ? size < MAX_COPIED_AT_ONCE : time == message.time());
+    if (!together && (movingSince == null || message.header(NEW_KEY) != null)) {
+      close();
+    }
+    open = true;
+    group = its;
+    time = message.time();
+    size++;
+    movingSince =
+        event != null
+                && event.operation() == Event.Operation.DELETE
+                && message.header(NEW_KEY) != null
+            ? Instant.now()
+            : null;
+  }
+
+  @Override
+  public boolean midway() {
+    return movingSince != null && movingSince.plus(MOVE_PATIENCE).isAfter(Instant.now());
+  }
+
+  /** Commits what is open. */
+  void close() {
+    if (open) {
+      commit.accept(Instant.EPOCH.plus(time, ChronoUnit.MICROS));
+    }
+    open = false;
+    group = null;
+    size = 0;
+    movingSince = null;
+  }
+}

@@ -1,0 +1,263 @@
+package dev.starfeed.staging.kafka;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.source.Versions;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.kafka.event.Shape;
+import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.kafka.wire.Registry;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Debezium's events on Kafka topics. The brokers keep nothing for it but a group's offsets. */
+public final class KafkaSource implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
+  private static final String GROUP = "group.id";
+
+  private final SourceContext context;
+  private final KafkaSettings settings;
+  private final Cluster cluster;
+  private final Topics topics;
+  private final Map<TableName, Shape> shapes = new HashMap<>();
+  private List<TableName> published = List.of();
+
+  public KafkaSource(SourceContext context, KafkaSettings settings) {
+    this.context = context;
+    this.settings = settings;
+    cluster = new Cluster(settings, context.where());
+    topics =
+        new Topics(context, settings, cluster, new Registry(settings.registry(), context.where()));
+  }
+
+  @Override
+  public List<Listed> relations() {
+    return settings.tables().stream().map(table -> new Listed(table.name(), true, null)).toList();
+  }
+
+  @Override
+  public List<SourceTable> describe(Collection<TableName> tables) {
+    return shapes(tables).stream().map(Shape::describe).toList();
+  }
+
+  /** Of those that the file still has. */
+  private List<Shape> shapes(Collection<TableName> tables) {
+    List<Shape> unseen =
+        settings.tables().stream()
+            .filter(table -> tables.contains(table.name()) && !shapes.containsKey(table.name()))
+            .map(
+                table ->
+                    new Shape(table, context.memory().stored(table.name()).map(Capture::table)))
+            .toList();
+    if (!unseen.isEmpty()) {
+      Sample.take(topics, unseen);
+      unseen.forEach(shape -> shapes.put(shape.table().name(), shape));
+    }
+    return tables.stream().map(shapes::get).filter(Objects::nonNull).toList();
+  }
+
+  /** Null if the file no longer has the table, or has it with another topic or key. */
+  private @Nullable Shape shapeOf(Capture capture) {
+    return shapes(List.of(capture.name())).stream()
+        .filter(shape -> shape.id() == capture.table().id())
+        .findFirst()
+        .orElse(null);
+  }
+
+  @Override
+  public List<String> alwaysCaptured(TableName table) {
+    return List.of(Versions.COLUMN.name());
+  }
+
+  @Override
+  public List<Problem> check(List<Capture> captures) {
+    try {
+      topics.extents();
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      return e.problems();
+    }
+    List<Problem> problems = new ArrayList<>();
+    for (Capture capture : captures) {
+      Optional.ofNullable(shapeOf(capture))
+          .flatMap(shape -> shape.doubts(capture))
+          .ifPresent(problems::add);
+    }
+    return problems;
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    Extents extents = topics.extents();
+    List<Problem> warnings = new ArrayList<>();
+    for (TopicTable table : settings.tables()) {
+      missing(table.topic(), extents, table.where()).ifPresent(warnings::add);
+      if (!extents.of(table.topic()).whole()) {
+        warnings.add(
+            Problem.setup(
+                "The start of topic "
+                    + table.topic()
+                    + " is gone, so a first load has only the rows that have changed since",
+                table.where(),
+                "Have Debezium take a new snapshot, and give the topic cleanup.policy=compact"));
+      }
+    }
+    if (settings.transactions() != null) {
+      missing(settings.transactions(), extents, context.where()).ifPresent(warnings::add);
+    }
+    return warnings;
+  }
+
+  private Optional<Problem> missing(String topic, Extents extents, String where) {
+    return extents.of(topic).id().isEmpty()
+        ? Optional.of(
+            Problem.setup(
+                "There is no topic " + topic + " yet",
+                where,
+                Spelling.nearest(topic, List.copyOf(cluster.topics()))
+                    .map(name -> "Did you mean " + name + "?")
+                    .orElse("Check its name. Debezium makes a topic with its first message")))
+        : Optional.empty();
+  }
+
+  @Override
+  public void publish(String subscription, List<SourceTable> tables) {
+    published = tables.stream().map(SourceTable::name).toList();
+  }
+
+  @Override
+  public Optional<Snapshot> subscribeFromStart(String subscription) {
+    return Optional.of(snapshot(TopicSnapshot.Purpose.FROM_START));
+  }
+
+  @Override
+  public Snapshot subscribe(String subscription) {
+    return snapshot(TopicSnapshot.Purpose.SUBSCRIBE);
+  }
+
+  @Override
+  public Snapshot snapshot(String subscription) {
+    return snapshot(TopicSnapshot.Purpose.FOLLOWED);
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    return snapshot(TopicSnapshot.Purpose.ALONE);
+  }
+
+  private Snapshot snapshot(TopicSnapshot.Purpose purpose) {
+    return new TopicSnapshot(
+        topics, purpose, published, table -> Iterables.getOnlyElement(shapes(List.of(table))));
+  }
+
+  @Override
+  public Optional<Problem> lost(String subscription, Position position) {
+    Progress read = Progress.after(position, context.memory());
+    Extents extents = topics.extents();
+    List<Problem> losses = new ArrayList<>();
+    for (TopicTable table : settings.tables()) {
+      Progress.Table its = read.tables().get(table.name().name());
+      if (its != null && its.offsets().topic().equals(table.topic())) {
+        Retention.lost(its.offsets(), extents, table.where())
+            .filter(loss -> context.memory().stored(table.name()).isPresent())
+            .ifPresent(losses::add);
+      }
+    }
+    Progress.Offsets ends = read.transactions();
+    if (ends != null && ends.topic().equals(settings.transactions())) {
+      Retention.lost(ends, extents, context.where()).ifPresent(losses::add);
+    }
+    return losses.stream().findFirst();
+  }
+
+  @Override
+  public Set<TableName> stale(String subscription, List<Capture> captures) {
+    Set<TableName> stale = new HashSet<>();
+    for (Capture capture : captures) {
+      Shape shape = shapeOf(capture);
+      if (shape != null && shape.misread(capture)) {
+        stale.add(capture.name());
+      }
+    }
+    return stale;
+  }
+
+  /** Only reading can show a table to have changed, and that throws {@link DescriptionChanged}. */
+  @Override
+  public String catalogVersion(String subscription, List<Capture> captures) {
+    return "";
+  }
+
+  @Override
+  public Position barrier() {
+    return new Position(Progress.write(topics.extents()));
+  }
+
+  /** A stream reports by itself that it has caught up. */
+  @Override
+  public void heartbeat() {}
+
+  @Override
+  public ChangeStream changes(
+      String subscription,
+      List<Capture> captures,
+      Position after,
+      @Nullable Position through,
+      long lastTransaction) {
+    return new TopicStream(
+        topics,
+        captures.stream().map(this::shapeOf).filter(Objects::nonNull).toList(),
+        captures,
+        Progress.after(after, context.memory()),
+        through == null ? null : Progress.read(through.text(), Extents.class),
+        lastTransaction,
+        new GroupReport(cluster, settings.properties().getOrDefault(GROUP, subscription)));
+  }
+
+  @Override
+  public OptionalLong retainedBytes(String subscription) {
+    return OptionalLong.empty();
+  }
+
+  /** A group that the user has named is left alone. */
+  @Override
+  public void unsubscribe(String subscription) {
+    try {
+      cluster.dropGroup(subscription);
+    } catch (ProblemException e) {
+      LOG.debug("The consumer group {} is not there, or is left to expire", subscription, e);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    cluster.cancel();
+  }
+
+  @Override
+  public void close() {
+    cluster.close();
+  }
+}

@@ -1,0 +1,154 @@
+package dev.starfeed.staging.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Utf8;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.Provenance;
+import dev.starfeed.staging.kafka.event.TransactionId;
+import dev.starfeed.staging.kafka.wire.Decoded;
+import dev.starfeed.staging.kafka.wire.Decoder;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a table's topic, decoded as far as it can be without knowing the table. */
+final class Message {
+  private static final List<String> PLACE = List.of("topic", "partition", "offset");
+  private static final String KEY = "key";
+  private static final String KEY_IN_BASE64 = "key_base64";
+  private static final String HEADER = "header ";
+  private static final String TOMBSTONE = "tombstone";
+  private static final String ARRIVAL = "arrival";
+
+  final ConsumerRecord<byte[], byte[]> record;
+
+  /** Null for a tombstone, and if it is unreadable. */
+  final @Nullable Event event;
+
+  final @Nullable String unreadable;
+  final @Nullable TransactionId transaction;
+
+  Message(ConsumerRecord<byte[], byte[]> record, Decoder decoder) {
+    this.record = record;
+    Event read = null;
+    String failure = null;
+    try {
+      Decoded value = record.value() == null ? null : decoder.decode(record.value());
+      // Old converters wrote a tombstone as a null payload.
+      read = value == null || value.value() == null ? null : Event.of(value, this::headerText);
+    } catch (IllegalArgumentException e) {
+      failure = e.getMessage();
+    }
+    event = read;
+    unreadable = failure;
+    transaction = read == null ? null : TransactionId.of(read.provenance());
+  }
+
+  byte @Nullable [] header(String name) {
+    Header header = record.headers().lastHeader(name);
+    return header == null ? null : header.value();
+  }
+
+  private @Nullable String headerText(String name) {
+    byte[] value = header(name);
+    return value == null ? null : new String(value, UTF_8).replace("\"", "");
+  }
+
+  /** The source's commit time, or failing that the nearest to it. In microseconds. */
+  long time() {
+    Provenance from = event == null ? null : event.provenance();
+    if (from != null && (from.committed() > 0 || from.processed() > 0)) {
+      return from.committed() > 0 ? from.committed() : from.processed();
+    }
+    long now = System.currentTimeMillis();
+    return 1000 * (record.timestamp() > 0 ? Math.min(now, record.timestamp()) : now);
+  }
+
+  int keyHash() {
+    return Arrays.hashCode(record.key()) | 1;
+  }
+
+  int size() {
+    return Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+  }
+
+  /** All of it, so that it can be tried again when the topic has long forgotten it. */
+  static Remark.Unreadable reject(
+      ConsumerRecord<byte[], byte[]> record,
+      TableName table,
+      String topicId,
+      String arrival,
+      String reason) {
+    Map<String, String> place = new LinkedHashMap<>();
+    List<Object> parts = List.of(record.topic(), record.partition(), record.offset());
+    IntStream.range(0, PLACE.size())
+        .forEach(at -> place.put(PLACE.get(at), parts.get(at).toString()));
+    byte[] key = record.key();
+    if (key != null
+        && Utf8.isWellFormed(key)
+        && !com.google.common.primitives.Bytes.contains(key, (byte) 0)) {
+      place.put(KEY, new String(key, UTF_8));
+    } else if (key != null) {
+      place.put(KEY_IN_BASE64, Base64.getEncoder().encodeToString(key));
+    }
+    for (Header header : record.headers()) {
+      if (header.value() != null) {
+        place.put(
+            HEADER + header.key().replace('\0', '?'),
+            Base64.getEncoder().encodeToString(header.value()));
+      }
+    }
+    if (record.value() == null) {
+      place.put(TOMBSTONE, "true");
+    }
+    place.put(ARRIVAL, arrival);
+    return new Remark.Unreadable(
+        table,
+        topicId + parts,
+        place,
+        requireNonNullElse(record.value(), new byte[0]),
+        "The message has " + reason);
+  }
+
+  static ConsumerRecord<byte[], byte[]> recordOf(Remark.Unreadable reject) {
+    Map<String, String> place = reject.place();
+    List<String> parts = Lists.transform(PLACE, place::get);
+    String key = place.get(KEY);
+    String encoded = place.get(KEY_IN_BASE64);
+    ConsumerRecord<byte[], byte[]> record =
+        new ConsumerRecord<>(
+            parts.get(0),
+            Integer.parseInt(parts.get(1)),
+            Long.parseLong(parts.get(2)),
+            key != null
+                ? key.getBytes(UTF_8)
+                : encoded == null ? null : Base64.getDecoder().decode(encoded),
+            place.containsKey(TOMBSTONE) ? null : reject.content());
+    place.forEach(
+        (name, value) -> {
+          if (name.startsWith(HEADER)) {
+            record
+                .headers()
+                .add(name.substring(HEADER.length()), Base64.getDecoder().decode(value));
+          }
+        });
+    return record;
+  }
+
+  /** The version that it would have had for telling no place. */
+  static String arrivalOf(Remark.Unreadable reject) {
+    return requireNonNull(reject.place().get(ARRIVAL));
+  }
+}

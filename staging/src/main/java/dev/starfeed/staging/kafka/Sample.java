@@ -1,0 +1,136 @@
+package dev.starfeed.staging.kafka;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.Shape;
+import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.kafka.wire.Decoded;
+import dev.starfeed.staging.kafka.wire.Decoder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a few messages from the ends of topics, from which their tables' shapes begin. */
+final class Sample {
+  private static final int FROM_START = 1000;
+  private static final int FROM_END = 100;
+  private static final int MAX_PARTITIONS = 4;
+  private static final long MAX_BYTES = 8 << 20;
+
+  private final Shape shape;
+  private final List<Event> events = new ArrayList<>();
+  private final Map<List<String>, Integer> keys = new LinkedHashMap<>();
+  private @Nullable String unreadable;
+
+  private Sample(Shape shape) {
+    this.shape = shape;
+  }
+
+  /**
+   * A known table gets a look at its newest messages only, for columns that a select may already
+   * name.
+   */
+  static void take(Topics topics, List<Shape> shapes) {
+    Extents extents = topics.extents();
+    Decoder decoder = new Decoder(topics.registry());
+    // A few topics at a time, since the samples are held until their table has seen them.
+    for (List<Shape> some : Lists.partition(shapes, 8)) {
+      List<Sample> samples = some.stream().map(Sample::new).toList();
+      read(
+          topics,
+          samples.stream().filter(sample -> sample.shape.isNew()).toList(),
+          extents,
+          decoder,
+          true);
+      read(topics, samples, extents, decoder, false);
+      samples.forEach(Sample::teach);
+    }
+  }
+
+  private static void read(
+      Topics topics, List<Sample> samples, Extents extents, Decoder decoder, boolean fromStart) {
+    List<Track> tracks = samples.stream().map(sample -> sample.track(extents, fromStart)).toList();
+    long[] bytes = new long[samples.size()];
+    try (Intake intake =
+        new Intake(topics.cluster(), decoder, topics.context().where(), tracks, extents, true)) {
+      tracks.forEach(
+          track ->
+              track.inlets.stream()
+                  .filter(inlet -> !inlet.level)
+                  .skip(MAX_PARTITIONS)
+                  .forEach(Inlet::shut));
+      while (!intake.ready()) {
+        intake.fill();
+        for (int at = 0; at < samples.size(); at++) {
+          for (Inlet inlet : tracks.get(at).inlets) {
+            for (Message message = inlet.head(); message != null; message = inlet.head()) {
+              samples.get(at).add(message, decoder);
+              inlet.pop();
+              inlet.mark = new Inlet.Mark(inlet.mark.next() + 1, 0);
+              bytes[at] += message.size();
+              long start =
+                  extents.of(tracks.get(at).topic).starts().get(inlet.partition.partition());
+              if (bytes[at] > MAX_BYTES || (fromStart && inlet.mark.next() - start >= FROM_START)) {
+                inlet.shut();
+              }
+            }
+          }
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  private Track track(Extents extents, boolean fromStart) {
+    String name = shape.table().topic();
+    Extents.Topic topic = extents.of(name);
+    long skipped = shape.isNew() ? FROM_START : 0;
+    List<Long> offsets =
+        IntStream.range(0, topic.ends().size())
+            .mapToObj(
+                at -> Math.max(topic.starts().get(at) + skipped, topic.ends().get(at) - FROM_END))
+            .toList();
+    return new Track(
+        name,
+        fromStart
+            ? null
+            : new Progress.Offsets(
+                name, topic.id(), offsets, Collections.nCopies(offsets.size(), 0)));
+  }
+
+  private void add(Message message, Decoder decoder) {
+    unreadable = message.unreadable != null ? message.unreadable : unreadable;
+    if (message.event != null) {
+      events.add(message.event);
+      Decoded key = Lane.key(message.record, decoder);
+      if (key != null && key.value() instanceof Map<?, ?> fields) {
+        keys.merge(fields.keySet().stream().map(Object::toString).toList(), 1, Integer::sum);
+      }
+    }
+  }
+
+  private void teach() {
+    TopicTable table = shape.table();
+    if (events.isEmpty() && unreadable != null && shape.isNew() && table.columns().isEmpty()) {
+      throw Problem.setup(
+              "No message of topic " + table.topic() + " can be read. One has " + unreadable,
+              table.where(),
+              "Name a topic of Debezium's events, in JSON or in Avro with a 'registry'")
+          .exception();
+    }
+    shape.sample(
+        events,
+        keys.entrySet().stream()
+            .max(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .orElse(List.of()));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.starfeed.staging.kafka;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.kafka.wire.Registry;
+import dev.starfeed.staging.source.SourceContext;
+
+/** What all parts of one source share. */
+record Topics(SourceContext context, KafkaSettings settings, Cluster cluster, Registry registry) {
+  Extents extents() {
+    Extents extents = cluster.extents(Lists.transform(settings.tables(), TopicTable::topic));
+    String transactions = settings.transactions();
+    int partitions = transactions == null ? 0 : extents.of(transactions).ends().size();
+    if (partitions > 1) {
+      throw Problem.setup(
+              "The transaction topic "
+                  + transactions
+                  + " has "
+                  + partitions
+                  + " partitions, and so does not keep the order of commits",
+              context.where(),
+              "Make it anew with one partition, or leave 'transactions' out")
+          .exception();
+    }
+    return extents;
+  }
+}

@@ -1,0 +1,202 @@
+package dev.starfeed.staging.kafka.event;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Utf8;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.staging.kafka.wire.Decoded;
+import dev.starfeed.staging.source.DescriptionChanged;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a capture's columns from events, for one thread. What cannot be read throws an {@link
+ * IllegalArgumentException}, and an event that adds to the table's shape {@link
+ * DescriptionChanged}.
+ */
+public final class RowReader {
+  /** A little less than an index takes. */
+  private static final int MAX_KEY_BYTES = 2600;
+
+  private static final int KEPT_SCHEMAS = 64;
+
+  private final Shape shape;
+  private final Map<String, Shape.Known> known;
+  private boolean enveloped;
+  private final List<String> names;
+  private final int[] key;
+  private final List<Function<Object, String>> withoutSchema;
+  private final Map<Schema, List<Function<Object, String>>> bySchema = new IdentityHashMap<>();
+  private final Set<Schema> fitting = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  public RowReader(Shape shape, Capture capture) {
+    this.shape = shape;
+    known = shape.columns();
+    enveloped = shape.enveloped();
+    names = capture.columns().stream().map(SourceColumn::name).toList();
+    key = shape.key().stream().mapToInt(names::indexOf).toArray();
+    withoutSchema = names.stream().map(this::spelling).toList();
+  }
+
+  /** The new row of an event that writes one. */
+  public TextRow row(Event event) {
+    requireForm(event);
+    for (int column : key) {
+      checkArgument(
+          event.row().get(names.get(column)) != null,
+          "a row without its key %s",
+          names.get(column));
+    }
+    if (!fits(event) && shape.learn(event)) {
+      throw new DescriptionChanged();
+    }
+    List<Function<Object, String>> spellings = spellings(event.schema());
+    TextRow row = blank();
+    for (int column = 0; column < names.size(); column++) {
+      Object value = event.row().get(names.get(column));
+      if (value != null && Unsent.is(value)) {
+        row.leaveOut(column);
+      } else if (value != null) {
+        spell(row, column, spellings, value);
+      }
+    }
+    return keyed(row);
+  }
+
+  public void requireForm(Event event) {
+    checkArgument(!enveloped || !event.flattened(), "a value that is no change event");
+  }
+
+  public TextRow blank() {
+    return new TextRow(names.size());
+  }
+
+  /** A row with only its key, or null if these fields lack some of that. */
+  public @Nullable TextRow key(@Nullable Schema schema, Map<?, ?> fields) {
+    TextRow row = blank();
+    for (int column : key) {
+      Object value = fields.get(names.get(column));
+      if (value == null || Unsent.is(value)) {
+        return null;
+      }
+      spell(row, column, spellings(schema), value);
+    }
+    return keyed(row);
+  }
+
+  /** The same from a message's key, which may be a single value. */
+  public @Nullable TextRow key(Decoded message) {
+    Schema schema = message.schema();
+    if (message.value() instanceof Map<?, ?> fields) {
+      return key(schema != null && schema.type() == Schema.Type.STRUCT ? schema : null, fields);
+    }
+    return key.length == 1 && message.value() != null
+        ? key(null, Map.of(names.get(key[0]), message.value()))
+        : null;
+  }
+
+  private TextRow keyed(TextRow row) {
+    int bytes = 0;
+    for (int column : key) {
+      String text = row.get(column);
+      checkArgument(text != null, "a row without its key %s", names.get(column));
+      bytes += Utf8.encodedLength(requireNonNull(text));
+    }
+    checkArgument(bytes <= MAX_KEY_BYTES, "a key of more than %s bytes", MAX_KEY_BYTES);
+    return row;
+  }
+
+  private void spell(
+      TextRow row, int column, List<Function<Object, String>> spellings, Object value) {
+    try {
+      row.set(column, spellings.get(column).apply(value));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "in column " + names.get(column) + ", " + e.getMessage(), e);
+    }
+  }
+
+  /** False if the shape may have something to learn from it. */
+  private boolean fits(Event event) {
+    if (!enveloped && !event.flattened()) {
+      enveloped = true;
+      return false;
+    }
+    if (event.schema() != null && !fitting.contains(event.schema())) {
+      if (shape.learn(event)) {
+        throw new DescriptionChanged();
+      }
+      fitting.add(event.schema());
+    }
+    if (!event.hasBareFields()) {
+      return true;
+    }
+    for (Map.Entry<?, ?> field : event.row().entrySet()) {
+      Object value = field.getValue();
+      if (value != null && event.isColumn((String) field.getKey())) {
+        Shape.Known column = known.get(field.getKey());
+        if (column == null
+            || (column.inferred() != null
+                && value instanceof Number
+                && !Sighting.isLong(value)
+                && ColumnType.sql(column.type()).equals("bigint"))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private List<Function<Object, String>> spellings(@Nullable Schema schema) {
+    if (schema == null) {
+      return withoutSchema;
+    }
+    if (bySchema.size() > KEPT_SCHEMAS) {
+      bySchema.clear();
+      fitting.clear();
+    }
+    return bySchema.computeIfAbsent(
+        schema, struct -> names.stream().map(name -> spelling(name, struct.field(name))).toList());
+  }
+
+  private Function<Object, String> spelling(String name, @Nullable Field field) {
+    Shape.Known column = known.get(name);
+    return field == null || column == null
+        ? spelling(name)
+        : Spellings.of(field.schema(), column.type(), shape.table().columns().get(name));
+  }
+
+  private Function<Object, String> spelling(String name) {
+    Shape.Known column = known.get(name);
+    Optional<ColumnType> type =
+        Optional.ofNullable(shape.table().columns().get(name))
+            .or(() -> column == null ? Optional.empty() : ColumnType.of(column.type()));
+    if (column == null || type.isEmpty()) {
+      return value -> {
+        throw new IllegalArgumentException("a value that cannot be read without a schema");
+      };
+    }
+    Function<Object, String> spelling = Spellings.of(type.get());
+    if (column.inferred() == null) {
+      return spelling;
+    }
+    String kind = type.get().base().replace("bigint", "numeric");
+    return value -> {
+      checkArgument(
+          Sighting.kind(value).equals(kind),
+          "a value of another kind than the others, which are read as %s",
+          type.get().base());
+      return spelling.apply(value);
+    };
+  }
+}

@@ -1,0 +1,307 @@
+package dev.starfeed.staging.kafka.event;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.ddl.source.Versions;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.value.LogicalType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of a table's columns: from the pipeline file, from the warehouse, and from the
+ * events seen so far. Columns are only ever added and widened, so that every event still fits.
+ */
+public final class Shape {
+  private static final int MAX_COLUMNS = 1000;
+  private static final List<String> WHOLE = List.of("smallint", "integer", "bigint");
+  private static final String TOPIC = "topic";
+  private static final String FORM = "events";
+  private static final String ENVELOPED = "enveloped";
+  private static final String INFERRED = "inferred ";
+  private static final String DECLARED = "declared ";
+
+  /**
+   * One column.
+   *
+   * @param inferred null unless no schema tells its type; else the doubt about that, or empty
+   */
+  record Known(int number, SourceType type, @Nullable String inferred) {}
+
+  private final TopicTable table;
+  private final Map<String, Known> columns = new LinkedHashMap<>();
+
+  /** Those whose type came from a declaration that is gone, and is to be learnt anew. */
+  private final Set<String> released = new HashSet<>();
+
+  private List<String> key;
+  private String form = "";
+
+  /** The stored description counts only if it is of the same topic. */
+  public Shape(TopicTable table, Optional<SourceTable> stored) {
+    this.table = table;
+    this.key = table.key();
+    stored.filter(old -> table.topic().equals(old.marks().get(TOPIC))).ifPresent(this::recall);
+  }
+
+  private void recall(SourceTable old) {
+    key = key.isEmpty() ? old.identity() : key;
+    form = old.marks().getOrDefault(FORM, "");
+    for (SourceColumn column : old.columns()) {
+      String name = column.name();
+      if (!column.equals(Versions.COLUMN)) {
+        columns.put(
+            name, new Known(column.number(), column.type(), old.marks().get(INFERRED + name)));
+      }
+      if (old.marks().containsKey(DECLARED + name) && !table.columns().containsKey(name)) {
+        released.add(name);
+      }
+    }
+  }
+
+  public TopicTable table() {
+    return table;
+  }
+
+  /** Whether the first events of the topic have anything to add. */
+  public synchronized boolean isNew() {
+    return columns.isEmpty() || !released.isEmpty();
+  }
+
+  /** Takes in some events of the topic, and the fields of their messages' keys. */
+  public synchronized void sample(List<Event> events, List<String> messageKey) {
+    key = key.isEmpty() ? messageKey : key;
+    if (events.stream().anyMatch(event -> !event.flattened())) {
+      form = ENVELOPED;
+    }
+    List<Event> rows =
+        events.stream()
+            .filter(event -> !event.flattened() || !form.equals(ENVELOPED))
+            .filter(event -> event.row().keySet().containsAll(key) && isStorable(event))
+            .toList();
+    learn(rows, isNew());
+    table.columns().forEach((name, type) -> put(name, type.type(), null));
+  }
+
+  /** Takes in an event that has a row, and returns whether that has changed a column. */
+  synchronized boolean learn(Event event) {
+    checkArgument(isStorable(event), "too many columns, or one whose name PostgreSQL cannot take");
+    Map<String, Known> before = Map.copyOf(columns);
+
+    learn(List.of(event), false);
+    return !columns.equals(before);
+  }
+
+  private boolean isStorable(Event event) {
+    List<String> added =
+        Stream.concat(
+                event.row().keySet().stream().map(Object::toString),
+                event.schema() == null
+                    ? Stream.empty()
+                    : event.schema().fields().stream().map(Field::name))
+            .filter(name -> !columns.containsKey(name))
+            .distinct()
+            .toList();
+    return columns.size() + added.size() <= MAX_COLUMNS
+        && added.stream()
+            .allMatch(name -> Sql.fits(name) && name.matches("(?!sf\\$)[^\\p{Cc}\\p{Cs}]+"));
+  }
+
+  private void learn(List<Event> events, boolean evenNulls) {
+    Set<Schema> schemas = Collections.newSetFromMap(new IdentityHashMap<>());
+    Map<String, List<Object>> bare = new LinkedHashMap<>();
+    for (Event event : events) {
+      form = event.flattened() ? (form.isEmpty() ? "flattened" : form) : ENVELOPED;
+      Schema schema = event.schema();
+      if (schema != null && schemas.add(schema)) {
+        schema.fields().stream().filter(field -> event.isColumn(field.name())).forEach(this::learn);
+      }
+      if (event.hasBareFields() && event.writes()) {
+        event
+            .row()
+            .forEach(
+                (name, value) -> {
+                  if (event.isColumn(name.toString())
+                      && (schema == null || schema.field(name.toString()) == null)) {
+                    List<Object> values =
+                        bare.computeIfAbsent(name.toString(), first -> new ArrayList<>());
+                    if (value != null && !Unsent.is(value)) {
+                      values.add(value);
+                    }
+                  }
+                });
+      }
+    }
+    bare.forEach(
+        (name, values) -> {
+          if (evenNulls || !values.isEmpty()) {
+            learn(name, Sighting.of(name, values));
+          }
+        });
+  }
+
+  private void learn(Field field) {
+    Known known = columns.get(field.name());
+    try {
+      SourceType type = LogicalType.of(field.schema()).type();
+      boolean settled = known != null && !released.contains(field.name()) && !isDoubted(known);
+      put(field.name(), settled ? widest(known.type(), type) : type, null);
+    } catch (IllegalArgumentException e) {
+      put(field.name(), ColumnType.TEXT.type(), "has " + e.getMessage());
+    }
+  }
+
+  private void learn(String name, Sighting seen) {
+    Known known = columns.get(name);
+    if (known == null || released.contains(name)) {
+      put(name, seen.type().type(), seen.doubt());
+    } else if (known.inferred() != null
+        && ColumnType.sql(known.type()).equals("bigint")
+        && seen.type().base().equals("numeric")) {
+      put(name, seen.type().type(), known.inferred());
+    }
+  }
+
+  private void put(String name, SourceType type, @Nullable String inferred) {
+    Known known = columns.get(name);
+    int number = known == null ? columns.size() + 1 : known.number();
+    ColumnType declared = table.columns().get(name);
+    columns.put(
+        name,
+        declared == null
+            ? new Known(number, type, inferred)
+            : new Known(number, declared.type(), null));
+    released.remove(name);
+  }
+
+  private static boolean isDoubted(Known column) {
+    return column.inferred() != null && !column.inferred().isEmpty();
+  }
+
+  private static SourceType widest(SourceType one, SourceType other) {
+    List<String> both = List.of(ColumnType.sql(one), ColumnType.sql(other));
+    if (one.equals(other)) {
+      return one;
+    } else if (WHOLE.containsAll(both)) {
+      return WHOLE.indexOf(both.get(0)) > WHOLE.indexOf(both.get(1)) ? one : other;
+    } else if (List.of("real", "double precision").containsAll(both)) {
+      return new SourceType.Builtin("double precision");
+    }
+    boolean numbers =
+        both.stream()
+            .allMatch(
+                sql ->
+                    WHOLE.contains(sql) || sql.matches("real|double precision|numeric(\\(.*\\))?"));
+    return new SourceType.Builtin(numbers ? "numeric" : "text");
+  }
+
+  /** Throws a {@code ProblemException} if too little is known. */
+  public synchronized SourceTable describe() {
+    if (columns.isEmpty()) {
+      throw Problem.setup(
+              "Topic "
+                  + table.topic()
+                  + " has no row to tell the columns of "
+                  + table.name().name(),
+              table.where(),
+              "Check the topic's name. If it is yet to get its first event, give the table's 'key'"
+                  + " and 'columns'")
+          .exception();
+    }
+    if (key.isEmpty() || !columns.keySet().containsAll(key)) {
+      throw Problem.setup(
+              key.isEmpty()
+                  ? "The messages of topic "
+                      + table.topic()
+                      + " have no key that names a row's columns"
+                  : "The rows of topic " + table.topic() + " lack a column of the key " + key,
+              table.where(),
+              "Give the table a 'key' from these columns: " + String.join(", ", columns.keySet()))
+          .exception();
+    }
+    Map<String, String> marks = new TreeMap<>(Map.of(TOPIC, table.topic(), FORM, form));
+    table.columns().forEach((name, type) -> marks.put(DECLARED + name, type.encoding()));
+    List<SourceColumn> described = new ArrayList<>();
+    columns.forEach(
+        (name, known) -> {
+          described.add(new SourceColumn(known.number(), name, known.type(), null));
+          if (known.inferred() != null) {
+            marks.put(INFERRED + name, known.inferred());
+          }
+        });
+    described.add(Versions.COLUMN);
+    return new SourceTable(table.name(), id(), described, key, key, false, marks);
+  }
+
+  /** Another topic or another key makes another table. */
+  public synchronized long id() {
+    return Hashing.sha256()
+        .hashString(table.name().name() + " " + table.topic() + key, UTF_8)
+        .asLong();
+  }
+
+  /** Asks for the types of the captured columns that cannot be told. */
+  public synchronized Optional<Problem> doubts(Capture capture) {
+    String doubts =
+        capture.columns().stream()
+            .map(SourceColumn::name)
+            .filter(name -> columns.containsKey(name) && isDoubted(columns.get(name)))
+            .map(name -> name + " " + requireNonNull(columns.get(name)).inferred())
+            .collect(joining("; "));
+    return doubts.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Problem.setup(
+                "The events of topic "
+                    + table.topic()
+                    + " do not tell the types of all columns: "
+                    + doubts,
+                table.where(),
+                "Name them under 'columns', as in: columns: {price: 'numeric(10,2)', born: date,"
+                    + " paid_at: timestamp micros, serial: bigint}"));
+  }
+
+  /** Whether values that are held were read under another encoding than is now declared. */
+  public boolean misread(Capture capture) {
+    return capture.columns().stream()
+        .anyMatch(
+            column -> {
+              String was = capture.table().marks().getOrDefault(DECLARED + column.name(), "");
+              ColumnType now = table.columns().get(column.name());
+              return !was.isEmpty() && now != null && !now.encoding().equals(was);
+            });
+  }
+
+  synchronized Map<String, Known> columns() {
+    return Map.copyOf(columns);
+  }
+
+  synchronized List<String> key() {
+    return key;
+  }
+
+  public synchronized boolean enveloped() {
+    return form.equals(ENVELOPED);
+  }
+}

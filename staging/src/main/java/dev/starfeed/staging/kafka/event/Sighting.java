@@ -1,0 +1,91 @@
+package dev.starfeed.staging.kafka.event;
+
+import com.google.common.collect.Lists;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What a column's values without a schema show of its type. A type is taken only where it is JSON's
+ * own and nothing suggests an encoding.
+ *
+ * @param doubt why the user must name the type, or empty
+ */
+record Sighting(ColumnType type, String doubt) {
+  /** As milliseconds since 1970, this lies in 1973. */
+  private static final double LEAST_INSTANT = 1e11;
+
+  private static final Pattern TIME_WORD =
+      Pattern.compile(
+          "(.*_)?(date|day|time|datetime|timestamp|ts|at|on|dob|birthday|birthdate|created|updated|modified|since|until|duration|interval)\\d?(_.*)?");
+  private static final Pattern WORD = Pattern.compile("[A-Z]?[a-z0-9_-]+|[A-Z0-9_-]+");
+  private static final Pattern ISO_TIME =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?Z");
+
+  /** The values are not NULL. Those of a kind that few have are left to be rejected. */
+  static Sighting of(String column, List<Object> values) {
+    if (values.isEmpty()) {
+      return new Sighting(ColumnType.TEXT, "has only been NULL");
+    }
+    List<Object> usual =
+        Collections.max(
+            values.stream()
+                .collect(
+                    Collectors.groupingBy(Sighting::kind, LinkedHashMap::new, Collectors.toList()))
+                .values(),
+            Comparator.comparingInt(List::size));
+    String kind = kind(usual.get(0));
+    return switch (kind) {
+      case "numeric" -> ofNumbers(column, usual);
+      case "text" ->
+          new Sighting(ColumnType.TEXT, doubtOfStrings(Lists.transform(usual, Object::toString)));
+      default -> {
+        Map<?, ?> fields = Event.map(usual.get(0));
+        yield new Sighting(
+            ColumnType.parse(kind),
+            fields.keySet().equals(Set.of("scale", "value")) ? "may be a decimal" : "");
+      }
+    };
+  }
+
+  /** The widest type for JSON values of this one's kind. */
+  static String kind(Object value) {
+    return value instanceof Number
+        ? "numeric"
+        : value instanceof String ? "text" : value instanceof Boolean ? "boolean" : "jsonb";
+  }
+
+  static boolean isLong(Object value) {
+    return value instanceof Integer || value instanceof Long;
+  }
+
+  private static Sighting ofNumbers(String column, List<Object> numbers) {
+    if (!numbers.stream().allMatch(Sighting::isLong)) {
+      return new Sighting(ColumnType.parse("numeric"), "");
+    }
+    boolean timely =
+        TIME_WORD
+                .matcher(column.replaceAll("([a-z])([A-Z])", "$1_$2").toLowerCase(Locale.ROOT))
+                .matches()
+            || numbers.stream()
+                .anyMatch(number -> Math.abs(((Number) number).doubleValue()) >= LEAST_INSTANT);
+    return new Sighting(ColumnType.parse("bigint"), timely ? "may be a date or a time" : "");
+  }
+
+  private static String doubtOfStrings(List<String> strings) {
+    List<String> filled = strings.stream().filter(text -> !text.isEmpty()).toList();
+    if (filled.stream().allMatch(Spellings::isBase64)
+        && !filled.stream().allMatch(WORD.asMatchPredicate())) {
+      return "may be a decimal or bytes in base64";
+    }
+    return !filled.isEmpty() && filled.stream().allMatch(ISO_TIME.asMatchPredicate())
+        ? "may be a timestamp with or without a zone"
+        : "";
+  }
+}

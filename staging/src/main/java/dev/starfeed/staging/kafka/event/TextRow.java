@@ -1,0 +1,52 @@
+package dev.starfeed.staging.kafka.event;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.staging.change.CopyText;
+import dev.starfeed.staging.change.Row;
+import java.util.BitSet;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A row's values as text, in the order of a capture's columns. */
+public final class TextRow implements Row {
+  private final @Nullable String[] values;
+  private final BitSet unsent = new BitSet(0);
+
+  TextRow(int size) {
+    values = new String[size];
+  }
+
+  public @Nullable String get(int index) {
+    return values[index];
+  }
+
+  public void set(int index, @Nullable String text) {
+    values[index] = text;
+  }
+
+  void leaveOut(int index) {
+    unsent.set(index);
+  }
+
+  public boolean isWhole() {
+    return unsent.isEmpty();
+  }
+
+  @Override
+  public Row.Field field(int index) {
+    return values[index] != null
+        ? Row.Field.PRESENT
+        : unsent.get(index) ? Row.Field.UNSENT : Row.Field.NULL;
+  }
+
+  @Override
+  public void write(int index, CopyText out) {
+    out.value(requireNonNull(values[index]));
+  }
+
+  @Override
+  public boolean sameText(int index, Row other) {
+    return Objects.equals(values[index], ((TextRow) other).values[index]);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.starfeed.staging.kafka.event;
+
+import dev.starfeed.staging.kafka.wire.Decoded;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transaction topic's message that a transaction has committed.
+ *
+ * @param time in microseconds, or 0
+ * @param counts how many events it has, by table
+ */
+public record TransactionEnd(TransactionId id, long time, Map<String, Long> counts) {
+  /** Null for a transaction's beginning. Throws an {@link IllegalArgumentException} for neither. */
+  public static @Nullable TransactionEnd of(Decoded message) {
+    Map<?, ?> fields = Event.map(message.value());
+    if ("BEGIN".equals(fields.get("status"))) {
+      return null;
+    }
+    if (!"END".equals(fields.get("status")) || !(fields.get("id") instanceof String id)) {
+      throw new IllegalArgumentException("a message that neither begins nor ends a transaction");
+    }
+    Map<String, Long> counts = new HashMap<>();
+    if (fields.get("data_collections") instanceof List<?> collections) {
+      for (Object collection : collections) {
+        Map<?, ?> count = Event.map(collection);
+        counts.put(
+            String.valueOf(count.get("data_collection")),
+            Provenance.number(count.get("event_count")));
+      }
+    }
+    return new TransactionEnd(
+        TransactionId.parse(id), Provenance.micros(fields.get("ts_ms")), counts);
+  }
+}

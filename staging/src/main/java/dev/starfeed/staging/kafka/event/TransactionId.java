@@ -1,0 +1,57 @@
+package dev.starfeed.staging.kafka.event;
+
+import com.google.common.primitives.Longs;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's id in Debezium's transaction topic.
+ *
+ * @param name the same in all of its events and in its end
+ * @param series that within which numbers rise with each commit
+ * @param number 0 if the id tells no order
+ */
+public record TransactionId(String name, String series, long number) {
+  private static final Pattern BINLOG = Pattern.compile("file=(.+),pos=(\\d+)");
+  private static final Pattern MARIADB = Pattern.compile("(\\d+)-\\d+-(\\d+)");
+  private static final String LSN = "lsn";
+
+  /** Of a transaction's end. */
+  static TransactionId parse(String id) {
+    int colon = id.lastIndexOf(':');
+    if (colon > 0) {
+      String first = id.substring(0, colon);
+      long number = Provenance.number(id.substring(colon + 1));
+      // PostgreSQL's is the xid and the position of whichever message has it.
+      return Longs.tryParse(first) != null
+          ? new TransactionId(first, LSN, number)
+          : new TransactionId(id, first, number);
+    }
+    Matcher gtid = MARIADB.matcher(id);
+    if (gtid.matches()) {
+      return new TransactionId(id, gtid.group(1), Provenance.number(gtid.group(2)));
+    }
+    Matcher place = BINLOG.matcher(id);
+    return place.matches()
+        ? new TransactionId(
+            id,
+            "binlog",
+            (Provenance.fileNumber(place.group(1)) << 40) + Provenance.number(place.group(2)))
+        : new TransactionId(id, "", 0);
+  }
+
+  /**
+   * Of an event's transaction. Its number is above that of all that committed earlier, and not
+   * above its own end's.
+   */
+  public static @Nullable TransactionId of(Provenance event) {
+    if (event.transaction() == null) {
+      return null;
+    }
+    TransactionId id = parse(event.transaction());
+    return id.series().equals(LSN)
+        ? new TransactionId(id.name(), LSN, event.afterCommit() == 0 ? 0 : event.afterCommit() + 1)
+        : id;
+  }
+}

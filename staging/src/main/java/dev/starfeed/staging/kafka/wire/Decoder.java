@@ -1,0 +1,19 @@
+package dev.starfeed.staging.kafka.wire;
+
+/** Reads messages in either format, for one thread. */
+public final class Decoder {
+  /** How deeply values may be nested. */
+  static final int MAX_DEPTH = 200;
+
+  private final JsonDecoder json = new JsonDecoder();
+  private final Registry registry;
+
+  public Decoder(Registry registry) {
+    this.registry = registry;
+  }
+
+  /** Throws an {@link IllegalArgumentException} that says what is wrong with the bytes. */
+  public Decoded decode(byte[] bytes) {
+    return AvroDecoder.frames(bytes) ? AvroDecoder.decode(bytes, registry) : json.decode(bytes);
+  }
+}
