@@ -93,6 +93,12 @@ class StaleTest {
   }
 
   @Test
+  void anotherToolsPublicationLeavesTheDescriptionAlone() {
+    feed.database.run("CREATE PUBLICATION other FOR TABLE " + feed.captures.get(0).name().name());
+    assertThat(feed.describe(feed.captures.get(0).name().name())).containsExactly(feed.captures.get(0));
+  }
+
+  @Test
   void writesStatisticsAndPublishingAgainLeaveTheVersionAlone() {
     String before = version();
     feed.database.run("UPDATE item SET code = 2; VACUUM ANALYZE; CREATE TABLE other ()");
