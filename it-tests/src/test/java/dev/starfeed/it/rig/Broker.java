@@ -1,11 +1,10 @@
 package dev.starfeed.it.rig;
 
-import java.time.Duration;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Futures;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +12,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.testcontainers.kafka.KafkaContainer;
 
@@ -59,10 +60,14 @@ public abstract class Broker {
   public void createTopic(String name, int partitions) {
     Futures.getUnchecked(
         admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
-    // A producer whose first batch is refused for want of a leader, and whose second is not, is stuck.
+    // A producer whose first batch is refused for want of a leader, and whose second is not, is
+    // stuck.
     Map<TopicPartition, OffsetSpec> all = new HashMap<>();
-    for (int partition = 0; partition < partitions; partition++) { all.put(new TopicPartition(name, partition), OffsetSpec.latest()); }
-    Await.until(() -> assertThat(admin().listOffsets(all).all()).succeedsWithin(Duration.ofSeconds(30)));
+    for (int partition = 0; partition < partitions; partition++) {
+      all.put(new TopicPartition(name, partition), OffsetSpec.latest());
+    }
+    Await.until(
+        () -> assertThat(admin().listOffsets(all).all()).succeedsWithin(Duration.ofSeconds(30)));
   }
 
   public KafkaProducer<byte[], byte[]> producer(Map<String, String> settings) {

@@ -95,7 +95,8 @@ class StaleTest {
   @Test
   void anotherToolsPublicationLeavesTheDescriptionAlone() {
     feed.database.run("CREATE PUBLICATION other FOR TABLE " + feed.captures.get(0).name().name());
-    assertThat(feed.describe(feed.captures.get(0).name().name())).containsExactly(feed.captures.get(0));
+    assertThat(feed.describe(feed.captures.get(0).name().name()))
+        .containsExactly(feed.captures.get(0));
   }
 
   @Test
