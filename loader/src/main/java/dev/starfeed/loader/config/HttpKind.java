@@ -1,9 +1,75 @@
 package dev.starfeed.loader.config;
 
+import com.google.common.collect.ImmutableList;
+import dev.starfeed.staging.file.FilePoller;
+import dev.starfeed.staging.file.FileTable;
+import dev.starfeed.staging.file.Origin;
+import dev.starfeed.staging.file.format.ReadOptions;
+import dev.starfeed.staging.http.ApiPages;
+import dev.starfeed.staging.http.Paging;
+import dev.starfeed.staging.http.Paging.By;
+import dev.starfeed.staging.poll.PolledSource;
+import dev.starfeed.staging.poll.Timetable;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** {@code type: http}. */
 final class HttpKind implements SourceKind {
+  private static final long DEFAULT_MAX_PAGES = 10_000;
+
+  private static final Key URL =
+      Key.required("url", new Shape.Text(), "What to GET: the only page, or the first.");
+  private static final Key BY =
+      FileTableKeys.choice(
+          "by",
+          "What names the next page: link, the default, cursor, number or offset.",
+          "link",
+          "cursor",
+          "number",
+          "offset");
+  private static final Key NEXT =
+      text("next", "A JSON Pointer to the next page's link or cursor. Left out: the Link header.");
+  private static final Key PARAMETER =
+      text("parameter", "The query parameter to set; by default cursor, page or offset.");
+  private static final Key START =
+      Key.optional(
+          "start",
+          new Shape.Whole(0, Integer.MAX_VALUE),
+          "The first page's number, by default 1, or its offset, by default 0.");
+  private static final Key MORE =
+      text("more", "A JSON Pointer to a boolean that says whether another page follows.");
+  private static final Key TOTAL =
+      text("total", "A JSON Pointer to the number of rows in all pages. Fewer is a failure.");
+  private static final Key MAX_PAGES =
+      Key.optional(
+          "max_pages",
+          new Shape.Whole(1, 200_000),
+          "More pages than this is a failure; 10,000 by default.");
+  private static final Key PAGING =
+      Key.optional(
+          "paging",
+          new Shape.Section("paging", List.of(BY, NEXT, PARAMETER, START, MORE, TOTAL, MAX_PAGES)),
+          "How to find the further pages. Left out: by the Link header, if there is one.");
+  private static final Key TABLES =
+      Key.required(
+          "tables",
+          new Shape.Entries(
+              new Shape.Section(
+                  "table of an API",
+                  ImmutableList.<Key>builder()
+                      .add(URL, PAGING)
+                      .addAll(FileTableKeys.ALL)
+                      .addAll(EndpointKeys.ALL)
+                      .build())),
+          "The tables by name, each with its URL.");
+
+  private static Key text(String name, String description) {
+    return Key.optional(name, new Shape.Text(), description);
+  }
+
   @Override
   public String type() {
     return "http";
@@ -11,14 +77,62 @@ final class HttpKind implements SourceKind {
 
   @Override
   public List<Key> keys() {
-    return List.of();
+    return ImmutableList.<Key>builder()
+        .add(TABLES, ScheduleKeys.EVERY)
+        .addAll(EndpointKeys.ALL)
+        .build();
   }
 
   @Override
   public SourceConfig.Opener read(Block source) {
-    source.report("Sources of this type are not supported", "Use a source of type postgres");
-    return context -> {
-      throw new UnsupportedOperationException(type());
-    };
+    Function<ZoneId, Timetable> timetable = ScheduleKeys.read(source);
+    EndpointKeys calls = EndpointKeys.DEFAULTS.with(source);
+    List<FileTable> tables = new ArrayList<>();
+    for (Block table : FileTableKeys.tables(source, TABLES)) {
+      String rows = FileTableKeys.rows(table);
+      Function<Origin, FileTable> rest = FileTableKeys.read(table, ReadOptions.ofJson(rows), true);
+      Paging paging =
+          table
+              .section(PAGING)
+              .map(HttpKind::paging)
+              .orElse(new Paging(By.LINK, null, "", 0, null, null, DEFAULT_MAX_PAGES));
+      EndpointKeys own = calls.with(table);
+      table
+          .text(URL)
+          .flatMap(url -> own.endpoint(table, URL, url))
+          .ifPresent(endpoint -> tables.add(rest.apply(new ApiPages(endpoint, rows, paging))));
+    }
+    return context ->
+        new PolledSource(
+            context, timetable.apply(context.timezone()), new FilePoller(context, tables));
+  }
+
+  private static Paging paging(Block paging) {
+    paging.checkKeys();
+    By by = FileTableKeys.constant(paging, BY, By.class).orElse(By.LINK);
+    if (by == By.CURSOR && paging.lacks(NEXT)) {
+      paging.report("Paging by cursor needs 'next'", "Add it, as in next: /meta/next_cursor");
+    }
+    List<Key> useless =
+        switch (by) {
+          case LINK -> List.of(PARAMETER, START);
+          case CURSOR -> List.of(START);
+          case NUMBER, OFFSET -> List.of(NEXT);
+        };
+    for (Key key : useless) {
+      if (paging.has(key)) {
+        paging.report(
+            key, "'" + key.name() + "' does nothing in this kind of paging", BY.description());
+      }
+    }
+    Optional<String> parameter = paging.text(PARAMETER);
+    return new Paging(
+        by,
+        FileTableKeys.pointer(paging, NEXT).orElse(null),
+        parameter.orElse(by == By.NUMBER ? "page" : by == By.OFFSET ? "offset" : "cursor"),
+        paging.whole(START).orElse(by == By.NUMBER ? 1L : 0L),
+        FileTableKeys.pointer(paging, MORE).orElse(null),
+        FileTableKeys.pointer(paging, TOTAL).orElse(null),
+        paging.whole(MAX_PAGES).orElse(DEFAULT_MAX_PAGES));
   }
 }

@@ -1,0 +1,148 @@
+package dev.starfeed.loader.config;
+
+import static dev.starfeed.loader.config.Document.quoted;
+
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.staging.file.FileTable;
+import dev.starfeed.staging.file.Origin;
+import dev.starfeed.staging.file.format.ColumnNames;
+import dev.starfeed.staging.file.format.ReadOptions;
+import dev.starfeed.staging.file.type.ColumnType;
+import dev.starfeed.staging.file.type.Convention;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What the tables of file and HTTP sources have in common. */
+final class FileTableKeys {
+  private static final Key KEY =
+      Key.optional(
+          "key", new Shape.Names(), "The columns that identify a row. Left out: a bag of rows.");
+  private static final Key COLUMNS =
+      Key.optional(
+          "columns", new Shape.Pairs(), "Types by column name, in place of the inferred ones.");
+  private static final Key DELIVERY =
+      choice(
+          "delivery",
+          "full, the default: what is read is the whole table. changes: it is upserted.",
+          "full",
+          "changes");
+  private static final Key ROWS =
+      Key.optional(
+          "rows", new Shape.Text(), "A JSON Pointer to the array of rows, such as /data/items.");
+  private static final Key DATES =
+      choice(
+          "dates",
+          "How to read 01/02/2024: day-first or month-first. By default the other values decide.",
+          "auto",
+          "day-first",
+          "month-first");
+  private static final Key DECIMAL =
+      choice(
+          "decimal",
+          "The decimal mark: point or comma. By default the other values decide.",
+          "auto",
+          "point",
+          "comma");
+  private static final Key EMPTY =
+      choice(
+          "empty",
+          "What input that has lost all its rows does: stop, the default, or load.",
+          "stop",
+          "load");
+
+  static final List<Key> ALL = List.of(KEY, COLUMNS, DELIVERY, ROWS, DATES, DECIMAL, EMPTY);
+
+  private FileTableKeys() {}
+
+  static Key choice(String name, String description, String... words) {
+    return Key.optional(name, new Shape.Choice(List.of(words)), description);
+  }
+
+  /** The constant that a choice names, as day-first names DAY_FIRST. */
+  static <E extends Enum<E>> Optional<E> constant(Block block, Key key, Class<E> type) {
+    return block
+        .choice(key)
+        .filter(word -> !word.equals("auto"))
+        .map(word -> Enum.valueOf(type, word.toUpperCase(Locale.ROOT).replace('-', '_')));
+  }
+
+  /** The tables of a source, of which there must be one. */
+  static List<Block> tables(Block source, Key key) {
+    List<Block> tables = source.entries(key, name -> "table " + name + " of source " + source.name());
+    if (tables.isEmpty() && source.has(key)) {
+      source.report(key, "The source has no table", "Add one. " + key.description());
+    }
+    tables.forEach(Block::checkKeys);
+    return tables;
+  }
+
+  static String rows(Block table) {
+    return pointer(table, ROWS).orElse("");
+  }
+
+  static Optional<String> pointer(Block block, Key key) {
+    Optional<String> text = block.text(key);
+    if (text.isPresent() && !text.get().startsWith("/")) {
+      block.report(
+          key,
+          "'" + key.name() + "' is no JSON Pointer",
+          "Put a slash before each name, as in /" + text.get().replace('.', '/'));
+      return Optional.empty();
+    }
+    return text;
+  }
+
+  /** Reads these keys, and gives the table once its origin is known. */
+  static Function<Origin, FileTable> read(Block table, ReadOptions options, boolean paged) {
+    List<String> key = table.names(KEY).stream().map(ColumnNames::of).distinct().toList();
+    Map<String, ColumnType> declared = declared(table);
+    Set<Convention> conventions = EnumSet.noneOf(Convention.class);
+    constant(table, DATES, Convention.class).ifPresent(conventions::add);
+    constant(table, DECIMAL, Convention.class).ifPresent(conventions::add);
+    boolean cumulative = table.choice(DELIVERY).equals(Optional.of("changes"));
+    boolean mayBeEmpty = table.choice(EMPTY).equals(Optional.of("load"));
+    if (cumulative && paged && table.lacks(KEY)) {
+      table.report(
+          DELIVERY,
+          "'delivery: changes' needs a 'key' here, since each call may give the same rows again",
+          "Add key: [...] with the columns that identify a row");
+    }
+    return origin ->
+        new FileTable(
+            table.name(),
+            table.where(),
+            origin,
+            options,
+            key,
+            declared,
+            conventions,
+            cumulative,
+            mayBeEmpty);
+  }
+
+  private static Map<String, ColumnType> declared(Block table) {
+    Map<String, ColumnType> types = new LinkedHashMap<>();
+    table
+        .pairs(COLUMNS)
+        .forEach(
+            (column, written) ->
+                ColumnType.parse(written)
+                    .filter(type -> type.family() != ColumnType.Family.OTHER)
+                    .ifPresentOrElse(
+                        type -> types.put(ColumnNames.of(column), type),
+                        () ->
+                            table.report(
+                                COLUMNS,
+                                "Column " + column + " cannot be of type " + quoted(written),
+                                written.contains("(") && !written.contains(")")
+                                    ? "Put quotes around the type: inside { } a comma ends it"
+                                    : Spelling.suggest(written, ColumnType.names()))));
+    return types;
+  }
+}

@@ -1,0 +1,261 @@
+package dev.starfeed.staging.file;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.RowOrder;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.poll.Rows;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Each file adds to the table. Files may be taken away once they are loaded, and the warehouse then
+ * has the only copy of their rows.
+ */
+final class ChangesDelivery extends Delivery {
+  private static final Logger LOG = LoggerFactory.getLogger(ChangesDelivery.class);
+
+  private List<Document> present = List.of();
+  private @Nullable String changing;
+
+  /** The files to be loaded now, with their numbers. */
+  private final Map<Document, Long> pending = new LinkedHashMap<>();
+
+  /** Files that were loaded, and have been replaced by others of their names. */
+  private final List<Document> replaced = new ArrayList<>();
+
+  /** Notes of files that were only touched, so that they are not hashed again. */
+  private final List<Remark> touched = new ArrayList<>();
+
+  private boolean replaying;
+  private @Nullable Scan scan;
+
+  ChangesDelivery(FileTable table, TableName name, SourceContext context, Visit visit) {
+    super(table, name, context, visit);
+  }
+
+  @Override
+  Columns survey() throws IOException {
+    Origin.Listing listing = table.origin().list(visit, ledger.versions());
+    present = listing.ready();
+    changing = listing.changing();
+    if (present.isEmpty() && known().all().isEmpty()) {
+      throw changing != null ? new Scanner.Touched(changing) : missing();
+    } else if (changing != null) {
+      LOG.warn("File {} is still changing. It and those after it are left for later", changing);
+    }
+    findPending();
+    if (pending.isEmpty() && sameSettings()) {
+      return known();
+    }
+    scan = scan(rereads() ? present : List.copyOf(pending.keySet()), known());
+    scan.explain(table);
+    return scan.columns();
+  }
+
+  /** A file that comes late must not undo those after it, so they are applied again. */
+  private void findPending() throws IOException {
+    long number =
+        ledger.entries().values().stream().mapToLong(Ledger.Entry::number).max().orElse(-1);
+    for (Document file : present) {
+      Ledger.Entry before = ledger.entries().get(file.name());
+      boolean sameVersion = before != null && before.version().equals(file.version());
+      if (before == null || !(sameVersion || file.hash().equals(before.hash()))) {
+        pending.put(file, ++number);
+        if (before != null && before.rows() > 0) {
+          replaced.add(file);
+        }
+      } else if (!pending.isEmpty() && !table.key().isEmpty()) {
+        pending.put(file, ++number);
+        replaying = true;
+      } else if (!sameVersion) {
+        touched.add(
+            ledger.note(
+                file.name(),
+                new Ledger.Entry(file.version(), file.hash(), before.number(), before.rows())));
+      }
+    }
+  }
+
+  private boolean overwritten() {
+    return ledger.summary().overwritten() || !replaced.isEmpty();
+  }
+
+  /** Whether the files that are there still give all that was ever loaded. */
+  private boolean complete() {
+    Set<String> names = present.stream().map(Document::name).collect(toSet());
+    return !overwritten()
+        && ledger.entries().entrySet().stream()
+            .allMatch(entry -> entry.getValue().rows() == 0 || names.contains(entry.getKey()));
+  }
+
+  /** Under new settings, rows that were rejected may load. */
+  private boolean rereads() {
+    return !sameSettings() && complete();
+  }
+
+  @Override
+  void changes(Capture capture, Changes out) throws IOException {
+    List<Remark> first = new ArrayList<>(touched);
+    Scan read = scan;
+    if (read == null) {
+      remark(first, out);
+      return;
+    }
+    check(read, capture);
+    first.add(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten())));
+    remark(first, out);
+    if (rereads()) {
+      out.replace(rows -> read.write(read.stretches(), capture, true, numbers(read), rows));
+    }
+    Map<Integer, List<RowFile.Stretch>> stretches =
+        read.stretches().stream().collect(groupingBy(RowFile.Stretch::document));
+    // What is applied again would otherwise show in the history as a change and its undoing.
+    boolean separately = !rereads() && !replaying;
+    for (int file = 0; file < read.files().size(); file++) {
+      List<RowFile.Stretch> own = stretches.getOrDefault(file, List.of());
+      if (separately && file > 0) {
+        out.commit();
+      }
+      if (!rereads()) {
+        out.upsert(rows -> read.write(own, capture, false, numbers(read), rows));
+      }
+      remark(remarks(read.files().get(file)), out);
+    }
+  }
+
+  private static void remark(List<Remark> remarks, Changes out) throws IOException {
+    for (Remark remark : remarks) {
+      out.remark(remark);
+    }
+  }
+
+  private void check(Scan read, Capture capture) {
+    read.requireClear(capture);
+    if (table.key().isEmpty() && !replaced.isEmpty()) {
+      throw stop(
+          subject(replaced.get(0))
+              + " has changed since it was loaded, and without a key its rows may be added twice",
+          "Put it back as it was, or rename it to have all of its rows added");
+    }
+    for (Findings file : table.key().isEmpty() || rereads() ? List.<Findings>of() : read.files()) {
+      for (SourceColumn column : capture.columns()) {
+        String lacking = column.name();
+        if (file.lacks(lacking)
+            && file.rows > 0
+            && isNew(file.document)
+            && known().named(lacking).isPresent()
+            && !table.declared().containsKey(lacking)) {
+          throw stop(
+              subject(file.document) + " has no column " + lacking + ", and would blank its values",
+              "Deliver it with the column. To allow NULL there, list the column under 'columns'");
+        }
+      }
+    }
+  }
+
+  private boolean isNew(Document file) {
+    return !ledger.entries().containsKey(file.name()) || replaced.contains(file);
+  }
+
+  @Override
+  List<Snapshot.Slice> slices(Capture capture, boolean afresh, Consumer<Remark> remarks)
+      throws IOException {
+    if (!afresh && !complete()) {
+      return List.of(heldAndPending(capture, remarks));
+    } else if (afresh && (present.isEmpty() || changing != null)) {
+      throw changing != null ? new Scanner.Touched(changing) : missing();
+    }
+    Columns columns = scan != null ? scan.columns() : known();
+    Scan all = scan != null && scan.files().size() == present.size() ? scan : scan(present, columns);
+    all.requireClear(capture);
+    ledger.keepOnly(present.stream().map(Document::name).collect(toSet())).forEach(remarks);
+    remarks.accept(new Remark.Cleared(name, null));
+    note(all, false, remarks);
+    return inParts(all, capture, numbers(all));
+  }
+
+  private Snapshot.Slice heldAndPending(Capture capture, Consumer<Remark> remarks)
+      throws IOException {
+    HeldRows held = held(capture).orElseThrow();
+    refuseLosses(held);
+    Scan read = scan;
+    if (read != null) {
+      check(read, capture);
+      note(read, overwritten(), remarks);
+    }
+    Rows added =
+        out -> {
+          if (read != null) {
+            read.write(read.stretches(), capture, true, numbers(read), out);
+          }
+        };
+    long rows = ledger.entries().values().stream().mapToLong(Ledger.Entry::rows).sum();
+    return slice(capture, rows, out -> held.writeUnder(added, key -> true, out));
+  }
+
+  private void refuseLosses(HeldRows held) {
+    String gone = "Table " + table.name() + " has rows of files that are gone or replaced, so ";
+    String anew = "Undo the edit, put the files back, or start anew under another table name";
+    if (!held.sameKey()) {
+      throw stop(gone + "its key cannot change", anew);
+    }
+    for (String column : held.lost()) {
+      if (column.equals(RowOrder.COLUMN)) {
+        throw stop(gone + "the order of its rows is not known", "Give 'keep' an 'order_by'");
+      } else if (held.isStored(column)) {
+        throw stop(gone + "column " + column + " cannot take that type", anew);
+      } else if (!table.declared().containsKey(column)) {
+        throw stop(
+            gone + "column " + column + ", which no select has read, cannot be filled",
+            anew + ". To allow NULL in those rows, list the column under 'columns'");
+      }
+      LOG.warn("{}column {} is NULL in all that was loaded before", gone, column);
+    }
+  }
+
+  private void note(Scan read, boolean overwritten, Consumer<Remark> remarks) throws IOException {
+    remarks.accept(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten)));
+    for (Findings file : read.files()) {
+      remarks(file).forEach(remarks);
+    }
+  }
+
+  private List<Remark> remarks(Findings file) throws IOException {
+    Document document = file.document;
+    List<Remark> remarks = new ArrayList<>();
+    remarks.add(
+        ledger.note(
+            document.name(),
+            new Ledger.Entry(document.version(), document.hash(), number(document), file.rows)));
+    remarks.add(new Remark.Cleared(name, document.name()));
+    remarks.addAll(rejects(file));
+    return remarks;
+  }
+
+  private IntToLongFunction numbers(Scan read) {
+    return file -> number(read.files().get(file).document);
+  }
+
+  private long number(Document file) {
+    Long number = pending.get(file);
+    return number != null ? number : requireNonNull(ledger.entries().get(file.name())).number();
+  }
+}

@@ -1,0 +1,192 @@
+package dev.starfeed.staging.file;
+
+import static java.util.Comparator.comparingInt;
+
+import dev.starfeed.staging.file.Conventions.Doubt;
+import dev.starfeed.staging.file.Conventions.Spot;
+import dev.starfeed.staging.file.format.Kind;
+import dev.starfeed.staging.file.type.ColumnType;
+import dev.starfeed.staging.file.type.Convention;
+import dev.starfeed.staging.file.type.Literal;
+import dev.starfeed.staging.file.type.Literal.Sort;
+import dev.starfeed.staging.file.type.Tally;
+import java.time.ZoneId;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Converts one column's values to its supposed type, and notes what they say of that type. */
+final class ColumnReader {
+  /** A line of one of the files. */
+  record Place(int document, long line) implements Comparable<Place> {
+    @Override
+    public int compareTo(Place other) {
+      return comparingInt(Place::document).thenComparingLong(Place::line).compare(this, other);
+    }
+  }
+
+  /** How far a column's type is open to change. */
+  enum Standing {
+    DECLARED,
+    /** It has been loaded, and may only grow to hold larger numbers. */
+    STEADY,
+    OPEN
+  }
+
+  private final String name;
+  private final ColumnType type;
+  private final Standing standing;
+  private final Set<Convention> decided;
+  private final ZoneId zone;
+  private final Tally tally = new Tally();
+  private final Map<Sort, Place> firstPlaces = new EnumMap<>(Sort.class);
+  private @Nullable ColumnType given;
+  private boolean outgrown;
+  private @Nullable String fault;
+
+  private int document;
+  private char separator;
+  private boolean typedByFile;
+  private boolean inItsType;
+  private final Set<Convention> shown = EnumSet.noneOf(Convention.class);
+  private final Map<Convention, Doubt> doubts = new EnumMap<>(Convention.class);
+  private final Set<Convention> chosen = EnumSet.noneOf(Convention.class);
+
+  ColumnReader(
+      String name, ColumnType type, Standing standing, Set<Convention> decided, ZoneId zone) {
+    this.name = name;
+    this.type = type;
+    this.standing = standing;
+    this.decided = decided;
+    this.zone = zone;
+  }
+
+  String name() {
+    return name;
+  }
+
+  ColumnType type() {
+    return type;
+  }
+
+  /** A file that has this column begins, and may give it a type. */
+  void enter(
+      int document, char separator, @Nullable ColumnType fileType, Map<Spot, Convention> choices) {
+    this.document = document;
+    this.separator = separator;
+    typedByFile = fileType != null;
+    inItsType = type.equals(fileType);
+    if (fileType != null) {
+      given = given == null ? fileType : given.with(fileType);
+    }
+    chosen.clear();
+    chosen.addAll(decided);
+    for (boolean numbers : new boolean[] {true, false}) {
+      Optional.ofNullable(choices.get(new Spot(document, name, numbers))).ifPresent(chosen::add);
+    }
+  }
+
+  void leave(Conventions conventions) {
+    conventions.show(document, name, shown);
+    // In the order of the conventions, so that 1,234 casts its doubt on 1.234 as well.
+    doubts.forEach(
+        (convention, doubt) ->
+            conventions.doubt(new Spot(document, name, convention.ofNumbers()), doubt));
+    shown.clear();
+    doubts.clear();
+  }
+
+  /** Why the last value did not fit, if it did not. Asking clears it. */
+  @Nullable String takeFault() {
+    String found = fault;
+    fault = null;
+    return found;
+  }
+
+  /** The value as the warehouse is to get it. It is null if it is none, or does not fit. */
+  @Nullable String read(String text, Kind kind, long line) {
+    if (text.indexOf(0) >= 0) {
+      return refuse("holds a NUL character, which PostgreSQL cannot store");
+    } else if (inItsType && (kind != Kind.STRING || isTrusted())) {
+      return text;
+    }
+    boolean counting =
+        standing == Standing.OPEN && !typedByFile && (kind == Kind.JSON || !tally.settled());
+    if (type.takesVerbatim() && !counting) {
+      return verbatim(text, kind);
+    }
+    Literal literal = Literal.of(text, kind);
+    Sort sort = literal.sort();
+    if (counting) {
+      Sort counted = Tally.sortOf(literal, kind);
+      if (tally.add(counted)) {
+        firstPlaces.put(counted, new Place(document, line));
+      }
+    }
+    Literal meant = literal.convention() == null ? literal : meaning(literal, line);
+    if (type.takesVerbatim()) {
+      return verbatim(text, kind);
+    } else if (sort == Sort.MISSING) {
+      return null;
+    } else if (meant == null) {
+      return refuse("is not written as 'decimal' or 'dates' says");
+    } else if (sort == Sort.PADDED && standing != Standing.DECLARED && type.holdsNumbers()) {
+      return refuse("would lose its leading zeros as " + type + "; declare it under 'columns'");
+    }
+    String value = type.value(meant, zone);
+    if (value == null) {
+      outgrown |= standing == Standing.STEADY && type.holdsNumbers() && meant.isNumber();
+      // A Parquet file's dates go further back than those that people write.
+      return inItsType && text.contains("(BC)") ? text : refuse("is no " + type);
+    }
+    return value;
+  }
+
+  /** Whether there is no way, or no need, to check a string that a file gives in this type. */
+  private boolean isTrusted() {
+    return type.family() == ColumnType.Family.OTHER
+        || type.family() == ColumnType.Family.TIME
+        || type.equals(ColumnType.TEXT);
+  }
+
+  private @Nullable String verbatim(String text, Kind kind) {
+    String value = type.verbatim(text, typedByFile && inItsType ? Kind.WRITTEN : kind);
+    return value != null ? value : refuse("is no " + type);
+  }
+
+  private @Nullable Literal meaning(Literal literal, long line) {
+    Convention convention = literal.convention();
+    if (convention == null || decided.contains(convention)) {
+      return literal;
+    } else if (decided.contains(convention.rival())) {
+      return literal.rival();
+    } else if (!literal.ambiguous()) {
+      shown.add(convention);
+      return literal;
+    } else if (!doubts.containsKey(convention)) {
+      doubts.put(convention, new Doubt(convention, line, separator));
+    }
+    return chosen.contains(convention.rival()) ? literal.rival() : literal;
+  }
+
+  private @Nullable String refuse(String why) {
+    fault = name + " " + why;
+    return null;
+  }
+
+  /** The type that all of its values have called for. Empty if there have been none. */
+  Optional<ColumnType> calledFor() {
+    if (standing != Standing.OPEN) {
+      return Optional.of(outgrown ? type.widened() : type);
+    }
+    Optional<ColumnType> counted = tally.type();
+    return given == null ? counted : Optional.of(counted.map(given::with).orElse(given));
+  }
+
+  Optional<Tally.NearMiss<Place>> nearMiss() {
+    return tally.nearMiss(firstPlaces);
+  }
+}

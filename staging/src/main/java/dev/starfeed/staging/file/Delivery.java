@@ -1,0 +1,139 @@
+package dev.starfeed.staging.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import org.apache.commons.io.function.IOFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What one reading finds of one table, and how that becomes its rows. */
+abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
+  private static final int MAX_SLICES = 8;
+
+  final FileTable table;
+  final TableName name;
+  final SourceContext context;
+  final Visit visit;
+  final @Nullable Capture stored;
+  final Ledger ledger;
+  final String fingerprint;
+
+  Delivery(FileTable table, TableName name, SourceContext context, Visit visit) {
+    this.table = table;
+    this.name = name;
+    this.context = context;
+    this.visit = visit;
+    stored = context.memory().stored(name).orElse(null);
+    ledger = new Ledger(context.memory(), table.name(), stored != null);
+    fingerprint = table.fingerprint(context.timezone());
+  }
+
+  /** Reads what is new, and returns the table's columns. It comes before the other calls. */
+  abstract Columns survey() throws IOException;
+
+  /** Reports how the table differs from what is held. */
+  abstract void changes(Capture capture, Changes out) throws IOException;
+
+  /**
+   * The whole table.
+   *
+   * @param afresh whether it is to hold nothing but what its files give now
+   */
+  abstract List<Snapshot.Slice> slices(Capture capture, boolean afresh, Consumer<Remark> remarks)
+      throws IOException;
+
+  Columns known() {
+    return ledger.summary().columns();
+  }
+
+  boolean sameSettings() {
+    return ledger.summary().fingerprint().equals(fingerprint);
+  }
+
+  Scan scan(List<Document> documents, Columns from) throws IOException {
+    return new Scanner(table, context.timezone(), visit, from).scan(documents);
+  }
+
+  Optional<HeldRows> held(Capture wanted) {
+    return Optional.ofNullable(stored)
+        .map(capture -> new HeldRows(context.memory(), capture, known(), wanted));
+  }
+
+  List<Remark> rejects(Findings file) {
+    String scope = file.document.name();
+    return file.rejects.stream()
+        .<Remark>map(
+            reject ->
+                new Remark.Unreadable(
+                    name,
+                    scope,
+                    ImmutableMap.of(
+                        table.origin().noun(), scope, file.unit(), Long.toString(reject.line())),
+                    reject.original().getBytes(UTF_8),
+                    reject.reason()))
+        .toList();
+  }
+
+  /** The last row of each key, in parts that can be copied at the same time. */
+  static List<Snapshot.Slice> inParts(Scan scan, Capture capture, IntToLongFunction numbers) {
+    List<Snapshot.Slice> slices = new ArrayList<>();
+    int each = scan.stretches().size() / MAX_SLICES + 1;
+    for (List<RowFile.Stretch> part : Lists.partition(scan.stretches(), each)) {
+      slices.add(
+          slice(
+              capture,
+              part.stream().mapToLong(RowFile.Stretch::rows).sum(),
+              out -> scan.write(part, capture, true, numbers, out)));
+    }
+    return slices;
+  }
+
+  static Snapshot.Slice slice(Capture capture, long rows, IOFunction<OutputStream, Long> copy) {
+    return new Snapshot.Slice() {
+      @Override
+      public Capture capture() {
+        return capture;
+      }
+
+      @Override
+      public long estimatedRows() {
+        return rows;
+      }
+
+      @Override
+      public long copyTo(OutputStream out) throws IOException {
+        return copy.apply(out);
+      }
+    };
+  }
+
+  String subject(Document document) {
+    return Scan.subject(document, table.origin());
+  }
+
+  ProblemException missing() {
+    return stop(
+        "Table " + table.name() + " is not loaded: there is no file " + table.origin().shown(),
+        "Deliver the file, or correct the path; a relative one starts at the pipeline file");
+  }
+
+  ProblemException stop(String what, String remedy) {
+    return Problem.stopped(what, table.where(), remedy).exception();
+  }
+}

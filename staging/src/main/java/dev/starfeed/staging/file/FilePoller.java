@@ -1,0 +1,104 @@
+package dev.starfeed.staging.file;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.poll.Poller;
+import dev.starfeed.staging.poll.Reading;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads tables from files, wherever those come from. */
+public final class FilePoller implements Poller {
+  private static final Logger LOG = LoggerFactory.getLogger(FilePoller.class);
+
+  private final SourceContext context;
+  private final Map<TableName, FileTable> tables;
+  private volatile @Nullable Visit latest;
+
+  public FilePoller(SourceContext context, List<FileTable> tables) {
+    this.context = context;
+    this.tables =
+        Maps.uniqueIndex(
+            tables, table -> new TableName(context.name(), context.name(), table.name()));
+  }
+
+  @Override
+  public List<Source.Listed> relations() {
+    return tables.keySet().stream().map(name -> new Source.Listed(name, true, null)).toList();
+  }
+
+  @Override
+  public Reading open() {
+    Visit visit = new Visit();
+    latest = visit;
+    return new FileReading(visit);
+  }
+
+  @Override
+  public void cancel() {
+    Visit visit = latest;
+    if (visit != null) {
+      visit.cancel();
+    }
+  }
+
+  private final class FileReading implements Reading {
+    private final Visit visit;
+    private final Map<TableName, TableReading> read = new HashMap<>();
+
+    FileReading(Visit visit) {
+      this.visit = visit;
+    }
+
+    private TableReading of(TableName name) {
+      FileTable table = requireNonNull(tables.get(name));
+      return read.computeIfAbsent(
+          name,
+          any ->
+              new TableReading(
+                  table.cumulative()
+                      ? new ChangesDelivery(table, name, context, visit)
+                      : new FullDelivery(table, name, context, visit)));
+    }
+
+    @Override
+    public Optional<SourceTable> describe(TableName name) {
+      return tables.containsKey(name) ? Optional.of(of(name).description()) : Optional.empty();
+    }
+
+    @Override
+    public List<Snapshot.Slice> slices(Capture capture, Consumer<Remark> remarks) {
+      return of(capture.name()).slices(capture, false, remarks);
+    }
+
+    @Override
+    public void changes(Capture capture, Changes out) throws IOException {
+      of(capture.name()).changes(capture, out);
+    }
+
+    @Override
+    public void close() {
+      try {
+        visit.close();
+      } catch (IOException e) {
+        LOG.warn("Could not remove temporary files: {}", e.toString());
+      }
+    }
+  }
+}

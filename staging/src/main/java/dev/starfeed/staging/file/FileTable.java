@@ -1,0 +1,49 @@
+package dev.starfeed.staging.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.starfeed.staging.file.format.ReadOptions;
+import dev.starfeed.staging.file.type.ColumnType;
+import dev.starfeed.staging.file.type.Convention;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * A table that comes as files, or as the pages of an API.
+ *
+ * @param where its place in the pipeline file
+ * @param declared the types that are not to be inferred
+ * @param conventions those that the user has decided
+ * @param cumulative whether each file adds to the table, as opposed to the files being all of it
+ * @param mayBeEmpty whether a file that has lost all its rows is believed
+ */
+public record FileTable(
+    String name,
+    String where,
+    Origin origin,
+    ReadOptions options,
+    List<String> key,
+    Map<String, ColumnType> declared,
+    Set<Convention> conventions,
+    boolean cumulative,
+    boolean mayBeEmpty) {
+
+  /** Differs whenever the same files might give other rows. */
+  String fingerprint(ZoneId zone) {
+    List<Object> all =
+        List.of(
+            origin.identity(),
+            options,
+            key,
+            new TreeMap<>(declared),
+            new TreeSet<>(conventions),
+            cumulative,
+            zone);
+    return Hashing.sha256().hashString(all.toString(), UTF_8).toString();
+  }
+}

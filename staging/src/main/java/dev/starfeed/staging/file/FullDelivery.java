@@ -1,0 +1,141 @@
+package dev.starfeed.staging.file;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The files are the whole table. If any of them has changed, all are read. */
+final class FullDelivery extends Delivery {
+  private static final String IF_RIGHT = "If it is right, add empty: load to the table";
+
+  private List<Document> documents = List.of();
+  private @Nullable Scan changed;
+
+  FullDelivery(FileTable table, TableName name, SourceContext context, Visit visit) {
+    super(table, name, context, visit);
+  }
+
+  @Override
+  Columns survey() throws IOException {
+    Origin.Listing listing = table.origin().list(visit, ledger.versions());
+    if (listing.changing() != null) {
+      throw new Scanner.Touched(listing.changing());
+    } else if (listing.ready().isEmpty()) {
+      throw missing();
+    }
+    documents = listing.ready();
+    if (sameSettings()
+        && documents.stream()
+            .collect(toMap(Document::name, Document::version))
+            .equals(ledger.versions())) {
+      return known();
+    }
+    Scan scan = scan(documents, known());
+    refuseWiping(scan);
+    scan.explain(table);
+    changed = scan;
+    return scan.columns();
+  }
+
+  /** A failed export looks much like a table whose rows have all been deleted. */
+  private void refuseWiping(Scan scan) {
+    String stays = ", so table " + table.name() + " is left as it is";
+    for (Findings file : table.mayBeEmpty() ? List.<Findings>of() : scan.files()) {
+      Ledger.Entry before = ledger.entries().get(file.document.name());
+      if (file.rows == 0 && (file.form == null || (before != null && before.rows() > 0))) {
+        throw stop(subject(file.document) + " is empty" + stays, "Deliver it again. " + IF_RIGHT);
+      }
+    }
+    if (ledger.entries().values().stream().allMatch(before -> before.rows() == 0)) {
+      return;
+    }
+    String shown = table.origin().shown();
+    if (scan.files().stream().allMatch(file -> file.rows == 0)) {
+      if (!table.mayBeEmpty()) {
+        throw stop(shown + " is empty" + stays, "Deliver it again. " + IF_RIGHT);
+      }
+    } else if (scan.stretches().isEmpty() && scan.rejectedKeys().isEmpty()) {
+      throw stop(
+          "No row of %s can be read%s. The first is %s"
+              .formatted(shown, stays, Scan.firstReject(scan.files(), table.origin())),
+          "Mend the input or the table's settings");
+    } else if (sameSettings()
+        && scan.files().stream()
+            .noneMatch(file -> known().names().stream().anyMatch(file.columns::contains))) {
+      throw stop(
+          shown + " has none of the columns that it had" + stays,
+          "Check that it holds data and not an error. For other data, give the table a new name");
+    }
+  }
+
+  @Override
+  void changes(Capture capture, Changes out) throws IOException {
+    if (changed != null) {
+      List<Snapshot.Slice> slices = whole(changed, capture, false);
+      out.replace(
+          rows -> {
+            for (Snapshot.Slice slice : slices) {
+              slice.copyTo(rows);
+            }
+          });
+      for (Remark remark : remarks(changed)) {
+        out.remark(remark);
+      }
+    }
+  }
+
+  @Override
+  List<Snapshot.Slice> slices(Capture capture, boolean afresh, Consumer<Remark> remarks)
+      throws IOException {
+    Scan scan = changed != null ? changed : scan(documents, known());
+    remarks(scan).forEach(remarks);
+    return whole(scan, capture, afresh);
+  }
+
+  /** A key whose row has turned bad keeps its last good one. */
+  private List<Snapshot.Slice> whole(Scan scan, Capture capture, boolean afresh) {
+    scan.requireClear(capture);
+    Optional<HeldRows> held = held(capture).filter(HeldRows::sameKey);
+    if (afresh || scan.rejectedKeys().isEmpty() || held.isEmpty()) {
+      return inParts(scan, capture, file -> file);
+    }
+    return List.of(
+        slice(
+            capture,
+            scan.stretches().stream().mapToLong(RowFile.Stretch::rows).sum(),
+            out ->
+                held.get()
+                    .writeUnder(
+                        read -> scan.write(scan.stretches(), capture, true, file -> file, read),
+                        scan.rejectedKeys()::contains,
+                        out)));
+  }
+
+  private List<Remark> remarks(Scan scan) {
+    List<Remark> remarks =
+        new ArrayList<>(ledger.keepOnly(documents.stream().map(Document::name).collect(toSet())));
+    remarks.add(ledger.note(new Ledger.Summary(fingerprint, scan.columns(), false)));
+    remarks.add(new Remark.Cleared(name, null));
+    long number = 0;
+    for (Findings file : scan.files()) {
+      Ledger.Entry entry = new Ledger.Entry(file.document.version(), null, number++, file.rows);
+      if (!entry.equals(ledger.entries().get(file.document.name()))) {
+        remarks.add(ledger.note(file.document.name(), entry));
+      }
+      remarks.addAll(rejects(file));
+    }
+    return remarks;
+  }
+}

@@ -1,0 +1,136 @@
+package dev.starfeed.staging.file;
+
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.RowOrder;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.staging.file.type.ColumnType;
+import dev.starfeed.staging.poll.Comparison;
+import dev.starfeed.staging.poll.CopyWriter;
+import dev.starfeed.staging.poll.Line;
+import dev.starfeed.staging.poll.Rows;
+import dev.starfeed.staging.source.Memory;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Rows that the warehouse holds and no file gives, carried over into a new copy of their table.
+ *
+ * @param known the columns as they were when those rows were loaded
+ */
+record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
+  /** Whether the held rows are told apart by the same columns, in the same spelling. */
+  boolean sameKey() {
+    List<String> key = wanted.table().identity();
+    return stored.table().identity().equals(key)
+        && wanted.columns().stream()
+            .filter(column -> key.contains(column.name()))
+            .allMatch(this::isHeld);
+  }
+
+  /** The wanted columns whose earlier values are not held, or do not fit their new type. */
+  List<String> lost() {
+    return wanted.columns().stream()
+        .filter(column -> !isHeld(column))
+        .filter(
+            column ->
+                RowOrder.is(column)
+                    || known.named(column.name()).filter(old -> old.type() != null).isPresent())
+        .map(SourceColumn::name)
+        .toList();
+  }
+
+  boolean isStored(String name) {
+    return stored.columns().stream().anyMatch(column -> column.name().equals(name));
+  }
+
+  private boolean isHeld(SourceColumn column) {
+    return stored.columns().stream()
+        .filter(old -> old.name().equals(column.name()))
+        .flatMap(old -> typeOf(old).stream())
+        .anyMatch(old -> typeOf(column).filter(now -> now.holds(old)).isPresent());
+  }
+
+  private static Optional<ColumnType> typeOf(SourceColumn column) {
+    return column.type() instanceof SourceType.Builtin type
+        ? ColumnType.parse(type.sql())
+        : Optional.empty();
+  }
+
+  /**
+   * Writes the rows that were read, and the held rows of some keys that those do not have. Without
+   * a key, it writes all of both.
+   */
+  long writeUnder(Rows read, Predicate<String> keys, OutputStream out) throws IOException {
+    List<String> names = wanted.columns().stream().map(SourceColumn::name).toList();
+    int[] key = wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
+    Copying copying = new Copying(out);
+    if (key.length == 0) {
+      Line.each(this::write, copying::gone);
+      Line.each(read, copying::added);
+      return copying.rows;
+    }
+    try (Comparison comparison = new Comparison(key)) {
+      Line.each(read, comparison::read);
+      Line.each(
+          this::write,
+          line -> {
+            if (keys.test(Duplicates.keyOf(line, key))) {
+              comparison.held(line);
+            }
+          });
+      comparison.report(copying);
+    }
+    return copying.rows;
+  }
+
+  /** With NULL in the wanted columns that are not held. */
+  private void write(OutputStream out) throws IOException {
+    List<String> held =
+        wanted.columns().stream().filter(this::isHeld).map(SourceColumn::name).toList();
+    int[] fields = wanted.columns().stream().mapToInt(one -> held.indexOf(one.name())).toArray();
+    CopyWriter writer = new CopyWriter(out);
+    Line.each(
+        all -> memory.held(stored.name(), held, all),
+        line -> {
+          for (int field : fields) {
+            writer.value(field < 0 ? null : line.text(field));
+          }
+          writer.endRow();
+        });
+    writer.flush();
+  }
+
+  private static final class Copying implements Comparison.Outcome {
+    private final OutputStream out;
+    private long rows;
+
+    Copying(OutputStream out) {
+      this.out = out;
+    }
+
+    @Override
+    public void added(Line read) throws IOException {
+      read.writeTo(out);
+      rows++;
+    }
+
+    @Override
+    public void changed(Line read) throws IOException {
+      added(read);
+    }
+
+    @Override
+    public void same(Line read) throws IOException {
+      added(read);
+    }
+
+    @Override
+    public void gone(Line held) throws IOException {
+      added(held);
+    }
+  }
+}

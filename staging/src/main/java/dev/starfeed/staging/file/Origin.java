@@ -1,0 +1,31 @@
+package dev.starfeed.staging.file;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where a table's files come from. */
+public interface Origin {
+  /**
+   * What is there now.
+   *
+   * @param ready in the order in which they are read, up to the first that is still changing
+   * @param changing the name of that one
+   */
+  record Listing(List<Document> ready, @Nullable String changing) {}
+
+  /** The versions are those of the files that have been loaded, by name. */
+  Listing list(Visit visit, Map<String, String> versions) throws IOException;
+
+  /** How messages name it. It holds no secret. */
+  String shown();
+
+  /** All that says which files it means. Only a hash of it is kept. */
+  String identity();
+
+  /** What one of its files is called. */
+  default String noun() {
+    return "file";
+  }
+}

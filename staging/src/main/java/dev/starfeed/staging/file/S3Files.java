@@ -1,0 +1,56 @@
+package dev.starfeed.staging.file;
+
+import dev.starfeed.staging.file.format.Format;
+import dev.starfeed.staging.s3.S3;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Objects in S3. One appears whole or not at all, so none has to settle. */
+public record S3Files(
+    S3.Settings settings, S3.Address address, @Nullable Format format, String where)
+    implements Origin {
+  @Override
+  public Listing list(Visit visit, Map<String, String> versions) throws IOException {
+    S3 store = S3.open(settings, where);
+    visit.keep(store::close);
+    Glob glob = new Glob(address.key());
+    Predicate<String> matcher = glob.matcher();
+    List<Document> found = new ArrayList<>();
+    for (S3.Entry entry : store.list(new S3.Address(address.bucket(), glob.prefix()))) {
+      String key = entry.address().key();
+      if (!key.endsWith("/")
+          && (key.equals(glob.text()) || matcher.test(key.substring(glob.folder().length())))) {
+        String name = entry.address().toString();
+        found.add(
+            new Document(
+                name,
+                entry.size() + " " + entry.etag(),
+                Document.formatOf(name, format, where),
+                () -> {
+                  visit.checkRunning();
+                  Path copy = visit.newFile();
+                  store.download(entry, copy);
+                  return copy;
+                }));
+      }
+    }
+    found.sort(Comparator.comparing(Document::name, Glob.ORDER));
+    return new Listing(found, null);
+  }
+
+  @Override
+  public String shown() {
+    return address.toString();
+  }
+
+  @Override
+  public String identity() {
+    return settings.endpoint() + " " + address + " " + format;
+  }
+}

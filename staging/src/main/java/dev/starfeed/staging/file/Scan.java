@@ -1,0 +1,172 @@
+package dev.starfeed.staging.file;
+
+import static com.google.common.base.Verify.verify;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Comparators;
+import com.google.common.primitives.Booleans;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.RowOrder;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.staging.file.RowFile.Stretch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntToLongFunction;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Some files, read to their ends under their final columns. */
+final class Scan {
+  private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
+
+  private final Columns columns;
+  private final Pass pass;
+  private final BitSet superseded;
+  private final Map<String, Problem> doubts;
+
+  Scan(Columns columns, Pass pass, BitSet superseded, Map<String, Problem> doubts) {
+    this.columns = columns;
+    this.pass = pass;
+    this.superseded = superseded;
+    this.doubts = doubts;
+  }
+
+  Columns columns() {
+    return columns;
+  }
+
+  List<Findings> files() {
+    return pass.findings;
+  }
+
+  List<Stretch> stretches() {
+    return pass.rows.stretches();
+  }
+
+  /** The keys of the rows that cannot be loaded, where those could be read. */
+  Set<String> rejectedKeys() {
+    return pass.rejectedKeys;
+  }
+
+  /** Values with two meanings stand in the way only if their column is read. */
+  void requireClear(Capture capture) {
+    ProblemException.throwIfAny(
+        capture.columns().stream()
+            .flatMap(column -> Stream.ofNullable(doubts.get(column.name())))
+            .toList());
+  }
+
+  /**
+   * Writes the captured columns of some rows, and returns how many those were.
+   *
+   * @param lastOnly whether to leave out the rows whose key comes again later
+   * @param numbers gives each file's place in the order of the table's rows
+   */
+  long write(
+      List<Stretch> stretches,
+      Capture capture,
+      boolean lastOnly,
+      IntToLongFunction numbers,
+      OutputStream out)
+      throws IOException {
+    boolean[] fields = captured(capture);
+    boolean placed = RowOrder.in(capture.columns());
+    long rows = 0;
+    for (Stretch stretch : stretches) {
+      int first = stretch.firstRow();
+      int left = lastOnly ? superseded.get(first, first + stretch.rows()).cardinality() : 0;
+      if (left == 0 && !placed && !Booleans.contains(fields, false)) {
+        pass.rows.copy(stretch, out);
+      } else {
+        long base = (numbers.applyAsLong(stretch.document()) << 32) - stretch.firstOfDocument();
+        Projection some =
+            new Projection(
+                out,
+                fields,
+                first,
+                row -> left == 0 || !superseded.get(row),
+                placed ? row -> base + row : null);
+        pass.rows.copy(stretch, some);
+        some.flush();
+      }
+      rows += stretch.rows() - left;
+    }
+    return rows;
+  }
+
+  private boolean[] captured(Capture capture) {
+    List<String> names = columns.names();
+    List<Integer> indexes =
+        RowOrder.without(capture.columns()).stream()
+            .map(SourceColumn::name)
+            .map(names::indexOf)
+            .toList();
+    verify(
+        !indexes.contains(-1) && Comparators.isInStrictOrder(indexes, Comparator.naturalOrder()),
+        "the captured columns of %s must be among those that were read, in their order",
+        capture.name());
+    boolean[] fields = new boolean[names.size()];
+    indexes.forEach(index -> fields[index] = true);
+    return fields;
+  }
+
+  /** Logs what was guessed, and what may be a mistake. */
+  void explain(FileTable table) {
+    Origin origin = table.origin();
+    for (Findings file : files()) {
+      file.remarks.forEach(what -> LOG.info("{} {}", subject(file.document, origin), what));
+    }
+    for (ColumnReader reader : pass.readers) {
+      String name = reader.name();
+      reader
+          .nearMiss()
+          .ifPresent(
+              miss -> {
+                Findings file = files().get(miss.place().document());
+                LOG.warn(
+                    "Column {} of {} is text, because its value at {} is no {}. To reject such rows"
+                        + " instead, add columns: {{}: {}}",
+                    name,
+                    table.name(),
+                    place(file, miss.place().line(), origin),
+                    miss.type(),
+                    name,
+                    miss.type());
+              });
+      files().stream()
+          .filter(file -> file.lacks(name) && columns.named(name).isPresent())
+          .findFirst()
+          .ifPresent(
+              file -> LOG.warn("{} has no column {}", subject(file.document, origin), name));
+    }
+  }
+
+  /** Its name at the start of a sentence. */
+  static String subject(Document document, Origin origin) {
+    String noun = origin.noun();
+    return Ascii.toUpperCase(noun.charAt(0)) + noun.substring(1) + " " + document.name();
+  }
+
+  private static String place(Findings file, long line, Origin origin) {
+    return file.unit() + " " + line + " of " + origin.noun() + " " + file.document.name();
+  }
+
+  static String firstReject(List<Findings> files, Origin origin) {
+    return files.stream()
+        .flatMap(
+            file ->
+                file.rejects.stream()
+                    .limit(1)
+                    .map(reject -> place(file, reject.line(), origin) + ": " + reject.reason()))
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.starfeed.staging.file.format;
+
+import com.google.common.base.Throwables;
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.RecordType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** CSV and its kin. An empty field is NULL unless it is quoted, and bare fields are trimmed. */
+record CsvRows(ReadOptions options, RowSink sink) {
+  /** Commas come last, since a file with other separators may well hold them too. */
+  private static final String SEPARATORS = "\t;|,";
+
+  private static final char NO_QUOTE = '\uffff';
+  private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
+
+  void read(Contents contents) throws IOException {
+    try (Tape tape = new Tape(contents.text())) {
+      String head = tape.head();
+      if (head.chars().limit(100).filter(next -> next == 0).count() > 4) {
+        throw new UnreadableFile(
+            "is not text in " + options.encoding(),
+            "Name its format, or its encoding, as in encoding: UTF-16LE");
+      }
+      char separator = options.separator() != null ? options.separator() : separatorOf(head);
+      Grid grid = new Grid(new RowSink.Form(true, separator, "line"), options, sink);
+      long skipped = 0;
+      while (skipped >= 0) {
+        skipped = readOn(tape, separator, skipped, grid);
+      }
+      grid.end();
+    } catch (Tape.Full e) {
+      throw new UnreadableFile(
+          "has a line of more than 8 million characters", "Check that it is CSV, or shorten it");
+    }
+  }
+
+  /** Reads to the end and returns -1, or to a record that breaks the parser and returns its line. */
+  private long readOn(Tape tape, char separator, long skipped, Grid grid) throws IOException {
+    Records records = new Records(tape, skipped);
+    Iterator<Grid.Row> rows =
+        parser(separator).trimWhitespacesAroundQuotes(true).build(records, tape).iterator();
+    String fault = "a quote is never closed";
+    try {
+      while (rows.hasNext()) {
+        Grid.Row row = rows.next();
+        if (tape.passedEnd()) {
+          break;
+        }
+        grid.add(row);
+      }
+      if (records.count == 0) {
+        return -1;
+      }
+    } catch (CsvParseException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      if (!(cause instanceof CsvParseException || cause instanceof Tape.Full)) {
+        Throwables.throwIfUnchecked(cause);
+      }
+      fault =
+          records.count > Grid.MAX_WIDTH
+              ? "it has more than " + Grid.MAX_WIDTH + " fields"
+              : "a quote is never closed, or text follows a closing quote";
+    }
+    grid.broken(records.line, tape.lines(1), fault);
+    tape.rewindToNextLine();
+    return records.line;
+  }
+
+  private CsvReader.CsvReaderBuilder parser(char separator) {
+    return CsvReader.builder()
+        .fieldSeparator(separator)
+        .quoteCharacter(options.quotes() ? '"' : NO_QUOTE)
+        .allowExtraFields(true)
+        .allowMissingFields(true);
+  }
+
+  /** The one under which the most of the first records have the same number of fields. */
+  private char separatorOf(String head) {
+    char best = ',';
+    Width bestWidth = Width.NONE;
+    for (char separator : SEPARATORS.toCharArray()) {
+      List<Integer> widths =
+          parser(separator).allowExtraCharsAfterClosingQuote(true).ofCsvRecord(head).stream()
+              .filter(record -> record.getFieldCount() > 1 || !record.getField(0).isBlank())
+              .limit(Grid.HEAD_ROWS)
+              .map(CsvRecord::getFieldCount)
+              .toList();
+      Width width = Width.usualAmong(widths);
+      if (width.beats(bestWidth)) {
+        best = separator;
+        bestWidth = width;
+      }
+    }
+    return best;
+  }
+
+  private static final class Records extends CsvCallbackHandler<Grid.Row> {
+    private final Tape tape;
+    private final long skipped;
+    private final @Nullable String[] fields = new String[Grid.MAX_WIDTH];
+    private int count;
+    private long line;
+
+    Records(Tape tape, long skipped) {
+      this.tape = tape;
+      this.skipped = skipped;
+    }
+
+    @Override
+    protected void beginRecord(long startingLine) {
+      count = 0;
+      line = skipped + startingLine;
+      tape.keepFrom(line);
+    }
+
+    @Override
+    protected void addField(char[] text, int offset, int length, boolean quoted) {
+      if (count++ == fields.length) {
+        throw new CsvParseException("Too many fields");
+      }
+      int from = offset;
+      int to = offset + length;
+      while (!quoted && from < to && Grid.isSpace(text[from])) {
+        from++;
+      }
+      while (!quoted && from < to && Grid.isSpace(text[to - 1])) {
+        to--;
+      }
+      fields[count - 1] = from == to && !quoted ? null : new String(text, from, to - from);
+    }
+
+    @Override
+    protected Grid.@Nullable Row buildRecord() {
+      if (count == 0) {
+        return null;
+      }
+      @Nullable String[] cells = Arrays.copyOf(fields, count);
+      return new Grid.Row(line, cells, null, () -> original(cells));
+    }
+
+    private String original(@Nullable String[] cells) {
+      int lines = 1;
+      for (String cell : cells) {
+        lines += cell == null ? 0 : (int) LINE_END.matcher(cell).results().count();
+      }
+      try {
+        return tape.lines(lines);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    protected RecordType getRecordType() {
+      return RecordType.DATA;
+    }
+
+    @Override
+    protected int getFieldCount() {
+      return count;
+    }
+
+    @Override
+    protected void setEmpty() {}
+
+    @Override
+    protected void setComment(char[] text, int offset, int length) {}
+  }
+}

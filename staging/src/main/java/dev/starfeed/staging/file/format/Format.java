@@ -1,0 +1,57 @@
+package dev.starfeed.staging.file.format;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A format of file. Any of them may be gzipped. */
+public enum Format {
+  CSV(".csv", ".tsv", ".tab", ".psv", ".txt"),
+  JSON(".json"),
+  JSONL(".jsonl", ".ndjson"),
+  PARQUET(".parquet", ".pq"),
+  XLSX(".xlsx", ".xlsm");
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> extensions;
+
+  Format(String... extensions) {
+    this.extensions = List.of(extensions);
+  }
+
+  public static Optional<Format> ofName(String fileName) {
+    String name = fileName.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "");
+    return Stream.of(values())
+        .filter(format -> format.extensions.stream().anyMatch(name::endsWith))
+        .findFirst();
+  }
+
+  /**
+   * Hands all rows to the sink.
+   *
+   * @throws UnreadableFile if it is not in this format, or is cut short
+   */
+  public void read(Path file, ReadOptions options, RowSink sink) throws IOException {
+    Contents contents = new Contents(file, options.encoding());
+    try {
+      try {
+        switch (this) {
+          case CSV -> new CsvRows(options, sink).read(contents);
+          case JSON -> new JsonRows(options.rows(), sink).readDocument(contents);
+          case JSONL -> new JsonRows(options.rows(), sink).readLines(contents);
+          case PARQUET -> contents.unpacked(plain -> new ParquetRows(sink).read(plain));
+          case XLSX -> contents.unpacked(plain -> new SheetRows(options, sink).read(plain));
+        }
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+    } catch (CharacterCodingException e) {
+      throw contents.inOtherEncoding();
+    }
+  }
+}

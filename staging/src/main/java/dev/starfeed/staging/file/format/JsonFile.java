@@ -1,0 +1,139 @@
+package dev.starfeed.staging.file.format;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
+
+/** Finds things in JSON of any size by their pointers. It always reads to the end. */
+public final class JsonFile {
+  private JsonFile() {}
+
+  /** How many rows lie at a pointer, which must find some or an empty array. */
+  public static long countRows(Path file, String pointer) throws IOException {
+    long[] count = {0};
+    IOConsumer<JsonParser> counting =
+        row -> {
+          count[0]++;
+          row.skipChildren();
+        };
+    read(
+        file,
+        text -> {
+          if (!eachRow(text, pointer, counting)) {
+            throw new UnreadableFile("is empty", "Check the URL");
+          }
+        });
+    return count[0];
+  }
+
+  /** The text of the string, number or boolean at a pointer. */
+  public static Optional<String> scalar(Path file, String pointer) throws IOException {
+    List<String> found = new ArrayList<>();
+    IOConsumer<JsonParser> noting =
+        value -> {
+          if (value.currentToken().isScalarValue() && !value.hasToken(JsonToken.VALUE_NULL)) {
+            found.add(value.getText());
+          }
+          value.skipChildren();
+        };
+    read(file, text -> eachRoot(text, root -> visit(root, JsonPointer.compile(pointer), noting)));
+    return found.stream().findFirst();
+  }
+
+  private static void read(Path file, IOConsumer<Reader> reading) throws IOException {
+    try (Reader text = new Contents(file, StandardCharsets.UTF_8).text()) {
+      reading.accept(text);
+    } catch (CharacterCodingException e) {
+      throw new UnreadableFile("is not JSON in UTF-8", "Check the URL");
+    }
+  }
+
+  /** Hands over the parser at the start of each row. Returns whether the text held any JSON. */
+  static boolean eachRow(Reader text, String pointer, IOConsumer<JsonParser> row)
+      throws IOException {
+    IOConsumer<JsonParser> rows =
+        parser -> {
+          if (parser.hasToken(JsonToken.START_OBJECT)) {
+            row.accept(parser);
+          } else if (parser.hasToken(JsonToken.START_ARRAY)) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+              row.accept(parser);
+            }
+          } else {
+            throw noRows(pointer);
+          }
+        };
+    return eachRoot(
+        text,
+        root -> {
+          if (!visit(root, JsonPointer.compile(pointer), rows)) {
+            throw noRows(pointer);
+          }
+        });
+  }
+
+  private static UnreadableFile noRows(String pointer) {
+    return new UnreadableFile(
+        pointer.isEmpty() ? "is neither an array nor an object" : "has no rows at " + pointer,
+        "Check that it holds data and not an error, and that 'rows' points to the array of rows");
+  }
+
+  private static boolean eachRoot(Reader text, IOConsumer<JsonParser> root) throws IOException {
+    boolean any = false;
+    try (JsonParser parser = JsonValues.MAPPER.createParser(text)) {
+      while (parser.nextToken() != null) {
+        any = true;
+        root.accept(parser);
+      }
+    } catch (StreamConstraintsException e) {
+      throw new UnreadableFile(
+          "has JSON that is nested more than 1,000 deep, or a name, number or string too long",
+          "Check what wrote it");
+    } catch (JsonProcessingException e) {
+      // Jackson's own message quotes the text.
+      JsonLocation at = e.getLocation();
+      throw new UnreadableFile(
+          "is not valid JSON, or is cut short"
+              + (at == null ? "" : ", at line " + at.getLineNr() + ", column " + at.getColumnNr()),
+          "Have it delivered whole, or name its format if that is another");
+    }
+    return any;
+  }
+
+  /** Reads past the value at which the parser stands, and returns whether the pointer matched. */
+  private static boolean visit(JsonParser parser, JsonPointer pointer, IOConsumer<JsonParser> found)
+      throws IOException {
+    if (pointer.matches()) {
+      found.accept(parser);
+      return true;
+    } else if (!parser.currentToken().isStructStart()) {
+      return false;
+    }
+    boolean matched = false;
+    for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
+      boolean wanted = pointer.matchesElement(index);
+      if (parser.hasToken(JsonToken.FIELD_NAME)) {
+        wanted = pointer.matchesProperty(parser.currentName());
+        parser.nextToken();
+      }
+      if (wanted) {
+        matched |= visit(parser, pointer.tail(), found);
+      } else {
+        parser.skipChildren();
+      }
+    }
+    return matched;
+  }
+}

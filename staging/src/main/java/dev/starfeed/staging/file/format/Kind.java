@@ -1,0 +1,13 @@
+package dev.starfeed.staging.file.format;
+
+/** What a format says of a value. */
+public enum Kind {
+  /** Nothing: it is as someone wrote it, and may be a number, a date or a word. */
+  WRITTEN,
+  /** A number, spelled as programs spell one. */
+  NUMBER,
+  /** Text, which is a number only if its column is known to hold numbers. */
+  STRING,
+  /** An array or an object, as JSON. */
+  JSON
+}

@@ -1,0 +1,32 @@
+package dev.starfeed.staging.file.format;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table's files are to be read. What is null is found in each file.
+ *
+ * @param header the line of the column names, or 0 if there is none
+ * @param quotes whether a field that begins with a double quote is quoted
+ * @param rows a JSON Pointer
+ */
+public record ReadOptions(
+    Charset encoding,
+    @Nullable Character separator,
+    boolean quotes,
+    @Nullable Long header,
+    Total total,
+    @Nullable String sheet,
+    String rows) {
+  /** What becomes of a last row that looks like a total. */
+  public enum Total {
+    REJECT,
+    SKIP,
+    LOAD
+  }
+
+  public static ReadOptions ofJson(String rows) {
+    return new ReadOptions(StandardCharsets.UTF_8, null, true, null, Total.LOAD, null, rows);
+  }
+}

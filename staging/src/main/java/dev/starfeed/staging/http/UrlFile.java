@@ -1,0 +1,136 @@
+package dev.starfeed.staging.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.file.Document;
+import dev.starfeed.staging.file.Origin;
+import dev.starfeed.staging.file.Visit;
+import dev.starfeed.staging.file.format.Format;
+import dev.starfeed.staging.http.Fetcher.Answer;
+import java.io.IOException;
+import java.net.http.HttpHeaders;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One file at a URL. It is not downloaded again if the server can tell that it is the same. */
+public final class UrlFile implements Origin {
+  /** Parts of media types, of which the first that is found counts. */
+  private static final List<Map.Entry<String, Format>> MEDIA_TYPES =
+      List.of(
+          Map.entry("csv", Format.CSV),
+          Map.entry("tab-separated", Format.CSV),
+          Map.entry("ndjson", Format.JSONL),
+          Map.entry("jsonl", Format.JSONL),
+          Map.entry("json", Format.JSON),
+          Map.entry("parquet", Format.PARQUET),
+          Map.entry("spreadsheetml", Format.XLSX));
+
+  private final Endpoint endpoint;
+  private final @Nullable Format given;
+  private final Fetcher fetcher;
+
+  public UrlFile(Endpoint endpoint, @Nullable Format format) {
+    this.endpoint = endpoint;
+    this.given = format;
+    this.fetcher = new Fetcher(endpoint, true);
+  }
+
+  /** A version is the settings' hash, the format, and the condition to ask with, a line each. */
+  @Override
+  public Listing list(Visit visit, Map<String, String> versions) throws IOException {
+    String settings = Hashing.sha256().hashString(identity(), UTF_8).toString();
+    List<String> known = versions.getOrDefault(shown(), "").lines().toList();
+    Map<String, String> condition =
+        known.size() == 4 && known.get(0).equals(settings)
+            ? Map.of(known.get(2), known.get(3))
+            : Map.of();
+    Answer answer = fetcher.get(endpoint.url(), condition, shown(), visit);
+    Document file;
+    if (answer.status() == Fetcher.NOT_MODIFIED) {
+      file =
+          new Document(
+              shown(),
+              String.join("\n", known),
+              Format.valueOf(known.get(1)),
+              () -> download(known.get(2) + "\n" + known.get(3), visit));
+    } else {
+      Format format = formatOf(answer);
+      Optional<String> validator = conditionFor(answer.headers());
+      String version = validator.isPresent() ? validator.get() : Document.hashOf(answer.body());
+      file = new Document(shown(), settings + "\n" + format + "\n" + version, format, answer::body);
+    }
+    return new Listing(List.of(file), null);
+  }
+
+  private Path download(String condition, Visit visit) throws IOException {
+    Answer answer = fetcher.get(endpoint.url(), Map.of(), shown(), visit);
+    if (!conditionFor(answer.headers()).equals(Optional.of(condition))) {
+      throw Problem.outage(shown() + " changed while it was read", endpoint.where(), "Run again")
+          .exception();
+    }
+    return answer.body();
+  }
+
+  private static Optional<String> conditionFor(HttpHeaders headers) {
+    Optional<Instant> sent = Fetcher.date(headers, "Date");
+    // The time has whole seconds, so a file may change again within the one in which it was sent.
+    boolean telling =
+        sent.isPresent()
+            && Fetcher.date(headers, "Last-Modified").filter(sent.get()::isAfter).isPresent();
+    return headers
+        .firstValue("ETag")
+        .filter(tag -> tag.matches("[!-~]+"))
+        .map(tag -> "If-None-Match\n" + tag)
+        .or(
+            () ->
+                headers
+                    .firstValue("Last-Modified")
+                    .filter(time -> telling)
+                    .map(time -> "If-Modified-Since\n" + time));
+  }
+
+  private Format formatOf(Answer answer) {
+    String type = answer.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
+    Format found =
+        Stream.of(
+                Stream.ofNullable(given),
+                Format.ofName(endpoint.url().getPath()).stream(),
+                Format.ofName(answer.url().getPath()).stream(),
+                MEDIA_TYPES.stream()
+                    .filter(known -> type.contains(known.getKey()))
+                    .map(Map.Entry::getValue))
+            .flatMap(formats -> formats)
+            .findFirst()
+            .orElse(null);
+    if (given == null && type.startsWith("text/html")) {
+      throw Problem.stopped(
+              shown() + " is a web page, and no file of data",
+              endpoint.where(),
+              "Use the link that downloads the file. If the server is mistaken, name the format")
+          .exception();
+    }
+    return Document.formatOf(shown(), found, endpoint.where());
+  }
+
+  /** Of the path only a file's name, since the rest may be a key. */
+  @Override
+  public String shown() {
+    String path = endpoint.url().getPath();
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    String between = path.length() > name.length() + 1 ? "/.../" : "/";
+    return endpoint + (Format.ofName(name).isPresent() ? between + name : "/...");
+  }
+
+  @Override
+  public String identity() {
+    return endpoint.url() + " " + given;
+  }
+}
