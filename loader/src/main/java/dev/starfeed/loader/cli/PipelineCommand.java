@@ -12,10 +12,14 @@ abstract class PipelineCommand implements Callable<Integer> {
   /** Returns the exit status. */
   abstract int run(Pipeline pipeline, PipelineFile file, Shell shell);
 
+  PipelineFile read(Starfeed parent) {
+    return parent.readFile();
+  }
+
   @Override
   public final Integer call() {
     Shell shell = starfeed.shell();
-    PipelineFile file = starfeed.readFile();
+    PipelineFile file = read(starfeed);
     try (Progress progress = new Progress(shell);
         Pipeline pipeline = Pipeline.open(file, progress)) {
       shell.stop().whenRequested(pipeline::stop);

@@ -1,18 +1,20 @@
 package dev.starfeed.loader.cli;
 
 import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.Output;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.export.Exporter;
+import dev.starfeed.loader.export.QueryFailure;
+import dev.starfeed.loader.export.UserSession;
 import dev.starfeed.loader.print.Results;
 import dev.starfeed.loader.print.Words;
+import dev.starfeed.staging.s3.S3;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Objects;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -25,11 +27,11 @@ import picocli.CommandLine.Parameters;
     footerHeading = Starfeed.EXAMPLES,
     footer = {
       "  starfeed sql \"SELECT * FROM dim_customer WHERE is_current LIMIT 5\"",
-      "  starfeed sql --json \"TABLE fact_sales\" > sales.json"
+      "  starfeed sql --json \"TABLE fact_sales\" > sales.json",
+      "  starfeed sql --output sales.parquet \"TABLE fact_sales\""
     })
 final class SqlCommand extends PipelineCommand {
   private static final Logger LOG = LoggerFactory.getLogger(SqlCommand.class);
-  private static final int FETCH_ROWS = 2000;
   private static final String NOT_IN_A_TRANSACTION = "25001";
 
   @Parameters(paramLabel = "QUERY", description = "One statement, or several that commit together.")
@@ -38,21 +40,44 @@ final class SqlCommand extends PipelineCommand {
   @Option(names = "--json", description = "Print the rows as a JSON array.")
   private boolean json;
 
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Write the rows to a .parquet, .csv, .jsonl or .sqlite file, or to s3://.")
+  private @Nullable String output;
+
+  @Option(
+      names = "--as",
+      paramLabel = "TABLE",
+      description = "The table's name in a SQLite file; that of the file by default.")
+  private @Nullable String table;
+
   @Override
   int run(Pipeline pipeline, PipelineFile file, Shell shell) {
+    if (output == null ? table != null : json) {
+      throw Problem.setup(
+              json ? "--json and --output exclude each other" : "--as needs --output",
+              "starfeed sql",
+              "See: starfeed sql --help")
+          .exception();
+    }
+    if (output == null) {
+      return print(pipeline, file, shell);
+    }
+    Exporter exporter = new Exporter(pipeline, file);
+    shell.stop().whenRequested(exporter::stop);
+    exporter.write(
+        query,
+        Output.of(
+            output, shell.folder(), table, S3.Settings.of(shell.environment()), "starfeed sql"));
+    return Exit.DONE;
+  }
+
+  private int print(Pipeline pipeline, PipelineFile file, Shell shell) {
     try (Connection connection = pipeline.connect();
-        Statement statement = connection.createStatement()) {
+        Statement statement = UserSession.statement(connection)) {
       shell.stop().whenRequested(() -> cancel(statement));
-      statement.setEscapeProcessing(false);
-      statement.execute(
-          Sql.of(
-                  "SET search_path = ${schema}, public; SET TimeZone = ${zone}",
-                  Sql.name(file.warehouse().schema()),
-                  Sql.literal(file.timezone().getId()))
-              .text());
-      // The driver streams rows only inside a transaction.
-      connection.setAutoCommit(false);
-      statement.setFetchSize(FETCH_ROWS);
+      UserSession.prepare(connection, file);
       try {
         print(statement, shell.out());
         connection.commit();
@@ -67,7 +92,7 @@ final class SqlCommand extends PipelineCommand {
       }
       return Exit.DONE;
     } catch (SQLException e) {
-      throw problem(e).exception(e);
+      throw QueryFailure.explain(e, "the query");
     }
   }
 
@@ -94,23 +119,5 @@ final class SqlCommand extends PipelineCommand {
     } catch (SQLException e) {
       LOG.debug("Cannot cancel the query", e);
     }
-  }
-
-  private static Problem problem(SQLException failure) {
-    ServerErrorMessage error =
-        failure instanceof PSQLException server ? server.getServerErrorMessage() : null;
-    if (error == null) {
-      return Problem.outage(
-          "The query failed: " + failure.getMessage(),
-          "the warehouse",
-          "Check the warehouse, and run the query again");
-    }
-    return new Problem(
-        String.valueOf(error.getSQLState()).startsWith("42")
-            ? Problem.Kind.SETUP
-            : Problem.Kind.STOPPED,
-        "The query failed: " + error.getMessage(),
-        error.getPosition() > 0 ? "the query, character " + error.getPosition() : "the query",
-        Objects.requireNonNullElse(error.getHint(), "Correct the query"));
   }
 }

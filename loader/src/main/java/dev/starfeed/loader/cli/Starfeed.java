@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StatusCommand.class,
       RejectsCommand.class,
       SqlCommand.class,
+      ProfileCommand.class,
       DestroyCommand.class,
       SchemaCommand.class,
       CompletionCommand.class

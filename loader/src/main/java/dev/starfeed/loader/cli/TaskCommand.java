@@ -2,6 +2,7 @@ package dev.starfeed.loader.cli;
 
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.export.Exporter;
 import dev.starfeed.loader.job.Handover;
 import dev.starfeed.loader.job.Result;
 import dev.starfeed.loader.job.Task;
@@ -18,8 +19,16 @@ abstract class TaskCommand implements Callable<Integer> {
     try (Progress progress = new Progress(shell);
         Pipeline pipeline = Pipeline.open(file, progress)) {
       shell.stop().whenRequested(pipeline::stop);
-      return new Handover(pipeline, file, progress, shell.stop()::isRequested)
-          .run(task, System.getProperty("user.name") + "@" + Replica.host());
+      Result result =
+          new Handover(pipeline, file, progress, shell.stop()::isRequested)
+              .run(task, System.getProperty("user.name") + "@" + Replica.host());
+      // Here even if a daemon did the loading, so that the files are there when the command ends.
+      if (task.kind() != Task.Kind.VERIFY) {
+        Exporter exporter = new Exporter(pipeline, file);
+        shell.stop().whenRequested(exporter::stop);
+        exporter.write(file.exports());
+      }
+      return result;
     }
   }
 }

@@ -178,7 +178,8 @@ final class Keys {
           WAREHOUSE,
           TABLES,
           DIMENSIONS,
-          FACTS);
+          FACTS,
+          ExportReader.EXPORTS);
 
   /** Where to look for a key that was written in the wrong place. */
   static final List<Section> SECTIONS =

@@ -5,21 +5,31 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** A pipeline file that is right as far as can be told without looking at the sources. */
+/**
+ * A pipeline file that is right as far as can be told without looking at the sources.
+ *
+ * @param reloads when a daemon reloads: {@code reload_every}, and under {@code mode: full} each
+ *     polled source's {@code every}
+ */
 public record PipelineFile(
     Path path,
     String name,
     ZoneId timezone,
     boolean fullMode,
-    @Nullable Schedule reloadEvery,
+    List<Schedule> reloads,
     List<SourceConfig> sources,
     WarehouseConfig warehouse,
-    List<TargetSpec> targets) {
+    List<TargetSpec> targets,
+    List<ExportSpec> exports) {
 
   /** Reads the file, or throws all of its problems at once. The result's path is absolute. */
   public static PipelineFile read(Path path, Map<String, String> environment) {
-    return PipelineReader.read(path, environment);
+    return PipelineReader.read(path, environment, true);
+  }
+
+  /** The same without targets and exports, which may be missing or unfinished. */
+  public static PipelineFile readWithoutModel(Path path, Map<String, String> environment) {
+    return PipelineReader.read(path, environment, false);
   }
 }

@@ -2,6 +2,7 @@ package dev.starfeed.loader.config;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.sql.Sql;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Reads the top of the pipeline file: its settings, sources and warehouse. */
 final class PipelineReader {
@@ -20,26 +22,32 @@ final class PipelineReader {
 
   private PipelineReader() {}
 
-  static PipelineFile read(Path path, Map<String, String> environment) {
+  static PipelineFile read(Path path, Map<String, String> environment, boolean withModel) {
     String file = String.valueOf(path.getFileName());
     Document document = new Document(file, environment);
     Block top = Block.root(document, Yaml.read(path, file));
-    top.refuse(
-        "exports", "'exports' is not supported", "Remove it, and export with: starfeed sql --json");
     top.checkKeys();
+    boolean fullMode = top.choice(Keys.MODE).equals(Optional.of("full"));
+    List<Schedule> reloads = new ArrayList<>();
+    top.schedule(Keys.RELOAD_EVERY).ifPresent(reloads::add);
+    List<SourceConfig> sources = sources(top, fullMode ? reloads::add : every -> {});
+    List<TargetSpec> targets = withModel ? TargetReader.read(top) : List.of();
     PipelineFile pipeline =
         new PipelineFile(
             path.toAbsolutePath(),
             top.text(Keys.NAME).orElse(""),
             timezone(top),
-            top.choice(Keys.MODE).equals(Optional.of("full")),
-            top.schedule(Keys.RELOAD_EVERY).orElse(null),
-            sources(top),
+            fullMode,
+            List.copyOf(reloads),
+            sources,
             top.section(Keys.WAREHOUSE)
                 .map(PipelineReader::warehouse)
                 .orElse(
                     new WarehouseConfig("the embedded warehouse, " + file, null, DEFAULT_SCHEMA)),
-            TargetReader.read(top));
+            targets,
+            withModel
+                ? ExportReader.read(top, path.toAbsolutePath().resolveSibling(""), targets)
+                : List.of());
     document.throwProblems();
     return pipeline;
   }
@@ -62,7 +70,7 @@ final class PipelineReader {
     return ZoneOffset.UTC;
   }
 
-  private static List<SourceConfig> sources(Block top) {
+  private static List<SourceConfig> sources(Block top, Consumer<Schedule> polls) {
     List<Block> blocks = top.entries(Keys.SOURCES, name -> "source " + name);
     if (blocks.isEmpty() && top.has(Keys.SOURCES)) {
       top.report(
@@ -82,6 +90,9 @@ final class PipelineReader {
         if (type.equals(Optional.of(kind.type()))) {
           Block typed = source.as(kind.section());
           typed.checkKeys();
+          if (kind.keys().contains(ScheduleKeys.EVERY)) {
+            polls.accept(ScheduleKeys.schedule(typed));
+          }
           sources.add(new SourceConfig(typed.name(), typed.where(), kind.type(), kind.read(typed)));
         }
       }

@@ -76,7 +76,7 @@ public final class Schedule {
     return next.apply(after.atZone(zone)).toInstant();
   }
 
-  boolean isInterval() {
+  public boolean isInterval() {
     return INTERVAL.matcher(text.strip()).matches();
   }
 

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,7 @@ final class Activity implements Observer {
   private final List<LoadReport> loads = new ArrayList<>();
   private Phase phase = Phase.STARTING;
   private List<Problem> problems = List.of();
+  private List<Problem> exportProblems = List.of();
   private Replica.@Nullable Loading loading;
   private long changes;
   private boolean ready;
@@ -53,7 +55,7 @@ final class Activity implements Observer {
         startedAt,
         pipeline.isLeading(),
         phase,
-        problems,
+        Stream.concat(problems.stream(), exportProblems.stream()).toList(),
         loading,
         Map.copyOf(Maps.transformValues(pipeline.freshness().lag(), now::minus)),
         changes,
@@ -95,6 +97,13 @@ final class Activity implements Observer {
     loading = null;
     inJob = false;
     started |= !outage;
+    return news;
+  }
+
+  /** Notes how the last exports went, and returns whether that is news. */
+  synchronized boolean exported(List<Problem> found) {
+    boolean news = !found.equals(exportProblems);
+    exportProblems = found;
     return news;
   }
 

@@ -45,13 +45,14 @@ public final class Daemon implements Backend, AutoCloseable {
   private final SideSession jobSession;
   private final Pulse pulse;
   private final Watch watch;
+  private final ExportClock exports;
   private final Bell bell = new Bell();
   private final Trend trend = new Trend();
   private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
-  // One each for the loop, the pulse, the trend, a stop, and the three readings of the watch.
+  // One each for the loop, the pulse, the trend, exports, a stop, and the watch's three readings.
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(
-          7, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
+          8, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
   private volatile @Nullable String fault;
 
   /** The observer is told how loading goes, as under {@code run --once}. */
@@ -64,6 +65,7 @@ public final class Daemon implements Backend, AutoCloseable {
     jobSession = new SideSession(pipeline, file);
     pulse = new Pulse(pipeline, file, pulseSession, activity, bell);
     watch = new Watch(pipeline, file, pulse, threads);
+    exports = new ExportClock(pipeline, file, activity, metrics, bell);
   }
 
   /**
@@ -76,6 +78,7 @@ public final class Daemon implements Backend, AutoCloseable {
     try (Port ignored = new Port(address, token, this)) {
       repeat(pulse, Pulse.PERIOD);
       repeat(() -> trend.add(watch.glance()), Trend.STEP);
+      repeat(exports, ExportClock.PERIOD);
       JobRunner jobs = new JobRunner(pipeline, jobSession, activity, metrics, bell);
       CompletableFuture<Void> loop =
           CompletableFuture.runAsync(
@@ -83,6 +86,7 @@ public final class Daemon implements Backend, AutoCloseable {
       CompletableFuture.anyOf(loop, stopAsked).join();
       // On a thread of its own, as a server that hangs would not answer the cancel either.
       threads.execute(pipeline::stop);
+      threads.execute(exports::stop);
       loop.completeOnTimeout(null, PARTING_SECONDS, TimeUnit.SECONDS).join();
       LOG.info("Stopped");
     } catch (CompletionException e) {

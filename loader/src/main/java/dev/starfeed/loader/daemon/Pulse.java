@@ -2,7 +2,6 @@ package dev.starfeed.loader.daemon;
 
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.config.Schedule;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
 import dev.starfeed.loader.job.Jobs;
@@ -84,9 +83,9 @@ final class Pulse implements Runnable {
       watchWriter(replicas);
       return;
     }
-    Schedule schedule = file.reloadEvery();
-    if (schedule != null && (self.phase() == Phase.FOLLOWING || self.phase() == Phase.STOPPED)) {
-      new ReloadClock(state, file, schedule).tick();
+    if (!file.reloads().isEmpty()
+        && (self.phase() == Phase.FOLLOWING || self.phase() == Phase.STOPPED)) {
+      new ReloadClock(state, file).tick();
     }
     // Under mode: full the loop lies idle, and would not notice by itself that its session is gone.
     boolean deposed = file.fullMode() && self.leading() && !pipeline.holdsLock(state.session());

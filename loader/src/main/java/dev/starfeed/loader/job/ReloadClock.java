@@ -1,8 +1,8 @@
 package dev.starfeed.loader.job;
 
+import com.google.common.base.Joiner;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.config.Schedule;
 import dev.starfeed.loader.warehouse.State;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Turns {@code reload_every} into jobs. The time of the last one lies in the warehouse, so neither
- * a restart nor a second replica adds or skips any, and times that were missed make one.
+ * Turns the schedules of reloads into jobs. The time of the last one lies in the warehouse, so
+ * neither a restart nor a second replica adds or skips any, and times that were missed make one.
  */
-public record ReloadClock(State state, PipelineFile file, Schedule schedule) {
+public record ReloadClock(State state, PipelineFile file) {
   /** Queues a reload if one is due. */
   public void tick() {
     Sql clock = state.layout().own("reload_clock");
-    Sql text = Sql.literal(schedule.toString());
+    Sql text = Sql.literal(Joiner.on("; ").join(file.reloads()));
     Optional<Instant> last =
         state
             .session()
@@ -36,7 +36,8 @@ public record ReloadClock(State state, PipelineFile file, Schedule schedule) {
                   clock,
                   text,
                   time(now)));
-    } else if (!schedule.next(last.get(), file.timezone()).isAfter(now)) {
+    } else if (file.reloads().stream()
+        .anyMatch(every -> !every.next(last.get(), file.timezone()).isAfter(now))) {
       Sql claim =
           Sql.of(
               "UPDATE ${clock} SET last_at = ${now} WHERE last_at = ${last}",
@@ -48,7 +49,10 @@ public record ReloadClock(State state, PipelineFile file, Schedule schedule) {
           .commit(
               () -> {
                 if (state.session().run(claim) == 1) {
-                  new Jobs(state).ask(Task.reload(file, List.of(), false), "reload_every");
+                  new Jobs(state)
+                      .ask(
+                          Task.reload(file, List.of(), false),
+                          file.fullMode() ? "schedule" : "reload_every");
                 }
               });
     }

@@ -8,9 +8,11 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,25 +70,53 @@ public final class Results {
 
   /** Prints one array, with an object on a line for each row. */
   public void printJson() throws SQLException {
-    List<String> keys = new ArrayList<>();
-    for (String name : names) {
-      String key = quoted(name);
-      // Parsers keep only one of two equal keys.
-      for (int copy = 2; keys.contains(key); copy++) {
-        key = quoted(name + "_" + copy);
-      }
-      keys.add(key);
-    }
+    List<String> keys = keys();
     out.print('[');
     while (next()) {
-      out.print(count == 1 ? "\n{" : ",\n{");
-      for (int i = 0; i < keys.size(); i++) {
-        out.print(
-            (i == 0 ? "" : ", ") + keys.get(i) + ": " + json(types.get(i), rows.getString(i + 1)));
-      }
-      out.print('}');
+      out.print(count == 1 ? "\n" : ",\n");
+      printObject(keys);
     }
     out.println(count == 0 ? "]" : "\n]");
+  }
+
+  /** Prints an object on a line for each row, and returns how many there were. */
+  public long printJsonLines() throws SQLException {
+    List<String> keys = keys();
+    while (next()) {
+      printObject(keys);
+      out.print('\n');
+    }
+    return count;
+  }
+
+  private List<String> keys() throws SQLException {
+    return distinctNames(rows.getMetaData(), Comparator.naturalOrder()).stream()
+        .map(Results::quoted)
+        .toList();
+  }
+
+  /** The columns' names, with a number after any that repeats: readers keep only one of two. */
+  public static List<String> distinctNames(ResultSetMetaData columns, Comparator<String> order)
+      throws SQLException {
+    Set<String> taken = new TreeSet<>(order);
+    List<String> distinct = new ArrayList<>();
+    for (int column = 1; column <= columns.getColumnCount(); column++) {
+      String name = columns.getColumnLabel(column);
+      for (int copy = 2; !taken.add(name); copy++) {
+        name = columns.getColumnLabel(column) + "_" + copy;
+      }
+      distinct.add(name);
+    }
+    return distinct;
+  }
+
+  private void printObject(List<String> keys) throws SQLException {
+    out.print('{');
+    for (int i = 0; i < keys.size(); i++) {
+      out.print(
+          (i == 0 ? "" : ", ") + keys.get(i) + ": " + json(types.get(i), rows.getString(i + 1)));
+    }
+    out.print('}');
   }
 
   // Ends early when nobody reads on, as after `| head`.
@@ -104,7 +134,8 @@ public final class Results {
     }
     return switch (type) {
       case "bool" -> String.valueOf(value.equals("t"));
-      case "json", "jsonb" -> value;
+      // In JSON a bare line end can only be white space.
+      case "json", "jsonb" -> value.replace('\n', ' ').replace('\r', ' ');
       default ->
           NUMBERS.contains(type) && !NOT_JSON_NUMBERS.contains(value) ? value : quoted(value);
     };

@@ -184,7 +184,7 @@ class PipelineFileTest {
           `  more: {url: x}`                          | has no 'type'
           `  more: {type: postgresql, url: x}`        | Did you mean postgres?
           `  more: {type: postgres}`                  | has no 'url'
-          exports: {}                                 | 'exports' is not supported
+          exports: {a: {table: x, path: a.csv}}       | The pipeline has no table 'x'
           timezone: UTC+2                             | Unknown time zone
           timezone: Europe/Berln                      | Did you mean Europe/Berlin?
           warehouse: {url: "${NO_SUCH:-}"}            | 'url' is empty

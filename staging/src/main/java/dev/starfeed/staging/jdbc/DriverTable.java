@@ -54,7 +54,10 @@ abstract class DriverTable implements Dialect.Table {
     }
 
     String spell(Object value) {
-      String text = type.spell(value);
+      // SQLite keeps decimals as doubles, in which 0.1 + 0.2 has 17 digits.
+      String text =
+          type.spell(
+              precision > 0 && value instanceof Double real ? ValueType.asTyped(real) : value);
       if (precision == 0 || text.equals("NaN")) {
         return text;
       }

@@ -54,6 +54,7 @@ public final class JdbcPoller implements Poller {
     }
     return switch (scheme) {
       case "sqlite" -> new SqliteDialect(settings.url(), context);
+      case "mysql", "mariadb" -> new MysqlDialect(settings.url(), context);
       default -> new PostgresDialect(settings.url(), context);
     };
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import dev.starfeed.staging.value.TimeText;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -101,11 +102,20 @@ public enum ValueType {
     if (value instanceof Long || value instanceof Integer) {
       return BigDecimal.valueOf(((Number) value).longValue());
     }
+    if (value instanceof Double real) {
+      BigDecimal typed = asTyped(real);
+      return typed.doubleValue() == real ? typed : BigDecimal.valueOf(real);
+    }
     BigDecimal number = new BigDecimal(value.toString().strip());
     if (Math.abs((long) number.scale()) > Short.MAX_VALUE / 2) {
       throw new ArithmeticException();
     }
     return number;
+  }
+
+  /** The 15 digits that a double is sure to have kept of a decimal. */
+  static BigDecimal asTyped(double real) {
+    return new BigDecimal(real, new MathContext(15)).stripTrailingZeros();
   }
 
   private static String real(Object value) {

@@ -66,6 +66,10 @@ final class Poll implements Closeable {
     return problems.stream().distinct().toList();
   }
 
+  boolean failedWholly() {
+    return found.isEmpty() && !problems.isEmpty();
+  }
+
   private static Found routed(Changes changes, int index) {
     Capture capture = changes.capture();
     return new Found(

@@ -129,6 +129,9 @@ final class PollStream implements ChangeStream {
       } finally {
         reading = false;
       }
+      if (poll.failedWholly()) {
+        ProblemException.throwIfAny(problems);
+      }
       poll.write(written, look.time());
     }
     Position reached =

@@ -1,0 +1,11 @@
+package dev.starfeed.loader.config;
+
+import org.jspecify.annotations.Nullable;
+
+/** One entry under {@code exports}. It has either a table or a select. */
+public record ExportSpec(
+    String name,
+    @Nullable String table,
+    @Nullable String select,
+    Output output,
+    @Nullable Schedule every) {}

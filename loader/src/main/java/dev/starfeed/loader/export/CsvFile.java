@@ -1,0 +1,74 @@
+package dev.starfeed.loader.export;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** RFC 4180 in UTF-8, with a header. NULL is an empty field, and an empty text is in quotes. */
+final class CsvFile {
+  /** Text that has such an apostrophe already gets another, so that a reader can take one off. */
+  private static final Pattern FORMULA =
+      Pattern.compile("'*+(?:[\\t\\r]|[\\s\\h]*+[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20])");
+
+  /** A sign is all that these can begin with, and they hold no text of a user's. */
+  private static final Pattern SIGNED =
+      Pattern.compile("smallint|integer|bigint|numeric|real|double precision|date|time.*|interval");
+
+  private static final QuoteStrategy QUOTES =
+      new QuoteStrategy() {
+        @Override
+        public boolean quoteEmpty(int line, int field) {
+          return true;
+        }
+
+        /** Spreadsheets may split at semicolons and tabs, and readers may trim. */
+        @Override
+        public boolean quoteValue(int line, int field, String value) {
+          return value.indexOf(';') >= 0
+              || value.indexOf('\t') >= 0
+              || value.strip().length() < value.length();
+        }
+      };
+
+  private CsvFile() {}
+
+  static long write(ResultSet rows, Path file) throws SQLException, IOException {
+    List<ResultColumn> columns = ResultColumn.of(rows);
+    List<UnaryOperator<String>> spellings = columns.stream().map(CsvFile::spelling).toList();
+    long count = 0;
+    try (CsvWriter csv =
+        CsvWriter.builder().lineDelimiter(LineDelimiter.LF).quoteStrategy(QUOTES).build(file)) {
+      csv.writeRecord(columns.stream().map(column -> inert(column.name())).toList());
+      List<@Nullable String> fields = new ArrayList<>();
+      for (; rows.next(); count++) {
+        fields.clear();
+        for (UnaryOperator<String> spelling : spellings) {
+          String value = rows.getString(fields.size() + 1);
+          fields.add(value == null ? null : spelling.apply(value));
+        }
+        csv.writeRecord(fields);
+      }
+    }
+    return count;
+  }
+
+  private static UnaryOperator<String> spelling(ResultColumn column) {
+    if (column.base().equals("boolean")) {
+      return value -> String.valueOf(value.equals("t"));
+    }
+    return SIGNED.matcher(column.base()).matches() ? value -> value : CsvFile::inert;
+  }
+
+  private static String inert(String text) {
+    return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+  }
+}

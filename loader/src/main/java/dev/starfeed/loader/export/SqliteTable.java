@@ -1,0 +1,179 @@
+package dev.starfeed.loader.export;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.loader.config.Output;
+import dev.starfeed.staging.postgres.catalog.Queries;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteException;
+
+/** Replaces one table of a SQLite database in one transaction, and leaves the rest of it alone. */
+final class SqliteTable {
+  private static final Logger LOG = LoggerFactory.getLogger(SqliteTable.class);
+
+  /** SQLite keeps it with the table's definition. */
+  private static final String MARK = "/* Exported by Starfeed, which replaces it whole. */";
+
+  private static final int BUSY_MILLIS = 30_000;
+
+  private final List<ResultColumn> columns;
+  private final List<Digits> digits;
+  private final Connection database;
+  private final Output output;
+
+  private SqliteTable(List<ResultColumn> columns, Connection database, Output output) {
+    this.columns = columns;
+    this.digits = Stream.generate(Digits::new).limit(columns.size()).toList();
+    this.database = database;
+    this.output = output;
+  }
+
+  static long write(ResultSet rows, Path file, Output output) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(BUSY_MILLIS);
+    config.setTempStore(SQLiteConfig.TempStore.FILE);
+    config.setGetGeneratedKeys(false);
+    try (Connection database = config.createConnection("jdbc:sqlite:" + file.toUri())) {
+      SqliteTable table = new SqliteTable(ResultColumn.of(rows), database, output);
+      table.requireOwn();
+      long count = table.stage(rows);
+      table.replace();
+      return count;
+    }
+  }
+
+  private void requireOwn() throws SQLException {
+    if (Queries.list(
+            database,
+            "SELECT sql FROM sqlite_schema WHERE name = ? COLLATE NOCASE",
+            row -> String.valueOf(row.getString(1)).contains(MARK),
+            output.table())
+        .contains(false)) {
+      throw Problem.setup(
+              output.path() + " has a table " + output.table() + " that is no export",
+              output.where(),
+              "Export under another name with 'as', or drop that table if it may be replaced")
+          .exception();
+    }
+  }
+
+  /** In a temporary table first, so that the file is not locked while the warehouse answers. */
+  private long stage(ResultSet rows) throws SQLException {
+    run(
+        IntStream.range(0, columns.size())
+            .mapToObj(index -> "c" + index)
+            .collect(joining(", ", "BEGIN; CREATE TEMP TABLE staged (", ")")));
+    long count = 0;
+    try (PreparedStatement insert =
+        database.prepareStatement(
+            "INSERT INTO temp.staged VALUES (%s)"
+                .formatted(String.join(", ", Collections.nCopies(columns.size(), "?"))))) {
+      for (; rows.next(); count++) {
+        for (int index = 0; index < columns.size(); index++) {
+          insert.setObject(index + 1, value(rows, index));
+        }
+        insert.addBatch();
+        if (count % 200 == 199) {
+          insert.executeBatch();
+        }
+      }
+      insert.executeBatch();
+    }
+    run("COMMIT");
+    return count;
+  }
+
+  private @Nullable Object value(ResultSet rows, int index) throws SQLException {
+    String text = rows.getString(index + 1);
+    if (text == null) {
+      return null;
+    }
+    return switch (columns.get(index).base()) {
+      case "smallint", "integer", "bigint" -> Long.valueOf(text);
+      // SQLite would store NaN as NULL.
+      case "real", "double precision" -> text.equals("NaN") ? text : (Object) Double.valueOf(text);
+      case "boolean" -> text.equals("t") ? 1 : 0;
+      case "bytea" -> rows.getBytes(index + 1);
+      // Its date functions want the minutes of an offset.
+      case "timestamp with time zone" ->
+          "+-".indexOf(text.charAt(text.length() - 3)) >= 0 ? text + ":00" : text;
+      case "numeric" -> {
+        digits.get(index).see(text);
+        yield text;
+      }
+      default -> text;
+    };
+  }
+
+  private void replace() throws SQLException {
+    String definitions =
+        IntStream.range(0, columns.size())
+            .mapToObj(index -> quoted(columns.get(index).name()) + " " + type(index))
+            .collect(joining(", "));
+    run("BEGIN IMMEDIATE");
+    requireOwn();
+    List<String> indexes =
+        Queries.list(
+            database,
+            "SELECT sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ? COLLATE NOCASE",
+            row -> row.getString(1),
+            output.table());
+    run(
+        """
+        DROP TABLE IF EXISTS main.%1$s; CREATE TABLE main.%1$s (%2$s %3$s);
+        INSERT INTO main.%1$s SELECT * FROM temp.staged; DROP TABLE temp.staged
+        """
+            .formatted(quoted(output.table()), MARK, definitions));
+    for (String index : indexes) {
+      try {
+        run(index);
+      } catch (SQLiteException e) {
+        LOG.warn("An index of {} no longer fits, and is gone: {}", output.path(), index);
+      }
+    }
+    run("COMMIT");
+  }
+
+  private String type(int index) {
+    ResultColumn column = columns.get(index);
+    return switch (column.base()) {
+      case "smallint", "integer", "bigint" -> "INTEGER";
+      case "real", "double precision" -> "REAL";
+      // Under a name with TEXT in it, SQLite keeps digits that it would otherwise round away.
+      case "numeric" ->
+          (digits.get(index).fitDouble() ? "NUMERIC" : "DECIMAL_TEXT") + column.size();
+      case "boolean" -> "BOOLEAN";
+      case "date" -> "DATE";
+      case "time without time zone" -> "TIME";
+      case "timestamp without time zone" -> "TIMESTAMP";
+      case "timestamp with time zone" -> "TIMESTAMPTZ";
+      case "uuid" -> "UUID";
+      case "bytea" -> "BLOB";
+      default -> "TEXT";
+    };
+  }
+
+  private void run(String statements) throws SQLException {
+    try (Statement statement = database.createStatement()) {
+      statement.executeUpdate(statements);
+    }
+  }
+
+  private static String quoted(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+}

@@ -1,0 +1,115 @@
+package dev.starfeed.loader.profile;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Has the warehouse count a table's rows, values and duplicates. */
+record Figures(Session session, Subject subject) {
+  private static final Pattern ORDERED =
+      Pattern.compile(
+          "(smallint|integer|bigint|numeric|real|double|money|date|time|timestamp|interval|text"
+              + "|character|inet)\\b[^\\[]*");
+
+  /** Each takes four of the 1,664 columns that a query can have, and memory for a sort. */
+  private static final int COLUMNS_A_QUERY = 20;
+
+  private static final int EXAMPLES = 5;
+  private static final Sql LONGEST = Sql.number(60);
+
+  /** By the subject's own key if none is given. */
+  Profile profile(List<String> chosen) {
+    List<String> names = List.copyOf(subject.types().keySet());
+    for (String column : chosen) {
+      if (!names.contains(column)) {
+        throw Problem.setup(
+                subject.label() + " has no column " + column,
+                "--key",
+                Spelling.suggest(column, names))
+            .exception();
+      }
+    }
+    List<String> key = chosen.isEmpty() ? subject.key() : chosen;
+    List<Profile.Column> columns = new ArrayList<>();
+    Iterables.partition(subject.types().entrySet(), COLUMNS_A_QUERY)
+        .forEach(some -> columns.addAll(columns(some)));
+    List<Map.Entry<Profile.Duplicate, Long>> duplicates =
+        names.isEmpty() ? List.of() : duplicates(key.isEmpty() ? names : key);
+    return new Profile(
+        subject.label(),
+        session.number(Sql.of("SELECT count(*) FROM ${table}", subject.table())),
+        subject.unreadableRows(),
+        key,
+        duplicates.isEmpty() ? 0 : duplicates.get(0).getValue(),
+        duplicates.stream().map(Map.Entry::getKey).toList(),
+        columns);
+  }
+
+  private List<Profile.Column> columns(List<Map.Entry<String, String>> some) {
+    Sql query =
+        Sql.of(
+            "SELECT ${figures} FROM ${table}",
+            Sql.list(some, column -> figures(column.getKey())),
+            subject.table());
+    return Iterables.getOnlyElement(
+        session.query(
+            query,
+            row -> {
+              List<Profile.Column> columns = new ArrayList<>();
+              for (Map.Entry<String, String> column : some) {
+                int at = 4 * columns.size();
+                columns.add(
+                    new Profile.Column(
+                        column.getKey(),
+                        column.getValue(),
+                        row.getLong(at + 1),
+                        row.getLong(at + 2),
+                        row.getString(at + 3),
+                        row.getString(at + 4)));
+              }
+              return columns;
+            }));
+  }
+
+  private Sql figures(String column) {
+    boolean ranged = isOrdered(column) || "boolean".equals(subject.types().get(column));
+    return Sql.of(
+        "count(*) - count(${value}), count(DISTINCT ${value}), ${range}",
+        value(column),
+        ranged
+            ? Sql.of(
+                "left(min(${value})::text, ${longest}), left(max(${value})::text, ${longest})",
+                value(column),
+                LONGEST)
+            : new Sql("NULL, NULL"));
+  }
+
+  private boolean isOrdered(String column) {
+    return ORDERED.matcher(String.valueOf(subject.types().get(column))).matches();
+  }
+
+  /** Not every type can be compared, but its text can. */
+  private Sql value(String column) {
+    return isOrdered(column) ? Sql.name(column) : Sql.of("${name}::text", Sql.name(column));
+  }
+
+  private List<Map.Entry<Profile.Duplicate, Long>> duplicates(List<String> key) {
+    return session.query(
+        Sql.of(
+            """
+            SELECT left(ROW(${key})::text, ${longest}), count(*), count(*) OVER ()
+            FROM ${table} GROUP BY ${key} HAVING count(*) > 1 ORDER BY 2 DESC, 1 LIMIT ${examples}
+            """,
+            Sql.list(key, this::value),
+            LONGEST,
+            subject.table(),
+            Sql.number(EXAMPLES)),
+        row -> Map.entry(new Profile.Duplicate(row.getString(1), row.getLong(2)), row.getLong(3)));
+  }
+}

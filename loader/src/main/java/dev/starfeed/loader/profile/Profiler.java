@@ -1,0 +1,165 @@
+package dev.starfeed.loader.profile;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.engine.Pipeline;
+import dev.starfeed.loader.export.QueryFailure;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.source.Source;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+
+/** Finds a table among the sources' or the targets, and profiles it. It leaves nothing behind. */
+public final class Profiler implements AutoCloseable {
+  private static final String WHERE = "starfeed profile";
+
+  private final PipelineFile file;
+  private final Map<String, Source> sources;
+  private final Session session;
+
+  public Profiler(Pipeline pipeline, PipelineFile file) {
+    this.file = file;
+    this.sources = pipeline.openSources();
+    this.session = new Session(pipeline.connect(), file.timezone().getId());
+  }
+
+  /** The key may be empty, for the table's own. */
+  public Profile profile(String table, List<String> key) {
+    try {
+      Subject subject = find(table);
+      session.run(new Sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+      return new Figures(session, subject).profile(key);
+    } catch (SQLException e) {
+      throw QueryFailure.explain(e, WHERE);
+    } catch (WarehouseException e) {
+      throw QueryFailure.explain(e.failure(), WHERE);
+    } catch (IOException e) {
+      throw Problem.outage("Cannot copy the table: " + e.getMessage(), WHERE, "Run it again")
+          .exception(e);
+    }
+  }
+
+  /** As in a select, a source's table comes before a target of the same name. */
+  private Subject find(String name) throws SQLException, IOException {
+    Layout layout = new Layout(file.warehouse().schema());
+    List<Target> targets =
+        new State(session, layout, file.name()).star().map(Star::targets).orElse(List.of());
+    for (Target target : targets) {
+      if (name.equals(layout.schema() + "." + target.name())) {
+        return subject(layout, target);
+      }
+    }
+    List<Source.Listed> relations =
+        sources.values().stream().flatMap(source -> source.relations().stream()).toList();
+    Optional<TableName> table = sourceTable(name, relations, String::equals);
+    Optional<Target> target = targets.stream().filter(one -> one.name().equals(name)).findAny();
+    if (table.isEmpty() && target.isPresent()) {
+      return subject(layout, target.get());
+    }
+    TableName found =
+        table
+            .or(() -> sourceTable(name, relations, String::equalsIgnoreCase))
+            .orElseThrow(() -> unknown(name, relations, targets));
+    return new SourceCopy(requireNonNull(sources.get(found.source())), session).of(found);
+  }
+
+  private static Optional<TableName> sourceTable(
+      String name, List<Source.Listed> relations, BiPredicate<String, String> same) {
+    List<Source.Listed> found =
+        relations.stream()
+            .filter(relation -> spellings(relation).anyMatch(one -> same.test(one, name)))
+            .toList();
+    if (found.size() > 1) {
+      throw Problem.setup(
+              "Several tables are named " + name,
+              WHERE,
+              found.stream()
+                  .map(relation -> relation.name().source() + "." + relation.name())
+                  .collect(joining(" or ", "Write ", "")))
+          .exception();
+    }
+    if (!found.isEmpty() && found.get(0).unreadableKind() != null) {
+      throw Problem.setup(
+              name + " is a " + found.get(0).unreadableKind() + ", which this source cannot read",
+              WHERE,
+              "Profile the tables behind it, or read it through a source of type jdbc")
+          .exception();
+    }
+    return found.stream().map(Source.Listed::name).findAny();
+  }
+
+  /** The shortest first. */
+  private static Stream<String> spellings(Source.Listed relation) {
+    TableName table = relation.name();
+    return (relation.visible()
+            ? Stream.of(table.name(), table.toString())
+            : Stream.of(table.toString()))
+        .flatMap(name -> Stream.of(name, table.source() + "." + name));
+  }
+
+  private static ProblemException unknown(
+      String name, List<Source.Listed> relations, List<Target> targets) {
+    List<String> known =
+        Stream.concat(
+                relations.stream().flatMap(relation -> spellings(relation).limit(1)),
+                targets.stream().map(Target::name))
+            .distinct()
+            .toList();
+    return Problem.setup(
+            "There is no table " + name + " in the sources, and none has been loaded by that name",
+            WHERE,
+            Spelling.suggest(name, known))
+        .exception();
+  }
+
+  private Subject subject(Layout layout, Target target) {
+    Sql table = layout.target(target.name());
+    Map<String, String> types = new LinkedHashMap<>();
+    session
+        .query(
+            Sql.of(
+                """
+                SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+                WHERE attrelid = ${table}::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+                """,
+                Sql.literal(table.text())),
+            row -> Map.entry(row.getString(1), row.getString(2)))
+        .forEach(column -> types.put(column.getKey(), column.getValue()));
+    return new Subject(
+        layout.schema() + "." + target.name(),
+        table,
+        types,
+        target.versioned() ? List.of(target.surrogateKey()) : target.key(),
+        0);
+  }
+
+  /** Makes the profile that another thread is waiting for fail soon. */
+  public void stop() {
+    sources.values().forEach(Source::cancel);
+    session.cancel();
+  }
+
+  @Override
+  public void close() {
+    sources.values().forEach(Source::close);
+    session.close();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.starfeed.staging.jdbc;
+
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
+import dev.starfeed.staging.mysql.catalog.MysqlColumn;
+import dev.starfeed.staging.mysql.catalog.MysqlTable;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
+import dev.starfeed.staging.mysql.value.Mends;
+import dev.starfeed.staging.mysql.value.MysqlRows;
+import dev.starfeed.staging.poll.CopyWriter;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB, with the types and values that their binlog gives. */
+final class MysqlDialect implements Dialect {
+  private static final Pattern TRAILING_ZEROS = Pattern.compile("\\.?0*(?=(\\+00)?$)");
+
+  private final MysqlUrl url;
+  private final SourceContext context;
+
+  MysqlDialect(String url, SourceContext context) {
+    this.url = MysqlUrl.parse(url, context.where());
+    this.context = context;
+  }
+
+  @Override
+  public Connection connect() {
+    return url.connect();
+  }
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+      statement.execute("START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT");
+    }
+  }
+
+  @Override
+  public List<Source.Listed> relations(Connection connection) throws SQLException {
+    return MysqlCatalog.relations(connection, context.name()).stream()
+        .map(relation -> new Source.Listed(relation.name(), relation.visible(), null))
+        .toList();
+  }
+
+  @Override
+  public Optional<Table> table(Connection connection, TableName name, Map<String, ValueType> types)
+      throws SQLException {
+    return MysqlCatalog.table(connection, QualifiedName.of(name))
+        .map(table -> new Found(connection, table, table.describe(context.name()).columns()));
+  }
+
+  @Override
+  public ProblemException explain(SQLException failure) {
+    return url.explain(failure);
+  }
+
+  private record Found(Connection connection, MysqlTable table, List<SourceColumn> columns)
+      implements Table {
+    @Override
+    public List<String> primaryKey() {
+      return table.identity();
+    }
+
+    @Override
+    public String sql() {
+      return table.name().quoted();
+    }
+
+    @Override
+    public String sql(String column) {
+      return Queries.quote(column);
+    }
+
+    @Override
+    public long estimatedRows() {
+      return table.estimatedRows();
+    }
+
+    @Override
+    public long copy(List<String> wanted, @Nullable Floor floor, OutputStream out)
+        throws SQLException, IOException {
+      MysqlRows values = new MysqlRows(table, wanted, Mends.UNCOUNTED);
+      List<Boolean> padded =
+          wanted.stream().map(name -> hasFraction(table.column(name).orElseThrow())).toList();
+      CopyWriter writer = new CopyWriter(out);
+      try (Statement statement = connection.createStatement()) {
+        statement.setFetchSize(values.fetchSize());
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT %s FROM %s WHERE %s"
+                    .formatted(
+                        values.selectList(),
+                        sql(),
+                        floor == null ? "TRUE" : floor.condition(this, floor.literal())));
+        while (rows.next()) {
+          for (int column = 0; column < wanted.size(); column++) {
+            String value = values.value(rows, column);
+            writer.value(
+                value != null && padded.get(column)
+                    ? TRAILING_ZEROS.matcher(value).replaceFirst("")
+                    : value);
+          }
+          writer.endRow();
+        }
+      }
+      writer.flush();
+      return writer.rows();
+    }
+
+    /** MySQL pads a fraction of a second with zeros, and PostgreSQL does not. */
+    private static boolean hasFraction(MysqlColumn column) {
+      return column.baseType().matches("datetime|timestamp") && column.length() > 0;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.starfeed.staging.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What goes through disk in small pieces comes out as if it had all been in the heap. */
+class SpillingTest {
+  private final Random random = new Random(8);
+
+  @ParameterizedTest(name = "keyed: {0}")
+  @ValueSource(booleans = {true, false})
+  void aComparisonFindsJustWhatDiffers(boolean keyed) throws IOException {
+    Multiset<String> held = rows(keyed);
+    Multiset<String> read = rows(keyed);
+    Multiset<String> arrived = HashMultiset.create();
+    Multiset<String> left = HashMultiset.create();
+    try (Comparison comparison = new Comparison(keyed ? new int[] {1} : new int[0], 20_000, 0)) {
+      for (String row : held) {
+        comparison.held(line(row));
+      }
+      for (String row : read) {
+        comparison.read(line(row));
+      }
+      comparison.report(
+          new Comparison.Outcome() {
+            @Override
+            public void added(Line line) {
+              arrived.add(text(line));
+            }
+
+            @Override
+            public void changed(Line line) {
+              arrived.add(text(line));
+              left.add((text(line).startsWith("0") ? "1" : "0") + text(line).substring(1));
+            }
+
+            @Override
+            public void gone(Line line) {
+              left.add(text(line));
+            }
+          });
+    }
+    assertThat((Object) arrived).isEqualTo(Multisets.difference(read, held));
+    assertThat((Object) left).isEqualTo(Multisets.difference(held, read));
+  }
+
+  private Multiset<String> rows(boolean keyed) {
+    Multiset<String> rows = HashMultiset.create();
+    for (int key = 0; key < 20_000; key++) {
+      String row = random.nextInt(2) + "\t" + key + "\t" + "x".repeat(key == 7 ? 200_000 : 120);
+      rows.add(row, keyed ? random.nextInt(2) : random.nextInt(key == 9 ? 2000 : 3));
+    }
+    return rows;
+  }
+
+  @Test
+  void timelinesMergeInTheOrderOfTime() throws IOException {
+    List<Instant> times = new ArrayList<>();
+    try (Timeline one = new Timeline(200_000);
+        Timeline other = new Timeline(1000)) {
+      for (int row = 0; row < 10_000; row++) {
+        Instant time = Instant.ofEpochSecond(random.nextInt(), 1000L * random.nextInt(1_000_000));
+        (row % 10 > 0 ? one : other).add(time, line(time + "\t" + (row % 10 > 0 ? 0 : 1)));
+      }
+      Timeline.merge(
+          List.of(one, other),
+          (time, timeline, line) -> {
+            assertThat(text(line)).isEqualTo(time + "\t" + timeline);
+            times.add(time);
+          });
+    }
+    assertThat(times).hasSize(10_000).isSorted();
+  }
+
+  private static Line line(String text) {
+    return new Line(text.getBytes(UTF_8));
+  }
+
+  private static String text(Line line) {
+    return new String(line.bytes(), UTF_8);
+  }
+}
