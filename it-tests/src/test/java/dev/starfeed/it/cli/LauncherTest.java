@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -45,9 +47,27 @@ class LauncherTest {
             "1");
     assertThat(query.stop().exits(1).err()).contains("Stopped").doesNotContain("Building");
 
+    // An idle run loads few classes, and its archive must still be kept.
+    project.source().run("CREATE TABLE t (id int PRIMARY KEY)");
+    project.run("run", "--once").succeeds();
+    project.fork(launcher, "run", "--once").await().succeeds();
+    List<FileTime> archived = archiveTimes(checkout);
+    project.fork(launcher, "run", "--once").await().succeeds();
+    assertThat(archiveTimes(checkout)).isEqualTo(archived);
+
     Files.writeString(checkout.resolve("warehouse-ddl/src/main/java/Broken.java"), "class");
     assertThat(project.fork(launcher, "--version").await().exits(2).err())
         .contains("Broken.java", "the build failed");
+  }
+
+  private static List<FileTime> archiveTimes(Path checkout) throws IOException {
+    List<FileTime> times = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(checkout.resolve("target/launcher"))) {
+      for (Path archive : files.filter(file -> file.endsWith("classes.jsa")).toList()) {
+        times.add(Files.getLastModifiedTime(archive));
+      }
+    }
+    return times;
   }
 
   // A copy, as a build in the checkout would rewrite the classes that these tests run from.
