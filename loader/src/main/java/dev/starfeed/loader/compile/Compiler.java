@@ -18,6 +18,7 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.query.TableNames;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
@@ -179,7 +180,7 @@ public final class Compiler {
     tables.forEach(
         (input, table) -> {
           List<Column> columns =
-              table.columns().stream()
+              RowOrder.without(table.columns()).stream()
                   .filter(column -> !column.equals(Versions.COLUMN))
                   .map(column -> types.column(table.name().source(), column.name(), column.type()))
                   .toList();
@@ -189,6 +190,9 @@ public final class Compiler {
             offered.add(
                 table.columns().indexOf(Versions.COLUMN),
                 Column.of(Versions.COLUMN.name(), "text"));
+          }
+          if (RowOrder.in(table.columns())) {
+            offered.add(RowsInOrder.PLACE);
           }
           tableColumns.put(input, offered);
           String only = resolver.readWithOnly().get(table.name());
@@ -228,7 +232,7 @@ public final class Compiler {
     if (!rules.namesExist(description.columns(), key)) {
       return Optional.empty();
     } else if (spec.keep() != null) {
-      description = describer.describe(oneRowPerKey(description, spec, key), spec.where());
+      description = keeping(draft, description, key);
     }
     Target target = target(draft, description, key);
     // Other targets keep no versions, but the tables behind them do.
@@ -271,17 +275,32 @@ public final class Compiler {
     return table.primaryKey().isEmpty() && !table.inParts() ? table.identity() : table.primaryKey();
   }
 
+  private Description keeping(Draft draft, Description all, List<String> key) {
+    TargetSpec spec = draft.spec();
+    if (!spec.orderBy().isEmpty()) {
+      return describer.describe(
+          oneRowPerKey(new Sql(all.query()), all.columns(), spec, key, spec.orderBy()),
+          spec.where());
+    }
+    return new RowsInOrder(describer, spec)
+        .describe(
+            all.query(),
+            new Select(target(draft, all, key)),
+            input -> tables.containsKey(input) && RowOrder.in(tables.get(input).columns()),
+            placed -> oneRowPerKey(placed, all.columns(), spec, key, List.of(RowOrder.COLUMN)));
+  }
+
   /** Ties go by the rows' text, so that the choice does not depend on the order of arrival. */
-  private static Sql oneRowPerKey(Description description, TargetSpec spec, List<String> key) {
+  private static Sql oneRowPerKey(
+      Sql query, List<Column> columns, TargetSpec spec, List<String> key, List<String> order) {
     Sql direction = new Sql(" DESC").when(spec.keep() == TargetSpec.Keep.LAST);
     return Sql.of(
-        "SELECT DISTINCT ON (${key}) * FROM (${query}) AS candidates ORDER BY ${key}, ${order},"
-            + " ROW(${columns})::text COLLATE \"C\"${direction}",
+        "SELECT DISTINCT ON (${key}) ${columns} FROM (${query}) AS candidates"
+            + " ORDER BY ${key}, ${order}, ROW(${columns})::text COLLATE \"C\"${direction}",
         Sql.names(key),
-        new Sql(description.query()),
-        Sql.list(
-            spec.orderBy(), column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
-        Sql.names(Column.names(description.columns())),
+        Sql.names(Column.names(columns)),
+        query,
+        Sql.list(order, column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
         direction);
   }
 
@@ -401,7 +420,8 @@ public final class Compiler {
       }
       if (captured.contains(column.name())
           && column.name().startsWith(Layout.PREFIX)
-          && !column.equals(Versions.COLUMN)) {
+          && !column.equals(Versions.COLUMN)
+          && !RowOrder.is(column)) {
         problems.add(
             Problem.setup(
                 "Names that begin with " + Layout.PREFIX + " are Starfeed's own",

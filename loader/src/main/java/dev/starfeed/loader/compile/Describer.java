@@ -47,8 +47,14 @@ final class Describer {
     this.layout = layout;
   }
 
-  /** Offers an input to queries, and returns its columns as the warehouse spells their types. */
+  /**
+   * Offers an input to queries, in place of any by that name. Returns its columns as the warehouse
+   * spells their types.
+   */
   List<Column> offer(String input, List<Column> columns, List<String> primaryKey) {
+    if (inputs.containsKey(input)) {
+      session.run(Sql.of("DROP TABLE pg_temp.${input} CASCADE", Sql.name(input)));
+    }
     Sql key = Sql.of(", PRIMARY KEY (${key})", Sql.names(primaryKey)).when(!primaryKey.isEmpty());
     session.run(
         Sql.of(

@@ -3,6 +3,7 @@ package dev.starfeed.loader.compile;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.sql.Lexer;
@@ -25,12 +26,11 @@ final class Origins {
     List<String> names = Column.names(columns);
     List<String> origins = new ArrayList<>(Collections.nCopies(names.size(), ""));
     for (SourceTable table : hasStar(Lexer.read(query.text())) ? tables : List.<SourceTable>of()) {
-      int first =
-          Collections.indexOfSubList(names, Lists.transform(table.columns(), SourceColumn::name));
-      for (int i = 0; first >= 0 && i < table.columns().size(); i++) {
+      List<SourceColumn> seen = RowOrder.without(table.columns());
+      int first = Collections.indexOfSubList(names, Lists.transform(seen, SourceColumn::name));
+      for (int i = 0; first >= 0 && i < seen.size(); i++) {
         origins.set(
-            first + i,
-            table.id() + "." + table.columns().get(i).number() + "." + Mirror.nameOf(table.name()));
+            first + i, table.id() + "." + seen.get(i).number() + "." + Mirror.nameOf(table.name()));
       }
     }
     return origins;

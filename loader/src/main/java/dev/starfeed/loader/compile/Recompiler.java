@@ -10,12 +10,10 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Works out what a compiled star's queries give once its mirrors have other types. */
@@ -30,7 +28,7 @@ public final class Recompiler {
     Describer describer = new Describer(session, layout);
     Map<String, List<Column>> inputs = new HashMap<>();
     star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
-    Set<String> offered = new HashSet<>();
+    Map<String, List<Column>> offered = new HashMap<>();
     Map<String, Target> targets = new LinkedHashMap<>();
     for (Target old : star.targets()) {
       List<Read> reads =
@@ -38,7 +36,8 @@ public final class Recompiler {
               .map(read -> over(read, inputs.getOrDefault(read.input(), List.of())))
               .toList();
       for (Read read : reads) {
-        if (offered.add(read.input())) {
+        // Only some of a file's readers see the order of its rows.
+        if (!read.columns().equals(offered.put(read.input(), read.columns()))) {
           describer.offer(read.input(), read.columns(), read.primaryKey());
         }
       }

@@ -126,12 +126,6 @@ final class TargetReader {
       block.report(
           "'key' is missing", "Add key: [...] with the columns that identify a row of the select");
     }
-    if (block.has(Keys.KEEP) && block.lacks(Keys.ORDER_BY)) {
-      block.report(
-          Keys.KEEP,
-          "'keep' needs 'order_by'",
-          "Add order_by: [...] with the columns that say which row is first or last");
-    }
     if (block.has(Keys.ORDER_BY) && block.lacks(Keys.KEEP)) {
       block.report(
           Keys.ORDER_BY,

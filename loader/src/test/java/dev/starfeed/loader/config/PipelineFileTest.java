@@ -152,7 +152,6 @@ class PipelineFileTest {
           tables: {t: {from: [a]}}                                         | 'from' takes one value
           tables: {t: {from: a, key: []}}                                  | 'key' is empty
           tables: {t: {from: a, key: [x, x]}}                              | names 'x' twice
-          tables: {t: {from: a, keep: last}}                               | 'keep' needs 'order_by'
           tables: {t: {from: a, order_by: x}}                              | does nothing without 'keep'
           tables: {t: {from: a, on_delete: kep}}                           | Did you mean keep?
           tables: {t: {from: a, every: soon}}                              | neither an interval nor a cron

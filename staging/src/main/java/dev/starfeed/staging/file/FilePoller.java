@@ -3,6 +3,7 @@ package dev.starfeed.staging.file;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +31,7 @@ public final class FilePoller implements Poller {
 
   private final SourceContext context;
   private final Map<TableName, FileTable> tables;
-  private volatile @Nullable Visit latest;
+  private volatile @Nullable FileReading latest;
 
   public FilePoller(SourceContext context, List<FileTable> tables) {
     this.context = context;
@@ -45,16 +47,28 @@ public final class FilePoller implements Poller {
 
   @Override
   public Reading open() {
-    Visit visit = new Visit();
-    latest = visit;
-    return new FileReading(visit);
+    FileReading reading = new FileReading(new Visit());
+    latest = reading;
+    return reading;
+  }
+
+  /** What went wrong when the tables were described. */
+  @Override
+  public List<Problem> check(List<Capture> captures) {
+    FileReading reading = latest;
+    return reading == null
+        ? List.of()
+        : captures.stream()
+            .flatMap(capture -> Stream.ofNullable(reading.read.get(capture.name())))
+            .flatMap(table -> table.problems().stream())
+            .toList();
   }
 
   @Override
   public void cancel() {
-    Visit visit = latest;
-    if (visit != null) {
-      visit.cancel();
+    FileReading reading = latest;
+    if (reading != null) {
+      reading.visit.cancel();
     }
   }
 
@@ -85,6 +99,11 @@ public final class FilePoller implements Poller {
     @Override
     public List<Snapshot.Slice> slices(Capture capture, Consumer<Remark> remarks) {
       return of(capture.name()).slices(capture, false, remarks);
+    }
+
+    @Override
+    public List<Snapshot.Slice> slicesAfresh(Capture capture, Consumer<Remark> remarks) {
+      return of(capture.name()).slices(capture, true, remarks);
     }
 
     @Override

@@ -73,18 +73,18 @@ public final class PolledSource implements Source {
 
   @Override
   public Snapshot subscribe(String subscription) {
-    return snapshot();
+    return new Copy(look(), false, this::endLook);
   }
 
   @Override
   public Snapshot snapshot(String subscription) {
     // The look stays open for the changes that lead up to it.
-    return new Copy(look(), () -> {});
+    return new Copy(look(), false, () -> {});
   }
 
   @Override
   public Snapshot snapshot() {
-    return new Copy(look(), this::endLook);
+    return new Copy(look(), true, this::endLook);
   }
 
   @Override
@@ -167,10 +167,12 @@ public final class PolledSource implements Source {
 
   private final class Copy implements Snapshot {
     private final Look seen;
+    private final boolean afresh;
     private final Runnable closing;
     private final Remarks remarks = new Remarks(context.where());
 
-    Copy(Look seen, Runnable closing) {
+    Copy(Look seen, boolean afresh, Runnable closing) {
+      this.afresh = afresh;
       this.seen = seen;
       this.closing = closing;
     }
@@ -187,8 +189,14 @@ public final class PolledSource implements Source {
 
     @Override
     public List<Slice> slices(List<Capture> captures) {
+      Reading reading = seen.reading();
       return captures.stream()
-          .flatMap(capture -> seen.reading().slices(capture, remarks).stream())
+          .map(
+              capture ->
+                  afresh
+                      ? reading.slicesAfresh(capture, remarks)
+                      : reading.slices(capture, remarks))
+          .flatMap(List::stream)
           .toList();
     }
 

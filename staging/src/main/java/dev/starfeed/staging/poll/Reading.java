@@ -30,6 +30,11 @@ public interface Reading extends AutoCloseable {
    */
   List<Snapshot.Slice> slices(Capture capture, Consumer<Remark> remarks);
 
+  /** The same for {@code mode: full}, in which no row is carried over from an earlier load. */
+  default List<Snapshot.Slice> slicesAfresh(Capture capture, Consumer<Remark> remarks) {
+    return slices(capture, remarks);
+  }
+
   /**
    * Reports how a table differs from what the warehouse holds. If it throws, nothing of what it
    * reported is loaded; the other tables still are.

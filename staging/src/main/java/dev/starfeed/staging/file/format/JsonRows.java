@@ -150,7 +150,7 @@ final class JsonRows {
     @Override
     public int read(char[] into, int offset, int length) throws IOException {
       int count = in.read(into, offset, length);
-      left -= count;
+      left -= Math.max(0, count);
       if (left < 0) {
         throw new UnreadableFile(
             "has a row of more than 8 million characters at line " + line,

@@ -1,0 +1,70 @@
+package dev.starfeed.loader.compile;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.source.RowOrder;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import dev.starfeed.loader.compile.Describer.Description;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Lets a {@code keep} without {@code order_by} go by the order of a file's rows. */
+record RowsInOrder(Describer describer, TargetSpec spec) {
+  static final Column PLACE = Column.of(RowOrder.COLUMN, "bigint");
+
+  /**
+   * Describes what a select becomes once it also gives each row's place.
+   *
+   * @param ordered tells the inputs whose rows have an order
+   * @param choosing picks rows among those with places
+   */
+  Description describe(
+      String query, Select select, Predicate<String> ordered, UnaryOperator<Sql> choosing) {
+    List<Select.Mention> files =
+        select.mentions().stream().filter(found -> ordered.test(found.read().input())).toList();
+    if (files.size() != 1 || files.get(0).wholeRow()) {
+      throw needsOrderBy();
+    }
+    Read file = files.get(0).read();
+    List<Token> tokens = Lexer.read(query);
+    int from = Token.find(tokens, "FROM");
+    if (from == tokens.size()) {
+      throw needsOrderBy();
+    }
+    Sql placed =
+        Edit.apply(
+            query,
+            List.of(
+                Edit.insert(
+                    tokens.get(from).start(), Sql.of(", ${place} ", Sql.name(PLACE.name())))));
+    List<Column> withPlace = new ArrayList<>(file.columns());
+    withPlace.add(PLACE);
+    describer.offer(file.input(), withPlace, file.primaryKey());
+    try {
+      return describer.describe(choosing.apply(placed), spec.where());
+    } catch (ProblemException e) {
+      // The select worked as it was, so its rows are not single rows of the file.
+      throw e.kind() == Problem.Kind.SETUP ? needsOrderBy() : e;
+    } finally {
+      describer.offer(file.input(), file.columns(), file.primaryKey());
+    }
+  }
+
+  private ProblemException needsOrderBy() {
+    return Problem.setup(
+            "'keep' needs 'order_by', unless the select takes its rows straight from one file or"
+                + " HTTP table, with no grouping, subquery or UNION in between",
+            spec.where(),
+            "Add order_by: [...] with the columns that say which row is first or last")
+        .exception();
+  }
+}
