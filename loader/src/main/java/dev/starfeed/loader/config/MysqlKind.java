@@ -1,9 +1,31 @@
 package dev.starfeed.loader.config;
 
+import dev.starfeed.staging.mysql.MysqlSource;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
 import java.util.List;
+import java.util.Locale;
 
 /** {@code type: mysql}. */
 final class MysqlKind implements SourceKind {
+  private static final Key URL =
+      Key.required(
+          "url", new Shape.Text(), "mysql://user:password@host:3306/database, or a JDBC URL.");
+  private static final Key CASCADES =
+      Key.optional(
+          "cascades",
+          new Shape.Choice(List.of("refuse", "copy")),
+          "For a table with ON DELETE CASCADE or SET NULL: refuse it, the default, or copy it again"
+              + " after each such delete.");
+
+  record Settings(String url, MysqlSource.Cascades cascades) implements SourceConfig.Opener {
+    @Override
+    public Source open(SourceContext context) {
+      return new MysqlSource(context, MysqlUrl.parse(url, context.where()), cascades);
+    }
+  }
+
   @Override
   public String type() {
     return "mysql";
@@ -11,14 +33,14 @@ final class MysqlKind implements SourceKind {
 
   @Override
   public List<Key> keys() {
-    return List.of();
+    return List.of(URL, CASCADES);
   }
 
   @Override
   public SourceConfig.Opener read(Block source) {
-    source.report("Sources of this type are not supported", "Use a source of type postgres");
-    return context -> {
-      throw new UnsupportedOperationException(type());
-    };
+    return new Settings(
+        source.text(URL).orElse(""),
+        MysqlSource.Cascades.valueOf(
+            source.choice(CASCADES).orElse("refuse").toUpperCase(Locale.ROOT)));
   }
 }

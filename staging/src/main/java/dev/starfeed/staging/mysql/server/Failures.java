@@ -20,6 +20,9 @@ final class Failures {
   /** A lock that was not had, a query that was killed, a table altered or dropped meanwhile. */
   private static final Set<Integer> DISTURBED = Set.of(1054, 1146, 1205, 1213, 1317, 1412, 1927);
 
+  /** The server will not send its binlog on. The next start finds out whether that lasts. */
+  private static final Set<Integer> BINLOG_CUT = Set.of(1236, 4052);
+
   private Failures() {}
 
   static Problem explain(SQLException failure, String server, String where) {
@@ -65,7 +68,7 @@ final class Failures {
           where,
           "Free the server's disk, memory or connections, as its message says");
     }
-    if (state.startsWith("08")) {
+    if (state.startsWith("08") || BINLOG_CUT.contains(code)) {
       return Problem.outage(
           "Cannot reach " + server + ": " + said,
           where,

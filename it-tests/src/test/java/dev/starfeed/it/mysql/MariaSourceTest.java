@@ -1,0 +1,15 @@
+package dev.starfeed.it.mysql;
+
+import dev.starfeed.it.source.SourceContract;
+
+class MariaSourceTest extends SourceContract<MariaFeed> {
+  @Override
+  protected MariaFeed open() {
+    return new MariaFeed();
+  }
+
+  @Override
+  protected String longText() {
+    return "mediumtext";
+  }
+}

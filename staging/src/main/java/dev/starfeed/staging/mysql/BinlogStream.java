@@ -1,0 +1,337 @@
+package dev.starfeed.staging.mysql;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.mysql.binlog.BinlogPosition;
+import dev.starfeed.staging.mysql.binlog.BinlogStatus;
+import dev.starfeed.staging.mysql.binlog.Hiding;
+import dev.starfeed.staging.mysql.binlog.Lookout;
+import dev.starfeed.staging.mysql.binlog.Offset;
+import dev.starfeed.staging.mysql.binlog.Transaction;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.mysql.debezium.DecodedLog;
+import dev.starfeed.staging.mysql.layout.SchemaNotes;
+import dev.starfeed.staging.mysql.server.Sessions;
+import dev.starfeed.staging.mysql.statement.Effect;
+import dev.starfeed.staging.mysql.statement.StatementReader;
+import dev.starfeed.staging.mysql.value.MendCounts;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Memory;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Fills the lookout's transactions with Debezium's rows, on a thread of its own. */
+final class BinlogStream implements ChangeStream {
+  private static final Logger LOG = LoggerFactory.getLogger(BinlogStream.class);
+  private static final Duration PATIENCE = Duration.ofMillis(100);
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+
+  /** How often the position moves on while only other tables change. */
+  private static final Duration PASSING_REPORT = Duration.ofSeconds(2);
+
+  /** A place in the binlog, with the server's clock there. */
+  record Moment(BinlogPosition place, Instant time) implements ChangeBuffer.CommitPoint {
+    @Override
+    public Position position() {
+      return place.position();
+    }
+  }
+
+  /** The server had logged no more than this at that time. */
+  private record Pulse(Offset end, Instant time) {}
+
+  /** Changes cannot be had from here on. */
+  private static final class Gap extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Gap(String refusal) {
+      super(refusal);
+    }
+  }
+
+  private final Sessions sessions;
+  private final SchemaNotes notes;
+  private final List<Capture> captures;
+  private final ChangeBuffer buffer;
+  private final MendCounts mends;
+  private final FollowedTables tables;
+  private final @Nullable Moment through;
+  private final Runnable catalogChanged;
+  private final Thread thread = new Thread(this::run, "starfeed-binlog");
+  private final AtomicReference<@Nullable Pulse> pulse = new AtomicReference<>();
+  private final Map<String, Set<QualifiedName>> prepared = new HashMap<>();
+  private @Nullable DecodedLog decoded;
+  private Moment reached;
+  private long reportedAt = System.nanoTime();
+  private boolean altered;
+
+  BinlogStream(
+      Sessions sessions,
+      Memory memory,
+      List<Capture> captures,
+      List<SourceTable> present,
+      Moment after,
+      @Nullable Moment through,
+      long lastTransaction,
+      Runnable catalogChanged) {
+    this.sessions = sessions;
+    this.captures = captures;
+    this.through = through;
+    this.catalogChanged = catalogChanged;
+    reached = after;
+    notes = new SchemaNotes(memory);
+    buffer = new ChangeBuffer(captures, lastTransaction);
+    mends = new MendCounts(memory);
+    tables = new FollowedTables(captures, present, notes.followed(), sessions, mends, buffer);
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Has an empty transaction follow once all that the server has logged by now has been read. */
+  void pulse(Offset end, Instant time) {
+    pulse.compareAndSet(null, new Pulse(end, time));
+  }
+
+  @Override
+  public @Nullable Chunk poll(Duration patience) throws InterruptedException {
+    return buffer.poll(patience);
+  }
+
+  /** The server keeps its binlog by age, whatever has been read. */
+  @Override
+  public void acknowledge(Position position) {}
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    Uninterruptibles.joinUninterruptibly(thread, STOP_PATIENCE);
+  }
+
+  private void run() {
+    try {
+      if (through != null && (tables.isEmpty() || isThrough())) {
+        buffer.end(through);
+      } else {
+        read();
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("The binlog is no longer wanted");
+    } catch (RuntimeException | Error e) {
+      buffer.fail(e);
+    } finally {
+      if (decoded != null) {
+        decoded.close();
+      }
+    }
+  }
+
+  private void read() throws InterruptedException {
+    Set<QualifiedName> names = tables.layouts().keySet();
+    boolean ignoringCase =
+        !sessions
+            .get(session -> Queries.text(session, "SELECT @@lower_case_table_names"))
+            .equals("0");
+    try (Lookout lookout =
+        new Lookout(
+            sessions.url(), reached.place(), names, new StatementReader(names, ignoringCase))) {
+      lookout.start();
+      if (through == null && !tables.isEmpty()) {
+        decoded();
+      }
+      while (!isThrough()) {
+        Transaction transaction = lookout.next(PATIENCE);
+        if (transaction != null) {
+          try {
+            apply(transaction);
+          } catch (DecodedLog.Undecodable e) {
+            LOG.debug("Debezium has stopped: {}", e.getMessage());
+            throw new Gap(causeAhead(transaction, lookout));
+          }
+        }
+        answerPulse();
+      }
+      buffer.end(through != null ? through : reached);
+    } catch (Gap gap) {
+      giveUp(String.valueOf(gap.getMessage()));
+    }
+  }
+
+  private boolean isThrough() {
+    return through != null && !reached.place().offset().isBefore(through.place().offset());
+  }
+
+  /** Debezium starts only when there are rows for it, where a stream has an end. */
+  private DecodedLog decoded() {
+    if (decoded == null) {
+      decoded =
+          new DecodedLog(
+              sessions.url(),
+              reached.place().offset(),
+              List.copyOf(tables.layouts().values()),
+              tables.columns());
+    }
+    return decoded;
+  }
+
+  private void apply(Transaction transaction)
+      throws InterruptedException, DecodedLog.Undecodable, Gap {
+    if (transaction.hiddenBy() != null && !tables.isEmpty()) {
+      throw new Gap(refusal(transaction.hiddenBy(), transaction));
+    }
+    boolean bears = !transaction.rowEvents().isEmpty() || !transaction.effects().isEmpty();
+    if (transaction.effects().contains(new Effect.Undone())) {
+      transaction
+          .rowEvents()
+          .keySet()
+          .forEach(table -> tables.doubt(table, "the binlog holds rows that were rolled back"));
+    } else if (transaction.rowEvents().keySet().stream().anyMatch(tables::wants)) {
+      rows(transaction);
+    }
+    for (Effect effect : transaction.effects()) {
+      follow(effect, transaction);
+    }
+    reached = new Moment(transaction.end(), transaction.time());
+    if (bears || System.nanoTime() - reportedAt > PASSING_REPORT.toNanos()) {
+      commit();
+    }
+  }
+
+  private void rows(Transaction transaction)
+      throws InterruptedException, DecodedLog.Undecodable, Gap {
+    DecodedLog log = decoded();
+    Map<QualifiedName, Integer> missing = transaction.rowEvents();
+    long event = -1;
+    for (SourceRecord record = log.next(transaction);
+        record != null;
+        record = log.next(transaction)) {
+      if (!DecodedLog.isSchemaChange(record)) {
+        QualifiedName table = tables.change(record);
+        if (event != DecodedLog.event(record)) {
+          event = DecodedLog.event(record);
+          missing.computeIfPresent(table, (same, count) -> count - 1);
+          makeRoom();
+        }
+      }
+    }
+    for (Map.Entry<QualifiedName, Integer> table : missing.entrySet()) {
+      if (table.getValue() > 0 && tables.wants(table.getKey())) {
+        throw new Gap(altered ? "" : refusal(Hiding.UNDECODABLE, transaction));
+      }
+    }
+  }
+
+  private void follow(Effect effect, Transaction transaction)
+      throws InterruptedException, DecodedLog.Undecodable {
+    if (effect instanceof Effect.Truncated truncated) {
+      tables.truncate(truncated.table());
+    } else if (effect instanceof Effect.Replaced replaced) {
+      altered = true;
+      catalogChanged.run();
+      tables.replace(replaced.table());
+    } else if (effect instanceof Effect.Altered alteration) {
+      altered = true;
+      catalogChanged.run();
+      boolean parsed = !alteration.columns().isEmpty() && tables.wants(alteration.table());
+      tables.alter(alteration, parsed ? tableChange(transaction) : null);
+    } else if (effect instanceof Effect.Prepared xa) {
+      prepared.put(xa.xid(), transaction.rowEvents().keySet());
+    } else if (effect instanceof Effect.Decided xa) {
+      // One that was prepared before this stream began may be missing from the last copy.
+      Set<QualifiedName> written = prepared.remove(xa.xid());
+      if (written == null || !xa.committed()) {
+        (written == null ? tables.captured() : written)
+            .forEach(table -> tables.doubt(table, "a prepared XA transaction has ended"));
+      }
+    }
+  }
+
+  private @Nullable Struct tableChange(Transaction transaction)
+      throws InterruptedException, DecodedLog.Undecodable {
+    SourceRecord record = decoded().next(transaction);
+    List<Struct> changes =
+        record != null && DecodedLog.isSchemaChange(record)
+            ? ((Struct) record.value()).getArray("tableChanges")
+            : List.of();
+    return changes.size() == 1 ? changes.get(0) : null;
+  }
+
+  private void answerPulse() throws InterruptedException {
+    Pulse asked = pulse.get();
+    if (asked != null && !reached.place().offset().isBefore(asked.end())) {
+      pulse.set(null);
+      reached = new Moment(reached.place(), asked.time());
+      commit();
+    }
+  }
+
+  private void commit() throws InterruptedException {
+    mends.remarks().forEach(buffer::remark);
+    buffer.commit(reached);
+    reportedAt = System.nanoTime();
+    makeRoom();
+  }
+
+  private void makeRoom() throws InterruptedException {
+    while (!buffer.pause(PATIENCE)) {
+      LOG.trace("Waiting for the warehouse");
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  /**
+   * Why Debezium has stopped, somewhere after this transaction's beginning. If a table was altered
+   * in a way that it could not follow, a new copy is all that it takes.
+   */
+  private String causeAhead(Transaction first, Lookout lookout) throws InterruptedException {
+    Offset end = sessions.get(BinlogStatus::read).map(BinlogStatus::end).orElse(first.begin());
+    for (Transaction next = first; ; next = lookout.next(PATIENCE)) {
+      if (next == null) {
+        continue;
+      } else if (next.hiddenBy() != null) {
+        return refusal(next.hiddenBy(), next);
+      }
+      altered |=
+          next.effects().stream()
+              .anyMatch(it -> it instanceof Effect.Altered || it instanceof Effect.Replaced);
+      if (!next.end().offset().isBefore(end)) {
+        return altered ? "" : refusal(Hiding.UNDECODABLE, first);
+      }
+    }
+  }
+
+  private static String refusal(Hiding hiding, Transaction transaction) {
+    return hiding.name() + " " + transaction.begin();
+  }
+
+  /** What lies between here and the end is skipped, so every table is marked first. */
+  private void giveUp(String refusal) {
+    if (refusal.isEmpty()) {
+      LOG.info("The tables need new copies: the binlog cannot be decoded past a change to one");
+    }
+    for (Capture capture : captures) {
+      notes.noteGap(QualifiedName.of(capture.name()), refusal);
+      buffer.stale(capture.name());
+    }
+    buffer.end(through != null ? through : reached);
+  }
+}

@@ -1,0 +1,212 @@
+package dev.starfeed.staging.mysql;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
+import dev.starfeed.staging.mysql.catalog.MysqlColumn;
+import dev.starfeed.staging.mysql.catalog.MysqlTable;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.mysql.layout.Cascade;
+import dev.starfeed.staging.mysql.layout.Followed;
+import dev.starfeed.staging.mysql.layout.Layout;
+import dev.starfeed.staging.mysql.layout.SchemaNotes;
+import dev.starfeed.staging.mysql.server.Sessions;
+import dev.starfeed.staging.mysql.value.MendCounts;
+import dev.starfeed.staging.mysql.value.MysqlRows;
+import dev.starfeed.staging.source.Snapshot;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Copies tables through sessions that see one moment, in ranges of their primary keys. */
+final class MysqlSnapshot implements Snapshot {
+  private static final long SLICE_ROWS = 100_000;
+  private static final long MAX_SLICES = 256;
+
+  private final Sessions source;
+  private final List<Connection> sessions;
+  private final BlockingQueue<Connection> free;
+  private final Position position;
+  private final Instant time;
+  private final MendCounts mends;
+  private final List<Remark> remarks;
+  private final boolean followed;
+
+  /**
+   * @param remarks what is to commit ahead of the tables' own notes
+   * @param followed whether changes will be read from here on
+   */
+  MysqlSnapshot(
+      Sessions source,
+      List<Connection> sessions,
+      Position position,
+      Instant time,
+      MendCounts mends,
+      List<Remark> remarks,
+      boolean followed) {
+    this.source = source;
+    this.sessions = sessions;
+    this.free = new LinkedBlockingQueue<>(sessions);
+    this.position = position;
+    this.time = time;
+    this.mends = mends;
+    this.remarks = new ArrayList<>(remarks);
+    this.followed = followed;
+  }
+
+  @Override
+  public Position position() {
+    return position;
+  }
+
+  @Override
+  public Instant time() {
+    return time;
+  }
+
+  @Override
+  public List<Slice> slices(List<Capture> captures) {
+    mends.restart(Lists.transform(captures, capture -> QualifiedName.of(capture.name())));
+    List<Slice> slices = new ArrayList<>();
+    try {
+      for (Capture capture : captures) {
+        slices.addAll(slices(sessions.get(0), capture));
+      }
+      return slices;
+    } catch (SQLException e) {
+      throw source.url().explain(e);
+    }
+  }
+
+  private List<Slice> slices(Connection session, Capture capture) throws SQLException {
+    QualifiedName name = QualifiedName.of(capture.name());
+    // Reading a table keeps it from being altered until the transaction ends.
+    Queries.execute(session, "SELECT 1 FROM " + name.quoted() + " LIMIT 1");
+    MysqlTable table =
+        MysqlCatalog.table(session, name)
+            .filter(found -> alike(found.describe(capture.name().source()), capture.table()))
+            .orElseThrow(
+                () ->
+                    Problem.outage(
+                            "Table " + name + " was altered as its copy began",
+                            source.url().where(),
+                            "Run again")
+                        .exception());
+    List<String> columns = Lists.transform(capture.columns(), SourceColumn::name);
+    if (followed) {
+      remarks.add(
+          SchemaNotes.follow(
+              new Followed(Layout.of(table), Cascade.reaching(session, name, columns))));
+      remarks.add(SchemaNotes.closeGap(name));
+    }
+    MysqlRows rows = new MysqlRows(table, columns, mends);
+    List<String> ranges = ranges(session, table);
+    return ranges.stream()
+        .<Slice>map(range -> new Range(capture, table.estimatedRows() / ranges.size(), rows, range))
+        .toList();
+  }
+
+  private static boolean alike(SourceTable one, SourceTable other) {
+    return one.identity().equals(other.identity())
+        && Lists.transform(one.columns(), it -> List.of(it.name(), it.type()))
+            .equals(Lists.transform(other.columns(), it -> List.of(it.name(), it.type())));
+  }
+
+  /** Conditions that split a large table, if its key begins with an integer. */
+  private static List<String> ranges(Connection session, MysqlTable table) throws SQLException {
+    long count = Math.min(MAX_SLICES, table.estimatedRows() / SLICE_ROWS + 1);
+    Optional<String> key =
+        table.primaryKey().stream()
+            .findFirst()
+            .flatMap(table::column)
+            .filter(column -> count > 1 && column.family() == MysqlColumn.Family.INTEGER)
+            .map(column -> Queries.quote(column.name()));
+    if (key.isEmpty()) {
+      return List.of("TRUE");
+    }
+    List<BigInteger> ends =
+        Queries.list(
+                session,
+                "SELECT COALESCE(MIN(%s), 0), COALESCE(MAX(%1$s), 0) FROM %s"
+                    .formatted(key.get(), table.name().quoted()),
+                row -> List.of(new BigInteger(row.getString(1)), new BigInteger(row.getString(2))))
+            .get(0);
+    BigInteger last = ends.get(1);
+    BigInteger width = last.subtract(ends.get(0)).divide(BigInteger.valueOf(count));
+    List<String> ranges = new ArrayList<>();
+    for (BigInteger from = ends.get(0);
+        from.compareTo(last) <= 0;
+        from = from.add(width).add(BigInteger.ONE)) {
+      ranges.add(key.get() + " BETWEEN " + from + " AND " + from.add(width).min(last));
+    }
+    return ranges;
+  }
+
+  @Override
+  public List<Remark> remarks() {
+    remarks.addAll(mends.remarks());
+    return List.copyOf(remarks);
+  }
+
+  @Override
+  public void close() {
+    source.close();
+  }
+
+  private final class Range implements Slice {
+    private final Capture capture;
+    private final long estimatedRows;
+    private final MysqlRows rows;
+    private final String condition;
+
+    Range(Capture capture, long estimatedRows, MysqlRows rows, String condition) {
+      this.capture = capture;
+      this.estimatedRows = estimatedRows;
+      this.rows = rows;
+      this.condition = condition;
+    }
+
+    @Override
+    public Capture capture() {
+      return capture;
+    }
+
+    @Override
+    public long estimatedRows() {
+      return estimatedRows;
+    }
+
+    @Override
+    public long copyTo(OutputStream out) throws IOException {
+      Connection session;
+      try {
+        session = free.take();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException();
+      }
+      try {
+        return rows.copy(session, condition, List.of(), out);
+      } catch (SQLException e) {
+        throw source.url().explain(e);
+      } finally {
+        free.add(session);
+      }
+    }
+  }
+}

@@ -1,0 +1,392 @@
+package dev.starfeed.staging.mysql;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Collections2;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.Position;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.mysql.BinlogStream.Moment;
+import dev.starfeed.staging.mysql.binlog.BinlogPosition;
+import dev.starfeed.staging.mysql.binlog.BinlogStatus;
+import dev.starfeed.staging.mysql.binlog.Dump;
+import dev.starfeed.staging.mysql.binlog.Hiding;
+import dev.starfeed.staging.mysql.binlog.Offset;
+import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
+import dev.starfeed.staging.mysql.catalog.MysqlTable;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.mysql.layout.ColumnNumbers;
+import dev.starfeed.staging.mysql.layout.Followed;
+import dev.starfeed.staging.mysql.layout.SchemaNotes;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
+import dev.starfeed.staging.mysql.server.Sessions;
+import dev.starfeed.staging.mysql.value.MendCounts;
+import dev.starfeed.staging.source.ChangeStream;
+import dev.starfeed.staging.source.Memory;
+import dev.starfeed.staging.source.Snapshot;
+import dev.starfeed.staging.source.Source;
+import dev.starfeed.staging.source.SourceContext;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A MySQL or MariaDB database, read from its binlog. Nothing is ever written to it. */
+public final class MysqlSource implements Source {
+  /** What becomes of a table whose rows a foreign key changes when others are deleted. */
+  public enum Cascades {
+    REFUSE,
+    COPY
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(MysqlSource.class);
+  private static final int COPYING_SESSIONS =
+      Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
+  private static final String RELOAD = "run starfeed reload, which keeps the history";
+
+  private final String name;
+  private final Memory memory;
+  private final SchemaNotes notes;
+  private final MysqlUrl url;
+  private final Cascades cascades;
+  private final Sessions sessions;
+  private final AtomicBoolean catalogChanged = new AtomicBoolean(true);
+  private List<QualifiedName> published = List.of();
+  private String catalogVersion = "";
+  private volatile @Nullable Sessions copying;
+  private volatile @Nullable BinlogStream stream;
+  private volatile @Nullable Moment lastNamed;
+
+  /** Connects when first used. */
+  public MysqlSource(SourceContext context, MysqlUrl url, Cascades cascades) {
+    this.name = context.name();
+    this.memory = context.memory();
+    this.notes = new SchemaNotes(memory);
+    this.url = url;
+    this.cascades = cascades;
+    sessions = new Sessions(url);
+  }
+
+  @Override
+  public List<Listed> relations() {
+    return sessions.get(session -> MysqlCatalog.relations(session, name));
+  }
+
+  @Override
+  public List<SourceTable> describe(Collection<TableName> tables) {
+    catalogChanged.set(true);
+    return catalog(tables).stream()
+        .map(table -> table.describe(name))
+        .map(
+            now ->
+                ColumnNumbers.after(memory.stored(now.name()).map(Capture::table).orElse(now), now))
+        .toList();
+  }
+
+  private Collection<MysqlTable> catalog(Collection<TableName> tables) {
+    return sessions
+        .get(it -> MysqlCatalog.tables(it, Collections2.transform(tables, QualifiedName::of)))
+        .values();
+  }
+
+  @Override
+  public List<Problem> check(List<Capture> captures) {
+    return sessions.get(
+        session -> {
+          ServerChecks server = new ServerChecks(session, url);
+          List<Problem> lacking = server.privileges();
+          List<Problem> problems = new ArrayList<>(server.settings());
+          problems.addAll(lacking);
+          Optional<BinlogStatus> binlog =
+              lacking.isEmpty() ? BinlogStatus.read(session) : Optional.empty();
+          problems.addAll(new TableChecks(session, binlog, cascades, url.where()).of(captures));
+          return problems;
+        });
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    List<Problem> warnings =
+        new ArrayList<>(sessions.get(session -> new ServerChecks(session, url).warnings()));
+    warnings.addAll(MendCounts.warnings(memory));
+    return warnings;
+  }
+
+  /** The binlog has all tables. These are the ones for which a snapshot must be exact. */
+  @Override
+  public void publish(String subscription, List<SourceTable> tables) {
+    published = tables.stream().map(table -> QualifiedName.of(table.name())).toList();
+  }
+
+  @Override
+  public Snapshot subscribe(String subscription) {
+    return snapshotWith(notes.forgetAll());
+  }
+
+  @Override
+  public Snapshot snapshot(String subscription) {
+    return snapshotWith(List.of());
+  }
+
+  private Snapshot snapshotWith(List<Remark> remarks) {
+    return copying(
+        own -> {
+          Offset logged = sessions.get(this::binlogEnd);
+          SnapshotSessions opened =
+              sessions.get(Queries::isMariaDb)
+                  ? SnapshotSessions.agreeing(own, COPYING_SESSIONS, logged)
+                  : SnapshotSessions.underLock(own, COPYING_SESSIONS, published);
+          Moment moment = named(opened.offset());
+          return new MysqlSnapshot(
+              own,
+              opened.sessions(),
+              moment.position(),
+              moment.time(),
+              new MendCounts(memory),
+              remarks,
+              true);
+        });
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    return copying(
+        own -> {
+          Optional<Offset> logged = sessions.get(MysqlSource::placeOfMariaDb);
+          return new MysqlSnapshot(
+              own,
+              logged.isPresent()
+                  ? SnapshotSessions.agreeing(own, COPYING_SESSIONS, logged.get()).sessions()
+                  : List.of(SnapshotSessions.alone(own)),
+              new Position(""),
+              sessions.get(BinlogStatus::clock),
+              new MendCounts(memory),
+              List.of(),
+              false);
+        });
+  }
+
+  private static Optional<Offset> placeOfMariaDb(Connection session) throws SQLException {
+    return Queries.isMariaDb(session) && Queries.text(session, "SELECT @@log_bin").equals("1")
+        ? Optional.of(SnapshotSessions.place(session))
+        : Optional.empty();
+  }
+
+  private interface Copying {
+    Snapshot with(Sessions own) throws SQLException;
+  }
+
+  private Snapshot copying(Copying work) {
+    Sessions own = new Sessions(url);
+    copying = own;
+    Snapshot snapshot = null;
+    try {
+      snapshot = work.with(own);
+      return snapshot;
+    } catch (SQLException e) {
+      throw url.explain(e);
+    } finally {
+      if (snapshot == null) {
+        own.close();
+      }
+    }
+  }
+
+  @Override
+  public Optional<Problem> lost(String subscription, Position position) {
+    Optional<String> refusal = notes.refusal();
+    if (refusal.isPresent()) {
+      List<String> parts = Splitter.on(' ').limit(2).splitToList(refusal.get());
+      Hiding hiding = Hiding.valueOf(parts.get(0));
+      return Optional.of(
+          Problem.stopped(
+              "Changes are hidden: after " + parts.get(1) + " the binlog has " + hiding.found(),
+              url.where(),
+              hiding.remedy() + ". Then " + RELOAD));
+    }
+    return whyGone(position)
+        .map(
+            why ->
+                Problem.stopped(
+                    "The changes since the last load are lost: " + why,
+                    url.where(),
+                    "See that binlog_expire_logs_seconds covers the longest stop, and " + RELOAD));
+  }
+
+  private Optional<String> whyGone(Position position) {
+    Optional<BinlogPosition> stored = BinlogPosition.of(position);
+    if (stored.isEmpty()) {
+      return Optional.of("it was from another type of source");
+    }
+    Offset offset = stored.get().offset();
+    Optional<Offset> file =
+        sessions
+            .get(
+                session ->
+                    BinlogStatus.read(session).isPresent()
+                        ? BinlogStatus.files(session)
+                        : List.<Offset>of())
+            .stream()
+            .filter(end -> end.file().equals(offset.file()))
+            .findFirst();
+    if (file.isEmpty()) {
+      return Optional.of("the binlog file " + offset.file() + " has been purged");
+    } else if (file.get().isBefore(offset)
+        || !Dump.origin(url, offset.file()).equals(stored.get().origin())) {
+      return Optional.of(
+          "the binlog file "
+              + offset.file()
+              + " is not the one that was read, as after a reset, a restore or a failover");
+    }
+    return Optional.empty();
+  }
+
+  /** What the catalog shows. The stream finds the rest, when it comes to the statement. */
+  @Override
+  public Set<TableName> stale(String subscription, List<Capture> captures) {
+    Map<QualifiedName, Followed> followed = notes.followed();
+    List<SourceTable> present = describe(Lists.transform(captures, Capture::name));
+    Set<TableName> stale = new LinkedHashSet<>();
+    for (Capture capture : captures) {
+      if (!followed.containsKey(QualifiedName.of(capture.name()))
+          || present.stream().noneMatch(now -> isStill(capture, now))) {
+        LOG.debug("Table {} needs a new copy", capture.name());
+        stale.add(capture.name());
+      }
+    }
+    return stale;
+  }
+
+  private static boolean isStill(Capture capture, SourceTable now) {
+    SourceTable before = capture.table();
+    return before.name().equals(now.name())
+        && before.identity().equals(now.identity())
+        && capture.columns().stream()
+            .map(SourceColumn::number)
+            .allMatch(number -> before.column(number).equals(now.column(number)));
+  }
+
+  /**
+   * The catalog is read again only once the stream has met a statement that may have changed it.
+   */
+  @Override
+  public String catalogVersion(String subscription, List<Capture> captures) {
+    if (catalogChanged.getAndSet(false)) {
+      catalogVersion =
+          catalog(Lists.transform(captures, Capture::name)).stream()
+              .map(table -> table.describe(name))
+              .toList()
+              .toString();
+    }
+    return catalogVersion;
+  }
+
+  @Override
+  public Position barrier() {
+    heartbeat();
+    return named(sessions.get(this::binlogEnd)).position();
+  }
+
+  @Override
+  public void heartbeat() {
+    BinlogStream open = stream;
+    if (open != null) {
+      Instant time = sessions.get(BinlogStatus::clock);
+      open.pulse(sessions.get(this::binlogEnd), time);
+    }
+  }
+
+  private Offset binlogEnd(Connection session) throws SQLException {
+    Optional<BinlogStatus> status = BinlogStatus.read(session);
+    if (status.isEmpty()) {
+      ProblemException.throwIfAny(new ServerChecks(session, url).settings());
+    }
+    return status.orElseThrow().end();
+  }
+
+  private Moment named(Offset offset) {
+    Instant time = sessions.get(BinlogStatus::clock);
+    Moment moment = new Moment(new BinlogPosition(offset, Dump.origin(url, offset.file())), time);
+    lastNamed = moment;
+    return moment;
+  }
+
+  @Override
+  public ChangeStream changes(
+      String subscription,
+      List<Capture> captures,
+      Position after,
+      @Nullable Position through,
+      long lastTransaction) {
+    ProblemException.throwIfAny(sessions.get(session -> new ServerChecks(session, url).settings()));
+    ProblemException.throwIfAny(lost(subscription, after).stream().toList());
+    Moment start = moment(after);
+    Moment end = through == null ? null : moment(through);
+    if (end != null && end.place().offset().isBefore(start.place().offset())) {
+      throw Problem.outage(
+              "The snapshot lies before what has been loaded, as a commit was slow to show",
+              url.where(),
+              "Run again")
+          .exception();
+    }
+    BinlogStream started =
+        new BinlogStream(
+            sessions,
+            memory,
+            captures,
+            describe(Lists.transform(captures, Capture::name)),
+            start,
+            end,
+            lastTransaction,
+            () -> catalogChanged.set(true));
+    started.start();
+    stream = started;
+    return started;
+  }
+
+  private Moment moment(Position position) {
+    Moment last = lastNamed;
+    return last != null && last.position().equals(position)
+        ? last
+        : new Moment(BinlogPosition.of(position).orElseThrow(), sessions.get(BinlogStatus::clock));
+  }
+
+  @Override
+  public OptionalLong retainedBytes(String subscription) {
+    return OptionalLong.empty();
+  }
+
+  @Override
+  public void unsubscribe(String subscription) {}
+
+  @Override
+  public void cancel() {
+    close();
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+    Sessions own = copying;
+    if (own != null) {
+      own.close();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.starfeed.staging.mysql;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.staging.mysql.binlog.BinlogStatus;
+import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
+import dev.starfeed.staging.mysql.catalog.MysqlColumn;
+import dev.starfeed.staging.mysql.catalog.MysqlTable;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.mysql.layout.Cascade;
+import dev.starfeed.staging.mysql.layout.Layout;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What must hold of a table for its copy and its changes to be exact. */
+final class TableChecks {
+  private static final Set<Integer> NO_PRIVILEGE = Set.of(1044, 1142, 1143);
+
+  private final Connection session;
+  private final Optional<BinlogStatus> binlog;
+  private final MysqlSource.Cascades cascades;
+  private final String where;
+  private final List<Problem> problems = new ArrayList<>();
+
+  TableChecks(
+      Connection session,
+      Optional<BinlogStatus> binlog,
+      MysqlSource.Cascades cascades,
+      String where) {
+    this.session = session;
+    this.binlog = binlog;
+    this.cascades = cascades;
+    this.where = where;
+  }
+
+  List<Problem> of(List<Capture> captures) throws SQLException {
+    for (Capture capture : captures) {
+      Optional<MysqlTable> table = MysqlCatalog.table(session, QualifiedName.of(capture.name()));
+      if (table.isPresent()) {
+        check(table.get(), Lists.transform(capture.columns(), SourceColumn::name));
+      }
+    }
+    return problems.stream().distinct().toList();
+  }
+
+  private void check(MysqlTable table, List<String> columns) throws SQLException {
+    QualifiedName name = table.name();
+    if (table.kind().equals("SYSTEM VERSIONED")) {
+      refuse(
+          name + " is system-versioned, so the binlog mixes its past rows with its present ones",
+          "Read it with a source of type jdbc, or run ALTER TABLE "
+              + name.quoted()
+              + " DROP SYSTEM VERSIONING");
+    } else if (!table.engine().equals("InnoDB")) {
+      refuse(
+          name + " is a " + table.engine() + " table, which cannot be copied as of one moment",
+          "Run ALTER TABLE " + name.quoted() + " ENGINE = InnoDB");
+    }
+    logged(Layout.of(table));
+    columns.stream().flatMap(column -> table.column(column).stream()).forEach(it -> read(name, it));
+    try {
+      Queries.execute(session, "SELECT * FROM " + name.quoted() + " LIMIT 0");
+      for (Cascade cascade : Cascade.reaching(session, name, columns)) {
+        logged(cascade.ancestor());
+        if (cascade.onDelete() && cascades == MysqlSource.Cascades.REFUSE) {
+          refuse(
+              "Rows of %s change by the foreign key %s, and the binlog never has such changes"
+                  .formatted(name, cascade.rule()),
+              "Add 'cascades: copy' to the source, to copy the table again after each delete from "
+                  + cascade.ancestor().table()
+                  + "; or have the application make those changes, and the key RESTRICT");
+        }
+      }
+    } catch (SQLException e) {
+      if (!NO_PRIVILEGE.contains(e.getErrorCode())) {
+        throw e;
+      }
+      refuse(
+          "The user may not select from the whole of "
+              + name
+              + ", or from a table whose changes cascade to it",
+          "Run GRANT SELECT ON %s.* TO %s, and the same for any other database that it refers to"
+              .formatted(Queries.quote(name.database()), ServerChecks.account(session)));
+    }
+  }
+
+  /** Every column is decoded, whether it is read or not. */
+  private void logged(Layout layout) {
+    QualifiedName name = layout.table();
+    if (binlog.isPresent() && !binlog.get().logs(name.database())) {
+      refuse(
+          "The binlog lacks " + name + ", since binlog_do_db or binlog_ignore_db leaves it out",
+          "Change that in the server's option file, and restart it");
+    }
+    for (MysqlColumn column : layout.columns()) {
+      if (column.type().matches("[^']*/\\*.*(COMPRESSED|mariadb-5\\.3|5\\.5 binary).*")) {
+        refuse(
+            "Column %s of %s is of type %s, which cannot be read from the binlog"
+                .formatted(column.name(), name, column.type()),
+            "Give it the plain type with ALTER TABLE " + name.quoted() + " MODIFY");
+      }
+    }
+  }
+
+  private void read(QualifiedName table, MysqlColumn column) {
+    String subject = "Column " + column.name() + " of " + table;
+    if (column.family() == MysqlColumn.Family.UNKNOWN) {
+      refuse(
+          subject + " is of type " + column.type() + ", which Starfeed does not know",
+          "Leave it out of the select");
+    } else if (column.type().contains("?") && column.charset().matches("utf8mb4|utf16.*|utf32")) {
+      refuse(
+          subject
+              + " has a label with a question mark, which is how the catalog shows an emoji; the"
+              + " binlog has only the label's number",
+          "Make the column a varchar or give it CHARACTER SET utf8mb3, or leave it out of the"
+              + " select");
+    }
+  }
+
+  private void refuse(String what, String remedy) {
+    problems.add(Problem.setup(what, where, remedy));
+  }
+}

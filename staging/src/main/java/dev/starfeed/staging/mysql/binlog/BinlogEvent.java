@@ -1,0 +1,104 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.google.common.base.Utf8;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+
+/** The beginning of one event of the binlog. It is overwritten by the next. */
+final class BinlogEvent {
+  static final int QUERY = 2;
+  static final int ROTATE = 4;
+  static final int FORMAT_DESCRIPTION = 15;
+  static final int XID = 16;
+  static final int EXECUTE_LOAD_QUERY = 18;
+  static final int TABLE_MAP = 19;
+  static final int WRITE_ROWS_V1 = 23;
+  static final int UPDATE_ROWS_V1 = 24;
+  static final int DELETE_ROWS_V1 = 25;
+  static final int INCIDENT = 26;
+  static final int HEARTBEAT = 27;
+  static final int WRITE_ROWS = 30;
+  static final int UPDATE_ROWS = 31;
+  static final int DELETE_ROWS = 32;
+  static final int GTID = 33;
+  static final int ANONYMOUS_GTID = 34;
+  static final int XA_PREPARE = 38;
+  static final int PARTIAL_UPDATE_ROWS = 39;
+  static final int TRANSACTION_PAYLOAD = 40;
+  static final int HEARTBEAT_V2 = 41;
+  static final int TAGGED_GTID = 42;
+  static final int MARIADB_GTID = 162;
+  static final int COMPRESSED_QUERY = 165;
+  static final int FIRST_COMPRESSED_ROWS = 166;
+  static final int LAST_COMPRESSED_ROWS = 171;
+
+  static final int CHECKSUM = 4;
+  private static final int HEADER = 19;
+  private static final int KEPT = 1 << 20;
+
+  private final byte[] bytes = new byte[KEPT];
+  private final byte[] passed = new byte[1 << 13];
+  private int size;
+
+  void read(ByteArrayInputStream in) throws IOException {
+    in.fill(bytes, 0, HEADER);
+    long length = field(9, 4);
+    size = (int) Math.min(length, KEPT);
+    in.fill(bytes, HEADER, size - HEADER);
+    for (long left = length - size; left > 0; left -= passed.length) {
+      in.fill(passed, 0, (int) Math.min(left, passed.length));
+    }
+  }
+
+  long seconds() {
+    return field(0, 4);
+  }
+
+  int type() {
+    return bytes[4] & 0xff;
+  }
+
+  /** The low 32 bits of the offset of its end, or 0 where the server does not say. */
+  long end() {
+    return field(13, 4);
+  }
+
+  /** Of the file that a format description begins, as {@link BinlogPosition} has it. */
+  String origin() {
+    return field(5, 4) + "/" + seconds();
+  }
+
+  /** How much of the body is here, with the checksum if there is one. */
+  int bodySize() {
+    return size - HEADER;
+  }
+
+  /** A little-endian number in the body. */
+  long number(int at, int length) {
+    return field(HEADER + at, length);
+  }
+
+  /** Statements come in their client's character set, which is Latin-1 where it is not UTF-8. */
+  String text(int from, int to) {
+    byte[] text = Arrays.copyOfRange(bytes, HEADER + from, HEADER + to);
+    return new String(
+        text, Utf8.isWellFormed(text) ? StandardCharsets.UTF_8 : StandardCharsets.ISO_8859_1);
+  }
+
+  boolean endsInItsChecksum() {
+    CRC32 sum = new CRC32();
+    sum.update(bytes, 0, size - CHECKSUM);
+    return sum.getValue() == field(size - CHECKSUM, CHECKSUM);
+  }
+
+  private long field(int at, int length) {
+    long value = 0;
+    for (int i = length - 1; i >= 0; i--) {
+      value = value << 8 | (bytes[at + i] & 0xff);
+    }
+    return value;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import dev.starfeed.staging.change.Position;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A place between two transactions.
+ *
+ * @param origin which server began the file and when. It tells the file from a namesake on another
+ *     server, or from one that was begun after a reset
+ */
+public record BinlogPosition(Offset offset, String origin) {
+  private static final Pattern FORM = Pattern.compile("(.*\\.\\d+):(\\d+)@(\\d+/\\d+)");
+
+  /** Empty if another type of source made the position. */
+  public static Optional<BinlogPosition> of(Position position) {
+    Matcher form = FORM.matcher(position.text());
+    return form.matches()
+        ? Optional.of(
+            new BinlogPosition(
+                Offset.of(form.group(1), Long.parseLong(form.group(2))), form.group(3)))
+        : Optional.empty();
+  }
+
+  public Position position() {
+    return new Position(offset + "@" + origin);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.network.DefaultSSLSocketFactory;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
+import java.io.File;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Optional;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import org.mariadb.jdbc.client.tls.MariaDbX509TrustingManager;
+
+/** Gives the binlog's connection the protection that the URL gives to sessions. */
+final class BinlogTls extends DefaultSSLSocketFactory {
+  private final MysqlUrl url;
+
+  private BinlogTls(MysqlUrl url) {
+    super("TLS");
+    this.url = url;
+  }
+
+  static void configure(BinaryLogClient client, MysqlUrl url) {
+    client.setSSLMode(
+        switch (url.tls()) {
+          case DISABLE -> SSLMode.DISABLED;
+          case TRUST -> SSLMode.REQUIRED;
+          case VERIFY_CA -> SSLMode.VERIFY_CA;
+          case VERIFY_FULL -> SSLMode.VERIFY_IDENTITY;
+        });
+    client.setSslSocketFactory(new BinlogTls(url));
+  }
+
+  @Override
+  protected void initSSLContext(SSLContext context) throws GeneralSecurityException {
+    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    keys.init(store("keyStore"), password("keyStore"));
+    TrustManagerFactory trust =
+        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(store("trustStore"));
+    context.init(
+        keys.getKeyManagers(),
+        url.tls() == MysqlUrl.Tls.TRUST
+            ? new TrustManager[] {new MariaDbX509TrustingManager()}
+            : trust.getTrustManagers(),
+        null);
+  }
+
+  private @Nullable KeyStore store(String setting) throws GeneralSecurityException {
+    Optional<String> path = url.setting(setting);
+    try {
+      return path.isEmpty() ? null : KeyStore.getInstance(new File(path.get()), password(setting));
+    } catch (IOException | IllegalArgumentException e) {
+      throw new GeneralSecurityException("the " + setting + " cannot be read", e);
+    }
+  }
+
+  private char @Nullable [] password(String store) {
+    return url.setting(store + "Password").map(String::toCharArray).orElse(null);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.starfeed.staging.mysql.binlog;
+
+/** A way in which the binlog can leave changes out. */
+public enum Hiding {
+  STATEMENT(
+      "a write that was logged as a statement, with binlog_format STATEMENT or MIXED",
+      "Set binlog_format = ROW for the server, and reconnect the sessions that began without it"),
+  PARTIAL_ROW(
+      "rows without all of their columns, logged with binlog_row_image MINIMAL or NOBLOB",
+      "Set binlog_row_image = FULL for the server, and reconnect the sessions that began without"
+          + " it"),
+  PARTIAL_JSON(
+      "parts of JSON values, logged with binlog_row_value_options PARTIAL_JSON",
+      "Set binlog_row_value_options = '' for the server and its sessions"),
+  COMPRESSION(
+      "events compressed by log_bin_compress or binlog_transaction_compression",
+      "Turn that setting off for the server and its sessions"),
+  INCIDENT(
+      "an incident, by which the server says that it failed to log some changes",
+      "Look in the server's error log for the cause"),
+  UNDECODABLE(
+      "rows that do not fit their table's definition, as after a change made with sql_log_bin = 0",
+      "Keep sql_log_bin on when altering the tables that Starfeed reads");
+
+  private final String found;
+  private final String remedy;
+
+  Hiding(String found, String remedy) {
+    this.found = found;
+    this.remedy = remedy;
+  }
+
+  public String found() {
+    return found;
+  }
+
+  public String remedy() {
+    return remedy;
+  }
+}

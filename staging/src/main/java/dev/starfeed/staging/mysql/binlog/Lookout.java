@@ -1,0 +1,76 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import com.google.common.base.Throwables;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
+import dev.starfeed.staging.mysql.statement.StatementReader;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the binlog's outline on a thread of its own, and decodes no rows. Debezium alone would not
+ * do: it passes in silence over writes logged as statements, compressed events, incidents and
+ * rollbacks, and does not tell when a transaction committed.
+ */
+public final class Lookout implements AutoCloseable {
+  private static final int AHEAD = 4096;
+
+  private final Dump dump;
+  private final Thread thread;
+  private final BlockingQueue<Transaction> found = new ArrayBlockingQueue<>(AHEAD);
+  private final Deque<Transaction> taken = new ArrayDeque<>();
+  private volatile @Nullable Throwable failure;
+
+  public Lookout(
+      MysqlUrl url, BinlogPosition after, Set<QualifiedName> tables, StatementReader reader) {
+    dump = new Dump(url);
+    Outliner outliner = new Outliner(after, tables, reader, url.where());
+    thread = new Thread(() -> read(after.offset(), outliner), "starfeed-binlog-lookout");
+    thread.setDaemon(true);
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  /** The next transaction, or null if none came in time. It throws whatever ended the reading. */
+  public @Nullable Transaction next(Duration patience) throws InterruptedException {
+    // Many at a time, so that a backlog does not wake the reader for each.
+    if (!taken.isEmpty() || found.drainTo(taken) > 0) {
+      return taken.remove();
+    }
+    Throwable ended = failure;
+    if (ended != null) {
+      Throwables.throwIfUnchecked(ended);
+    }
+    return found.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  private void read(Offset from, Outliner outliner) {
+    try {
+      dump.read(
+          from,
+          event -> {
+            Transaction transaction = outliner.take(event);
+            if (transaction != null) {
+              found.put(transaction);
+            }
+            return true;
+          });
+    } catch (RuntimeException | Error e) {
+      failure = e;
+    }
+  }
+
+  @Override
+  public void close() {
+    dump.stop();
+    thread.interrupt();
+  }
+}

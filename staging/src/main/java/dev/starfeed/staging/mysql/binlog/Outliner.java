@@ -1,0 +1,216 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.statement.Effect;
+import dev.starfeed.staging.mysql.statement.StatementReader;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Groups the binlog's events into transactions. */
+final class Outliner {
+  private static final int STANDALONE = 1;
+  private static final int COMMIT_TIME_AT = 42;
+  private static final int COMMIT_TIME_BYTES = 7;
+  private static final int QUERY_HEAD = 13;
+  private static final int LOAD_QUERY_HEAD = 26;
+  private static final int TWO_BYTE_NUMBER = 252;
+
+  /**
+   * Where only the second of a commit is known, it counts as late in that second, so that it still
+   * follows the times that its transaction wrote.
+   */
+  private static final long LATE_NANOS = 999_000_000;
+
+  private final Set<QualifiedName> tables;
+  private final StatementReader reader;
+  private final String where;
+  private final Map<Long, @Nullable QualifiedName> mapped = new HashMap<>();
+  private Offset offset;
+  private @Nullable String expectedOrigin;
+  private String origin;
+  private int checksum;
+
+  private boolean open;
+  private boolean standalone;
+  private @Nullable Instant committedAt;
+  private Map<QualifiedName, Integer> rowEvents = new HashMap<>();
+  private List<Effect> effects = new ArrayList<>();
+  private @Nullable Hiding hiddenBy;
+
+  Outliner(BinlogPosition after, Set<QualifiedName> tables, StatementReader reader, String where) {
+    this.tables = tables;
+    this.reader = reader;
+    this.where = where;
+    offset = after.offset();
+    origin = after.origin();
+    expectedOrigin = origin;
+  }
+
+  /** The transaction that this event ends, if it ends one. */
+  @Nullable Transaction take(BinlogEvent event) {
+    switch (event.type()) {
+      case BinlogEvent.HEARTBEAT, BinlogEvent.HEARTBEAT_V2 -> {
+        return null;
+      }
+      case BinlogEvent.ROTATE -> {
+        rotate(event);
+        return null;
+      }
+      case BinlogEvent.FORMAT_DESCRIPTION -> describe(event);
+      case BinlogEvent.MARIADB_GTID -> begin((event.number(12, 1) & STANDALONE) != 0);
+      case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID -> {
+        begin(true);
+        if (event.bodySize() - checksum >= COMMIT_TIME_AT + COMMIT_TIME_BYTES) {
+          long micros = event.number(COMMIT_TIME_AT, COMMIT_TIME_BYTES) & ((1L << 55) - 1);
+          committedAt = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+        }
+      }
+      case BinlogEvent.TAGGED_GTID -> begin(true);
+      case BinlogEvent.QUERY -> statement(event, QUERY_HEAD);
+      case BinlogEvent.EXECUTE_LOAD_QUERY -> statement(event, LOAD_QUERY_HEAD);
+      case BinlogEvent.TABLE_MAP -> map(event);
+      case BinlogEvent.WRITE_ROWS_V1, BinlogEvent.DELETE_ROWS_V1 -> rows(event, 8, 1);
+      case BinlogEvent.UPDATE_ROWS_V1 -> rows(event, 8, 2);
+      case BinlogEvent.WRITE_ROWS, BinlogEvent.DELETE_ROWS ->
+          rows(event, 8 + (int) event.number(8, 2), 1);
+      case BinlogEvent.UPDATE_ROWS -> rows(event, 8 + (int) event.number(8, 2), 2);
+      case BinlogEvent.PARTIAL_UPDATE_ROWS -> hideIfLookedFor(event, Hiding.PARTIAL_JSON);
+      case BinlogEvent.XID -> open = false;
+      case BinlogEvent.XA_PREPARE -> {
+        open = false;
+        if (event.number(0, 1) != 0) {
+          effects.removeIf(Effect.Prepared.class::isInstance);
+        }
+      }
+      case BinlogEvent.TRANSACTION_PAYLOAD, BinlogEvent.COMPRESSED_QUERY -> {
+        hiddenBy = Hiding.COMPRESSION;
+        open &= !standalone;
+      }
+      case BinlogEvent.INCIDENT -> {
+        hiddenBy = Hiding.INCIDENT;
+        open = false;
+      }
+      default -> {
+        if (event.type() >= BinlogEvent.FIRST_COMPRESSED_ROWS
+            && event.type() <= BinlogEvent.LAST_COMPRESSED_ROWS) {
+          hideIfLookedFor(event, Hiding.COMPRESSION);
+        }
+      }
+    }
+    // What the server sends ahead of the place that was asked for has no end.
+    return open || event.end() == 0 ? null : end(event);
+  }
+
+  private void rotate(BinlogEvent event) {
+    if (expectedOrigin == null) {
+      int end = event.bodySize() - (event.endsInItsChecksum() ? BinlogEvent.CHECKSUM : 0);
+      offset = Offset.of(event.text(8, end), event.number(0, 8));
+    }
+  }
+
+  private void describe(BinlogEvent event) {
+    origin = event.origin();
+    if (expectedOrigin != null && !expectedOrigin.equals(origin)) {
+      throw Problem.outage(
+              "The binlog was reset, or another server has answered", where, "Run again")
+          .exception();
+    }
+    expectedOrigin = null;
+    checksum =
+        event.number(event.bodySize() - BinlogEvent.CHECKSUM - 1, 1) == 0
+            ? 0
+            : BinlogEvent.CHECKSUM;
+    if (open) {
+      // A crash ended the last file inside a transaction.
+      effects.add(new Effect.Undone());
+      open = false;
+    }
+  }
+
+  private void begin(boolean alone) {
+    open = true;
+    standalone = alone;
+  }
+
+  private void statement(BinlogEvent event, int head) {
+    int database = head + (int) event.number(11, 2);
+    int text = database + (int) event.number(8, 1) + 1;
+    String sql = event.text(text, event.bodySize() - checksum);
+    if (sql.equals("BEGIN") || sql.startsWith("XA START")) {
+      begin(false);
+      return;
+    }
+    if (!sql.equals("COMMIT")) {
+      for (Effect effect : reader.read(event.text(database, text - 1), sql)) {
+        if (effect instanceof Effect.Written) {
+          hiddenBy = Hiding.STATEMENT;
+        } else if (!effects.contains(effect)) {
+          effects.add(effect);
+        }
+      }
+    }
+    open &= !standalone && !sql.equals("COMMIT") && !sql.equals("ROLLBACK");
+  }
+
+  private void map(BinlogEvent event) {
+    long id = event.number(0, 6);
+    if (!mapped.containsKey(id)) {
+      int table = 11 + (int) event.number(8, 1);
+      QualifiedName name =
+          new QualifiedName(
+              event.text(9, table - 2),
+              event.text(table, table + (int) event.number(table - 1, 1)));
+      mapped.put(id, tables.contains(name) ? name : null);
+    }
+  }
+
+  private void rows(BinlogEvent event, int countAt, int images) {
+    QualifiedName table = mapped.get(event.number(0, 6));
+    if (table == null) {
+      return;
+    }
+    rowEvents.merge(table, 1, Integer::sum);
+    boolean wide = event.number(countAt, 1) == TWO_BYTE_NUMBER;
+    int columns = (int) (wide ? event.number(countAt + 1, 2) : event.number(countAt, 1));
+    int bitmap = countAt + (wide ? 3 : 1);
+    for (int image = 0; image < images; image++) {
+      for (int left = columns; left > 0; left -= 8) {
+        int all = (1 << Math.min(8, left)) - 1;
+        if ((event.number(bitmap++, 1) & all) != all) {
+          hiddenBy = Hiding.PARTIAL_ROW;
+        }
+      }
+    }
+  }
+
+  private void hideIfLookedFor(BinlogEvent event, Hiding hiding) {
+    hiddenBy = mapped.get(event.number(0, 6)) == null ? hiddenBy : hiding;
+  }
+
+  private Transaction end(BinlogEvent event) {
+    Offset begin = offset;
+    // A transaction can take a file past the 4 GB that an event's header can tell.
+    offset = offset.at(offset.bytes() + ((event.end() - offset.bytes()) & 0xffff_ffffL));
+    Transaction ended =
+        new Transaction(
+            begin,
+            new BinlogPosition(offset, origin),
+            committedAt != null ? committedAt : Instant.ofEpochSecond(event.seconds(), LATE_NANOS),
+            rowEvents,
+            effects,
+            hiddenBy);
+    mapped.clear();
+    committedAt = null;
+    rowEvents = new HashMap<>();
+    effects = new ArrayList<>();
+    hiddenBy = null;
+    return ended;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.starfeed.staging.mysql.binlog;
+
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.statement.Effect;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction or a lone statement, without its rows. What lies between them counts as an empty
+ * one.
+ *
+ * @param rowEvents how many events of rows it has for each table that is looked out for
+ * @param effects of its statements
+ * @param hiddenBy what the server logged in place of whole rows of those tables, if anything
+ */
+public record Transaction(
+    Offset begin,
+    BinlogPosition end,
+    Instant time,
+    Map<QualifiedName, Integer> rowEvents,
+    List<Effect> effects,
+    @Nullable Hiding hiddenBy) {}

@@ -1,0 +1,76 @@
+package dev.starfeed.staging.mysql.layout;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.source.Memory;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The schema history. A table's note commits with the position that it belongs to, so only the
+ * latest is ever needed.
+ */
+public record SchemaNotes(Memory memory) {
+  private static final String LAYOUT = "layout ";
+  private static final String GAP = "gap ";
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** The tables whose changes can be read. All others need a new copy. */
+  public Map<QualifiedName, Followed> followed() {
+    Map<String, String> gaps = memory.notes(GAP);
+    Map<QualifiedName, Followed> followed = new LinkedHashMap<>();
+    for (String text : memory.notes(LAYOUT).values()) {
+      try {
+        Followed table = JSON.readValue(text, Followed.class);
+        if (!gaps.containsKey(GAP + table.layout().table().quoted())) {
+          followed.put(table.layout().table(), table);
+        }
+      } catch (JsonProcessingException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return followed;
+  }
+
+  public static Remark follow(Followed table) {
+    try {
+      return new Remark.Note(
+          LAYOUT + table.layout().table().quoted(), JSON.writeValueAsString(table));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static Remark forget(QualifiedName table) {
+    return new Remark.Note(LAYOUT + table.quoted(), null);
+  }
+
+  /**
+   * Records at once that some of a table's changes cannot be had.
+   *
+   * @param refusal why only a reload may go on from there, or empty if any new copy will do
+   */
+  public void noteGap(QualifiedName table, String refusal) {
+    memory.note(new Remark.Note(GAP + table.quoted(), refusal));
+  }
+
+  public Optional<String> refusal() {
+    return memory.notes(GAP).values().stream().filter(text -> !text.isEmpty()).findFirst();
+  }
+
+  public static Remark closeGap(QualifiedName table) {
+    return new Remark.Note(GAP + table.quoted(), null);
+  }
+
+  /** For a start from nothing. */
+  public List<Remark> forgetAll() {
+    return memory.notes("").keySet().stream()
+        .<Remark>map(key -> new Remark.Note(key, null))
+        .toList();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.starfeed.staging.mysql.statement;
+
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import java.util.Set;
+
+/** One thing that a statement does, as far as it bears on the tables that are followed. */
+public sealed interface Effect {
+  record Truncated(QualifiedName table) implements Effect {}
+
+  /** The name now means another table or none, or one whose columns cannot be followed. */
+  record Replaced(QualifiedName table) implements Effect {}
+
+  /**
+   * The table stays.
+   *
+   * @param columns those that were added, dropped, renamed or given a type, in lower case
+   * @param dropsKey whether an index or a constraint may have gone
+   * @param changesRows whether rows, their identity or their cascades may have changed whichever
+   *     columns are read
+   */
+  record Altered(QualifiedName table, Set<String> columns, boolean dropsKey, boolean changesRows)
+      implements Effect {}
+
+  /** Rows may have been written that the binlog does not hold. */
+  record Written() implements Effect {}
+
+  /** Some of the rows that the binlog holds for this transaction were rolled back. */
+  record Undone() implements Effect {}
+
+  /** The rows are those of an XA transaction that has yet to commit. */
+  record Prepared(String xid) implements Effect {}
+
+  record Decided(String xid, boolean committed) implements Effect {}
+}

@@ -1,0 +1,100 @@
+package dev.starfeed.staging.mysql.value;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.source.Memory;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts the mended values of each column since its table's last copy, in the source's notes. */
+public final class MendCounts implements Mends {
+  private static final Logger LOG = LoggerFactory.getLogger(MendCounts.class);
+  private static final String PREFIX = "mended ";
+
+  private record Counted(QualifiedName table, String column, Mend mend) {
+    String key() {
+      return PREFIX + table.quoted() + " " + mend + " column " + column + " of " + table;
+    }
+  }
+
+  private final Map<String, String> stored;
+  private final Map<Counted, Long> added = new HashMap<>();
+  private final Set<Counted> unremarked = new LinkedHashSet<>();
+  private final Set<Counted> logged = new LinkedHashSet<>();
+  private final List<Remark> resets = new ArrayList<>();
+
+  public MendCounts(Memory memory) {
+    stored = new HashMap<>(memory.notes(PREFIX));
+  }
+
+  /** For tables that are copied anew. */
+  public synchronized void restart(Collection<QualifiedName> tables) {
+    for (String key : List.copyOf(stored.keySet())) {
+      if (tables.stream().anyMatch(table -> key.startsWith(PREFIX + table.quoted() + " "))) {
+        stored.remove(key);
+        resets.add(new Remark.Note(key, null));
+      }
+    }
+  }
+
+  @Override
+  public synchronized void count(QualifiedName table, String column, Mend mend) {
+    Counted counted = new Counted(table, column, mend);
+    added.merge(counted, 1L, Long::sum);
+    unremarked.add(counted);
+  }
+
+  /** What has changed since the last call. A column's first count is logged as well. */
+  public synchronized List<Remark> remarks() {
+    if (unremarked.isEmpty() && resets.isEmpty()) {
+      return List.of();
+    }
+    List<Remark> remarks = new ArrayList<>(resets);
+    for (Counted counted : unremarked) {
+      long total =
+          Long.parseLong(stored.getOrDefault(counted.key(), "0")) + added.getOrDefault(counted, 0L);
+      remarks.add(new Remark.Note(counted.key(), Long.toString(total)));
+      if (logged.add(counted)) {
+        LOG.warn(
+            "In column {} of {}, {}: {} so far",
+            counted.column(),
+            counted.table(),
+            counted.mend().outcome(),
+            total);
+      }
+    }
+    resets.clear();
+    unremarked.clear();
+    return remarks;
+  }
+
+  /** The stored counts. */
+  public static List<Problem> warnings(Memory memory) {
+    List<Problem> warnings = new ArrayList<>();
+    memory
+        .notes(PREFIX)
+        .forEach(
+            (key, count) -> {
+              for (Mend mend : Mend.values()) {
+                String marker = "` " + mend + " ";
+                if (key.contains(marker)) {
+                  warnings.add(
+                      Problem.setup(
+                          "Since the table was last copied, " + mend.outcome() + ": " + count,
+                          key.substring(key.indexOf(marker) + marker.length()),
+                          "PostgreSQL cannot hold such values. Correct them at the source if they"
+                              + " matter"));
+                }
+              }
+            });
+    return warnings;
+  }
+}
