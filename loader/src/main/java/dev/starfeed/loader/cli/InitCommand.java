@@ -19,7 +19,8 @@ final class InitCommand implements Runnable {
 
   @Parameters(
       paramLabel = "URL",
-      description = "The source. Its password is not written to the file.")
+      description =
+          "The source: PostgreSQL, MySQL or MariaDB. Its password is not written to the file.")
   private String url;
 
   @Override

@@ -14,7 +14,7 @@ final class StarYaml {
 
   private StarYaml() {}
 
-  static String of(String name, String url, Star star, List<Table> skipped) {
+  static String of(String name, List<String> settings, String url, Star star, List<Table> skipped) {
     StarYaml yaml = new StarYaml();
     yaml.text.append(
         """
@@ -25,7 +25,7 @@ final class StarYaml {
 
         sources:
           %s:
-            type: postgres
+            %s
             url: %s
 
         # Left out, the warehouse is an embedded PostgreSQL under .starfeed/, beside this file.
@@ -33,7 +33,7 @@ final class StarYaml {
         #   url: ${WAREHOUSE_URL}
         #   schema: dw
         """
-            .formatted(name, name, TextNode.valueOf(url)));
+            .formatted(name, name, String.join("\n    ", settings), TextNode.valueOf(url)));
     if (!skipped.isEmpty()) {
       yaml.line("");
       skipped.forEach(

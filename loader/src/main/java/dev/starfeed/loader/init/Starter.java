@@ -2,6 +2,7 @@ package dev.starfeed.loader.init;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.print.Words;
+import dev.starfeed.staging.mysql.server.MysqlUrl;
 import dev.starfeed.staging.postgres.PostgresUrl;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,13 +35,16 @@ public final class Starter {
               "Name another with -f FILE, or remove it")
           .exception();
     }
-    PostgresUrl source = PostgresUrl.parse(url, WHERE);
-    List<Table> tables = tablesOf(source);
+    Findings source =
+        MysqlUrl.claims(url)
+            ? MysqlTables.read(MysqlUrl.parse(url, WHERE))
+            : findingsAt(PostgresUrl.parse(url, WHERE));
+    List<Table> tables = source.tables();
     List<Table> skipped = tables.stream().filter(table -> table.obstacle() != null).toList();
     if (skipped.size() == tables.size()) {
       throw Problem.setup(
               "There is no table whose changes can be captured",
-              source.toString(),
+              source.shown(),
               skipped.isEmpty()
                   ? "Check the database's name in the URL"
                   : "Take " + skipped.get(0).sql() + ": " + skipped.get(0).obstacle())
@@ -60,6 +64,7 @@ public final class Starter {
         file,
         StarYaml.of(
             source.database().toLowerCase(Locale.ROOT).replaceAll("\\W", "_"),
+            source.settings(),
             written,
             star,
             skipped));
@@ -85,9 +90,13 @@ public final class Starter {
     return lines;
   }
 
-  private static List<Table> tablesOf(PostgresUrl source) {
+  private static Findings findingsAt(PostgresUrl source) {
     try (Connection connection = source.connect()) {
-      return Catalog.read(connection);
+      return new Findings(
+          source.toString(),
+          source.database(),
+          List.of("type: postgres"),
+          Catalog.read(connection));
     } catch (SQLException e) {
       throw source.explain(e);
     }

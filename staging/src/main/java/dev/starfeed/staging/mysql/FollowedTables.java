@@ -11,6 +11,7 @@ import dev.starfeed.staging.change.Route;
 import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
 import dev.starfeed.staging.mysql.catalog.MysqlColumn;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.debezium.TableTopics;
 import dev.starfeed.staging.mysql.layout.Cascade;
 import dev.starfeed.staging.mysql.layout.Followed;
 import dev.starfeed.staging.mysql.layout.Layout;
@@ -152,7 +153,7 @@ final class FollowedTables {
     Struct change = (Struct) record.value();
     Handler handler = handlers.get(change.schema());
     if (handler == null) {
-      handler = handler(change);
+      handler = handler(TableTopics.tableOf(record), change);
       handlers.put(change.schema(), handler);
     }
     Struct before = (Struct) change.get(handler.before());
@@ -184,9 +185,8 @@ final class FollowedTables {
                         TableRows.logged(before, field), TableRows.logged(after, field)));
   }
 
-  private Handler handler(Struct change) {
-    Struct source = change.getStruct("source");
-    QualifiedName name = new QualifiedName(source.getString("db"), source.getString("table"));
+  private Handler handler(QualifiedName name, Struct change) {
+
     Field after = change.schema().field("after");
     Followed table = followed.get(name);
     return new Handler(

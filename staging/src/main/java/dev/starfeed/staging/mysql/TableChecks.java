@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What must hold of a table for its copy and its changes to be exact. */
-final class TableChecks {
+public final class TableChecks {
   private static final Set<Integer> NO_PRIVILEGE = Set.of(1044, 1142, 1143);
 
   private final Connection session;
@@ -38,6 +38,15 @@ final class TableChecks {
     this.binlog = binlog;
     this.cascades = cascades;
     this.where = where;
+  }
+
+  /** What would stand in the way of capturing all of a table, on a server that is set up for it. */
+  public static List<Problem> ofWhole(
+      Connection session, MysqlTable table, MysqlSource.Cascades cascades, String where)
+      throws SQLException {
+    TableChecks checks = new TableChecks(session, Optional.empty(), cascades, where);
+    checks.check(table, Lists.transform(table.columns(), MysqlColumn::name));
+    return checks.problems;
   }
 
   List<Problem> of(List<Capture> captures) throws SQLException {

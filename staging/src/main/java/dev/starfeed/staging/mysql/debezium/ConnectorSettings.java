@@ -46,6 +46,8 @@ final class ConnectorSettings {
     settings.put("table.ignore.builtin", "false");
     settings.put("skipped.operations", "t");
 
+    settings.put("sourceinfo.struct.maker", NoSource.class.getName());
+    settings.put("topic.naming.strategy", TableTopics.class.getName());
     settings.put("converters", "plain");
     settings.put("plain.type", PlainValues.class.getName());
     // The only mode in which zero dates reach a converter.

@@ -3,7 +3,6 @@ package dev.starfeed.staging.mysql.debezium;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.debezium.Engine;
 import dev.starfeed.staging.mysql.binlog.Dump;
@@ -16,18 +15,21 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's records, handed to one thread transaction by transaction. */
 public final class DecodedLog implements AutoCloseable {
-  /** Debezium has stopped at rows that it could not decode. It may have dropped earlier ones. */
+  /** Debezium has stopped at rows that it could not decode. */
   public static final class Undecodable extends Exception {
     private static final long serialVersionUID = 1L;
 
@@ -41,6 +43,9 @@ public final class DecodedLog implements AutoCloseable {
   private static final Duration SILENCE = Duration.ofSeconds(20);
 
   private static final Duration STARTING = Duration.ofSeconds(90);
+  private static final int FULL_BYTES = 1 << 20;
+  private static final int RECORD_BYTES = 600;
+  private static final int VALUE_BYTES = 24;
   private static final String DECODING_FAILED = "Error processing binlog event";
   private static final String HEARTBEAT = "io.debezium.connector.common.Heartbeat";
 
@@ -50,7 +55,8 @@ public final class DecodedLog implements AutoCloseable {
   private Offset lastOffset;
 
   private final Object handover = new Object();
-  private List<SourceRecord> waiting = List.of();
+  private final List<SourceRecord> waiting = new ArrayList<>();
+  private long waitingBytes;
   private @Nullable SourceRecord heartbeat;
   private @Nullable Throwable failure;
   private boolean heard;
@@ -150,7 +156,8 @@ public final class DecodedLog implements AutoCloseable {
       if (heartbeat != null) {
         taken.add(heartbeat);
       }
-      waiting = List.of();
+      waiting.clear();
+      waitingBytes = 0;
       heartbeat = null;
       handover.notifyAll();
     }
@@ -186,23 +193,40 @@ public final class DecodedLog implements AutoCloseable {
     engine.close();
   }
 
+  /** Roughly, for the heap that it takes. */
+  private static long bytes(Struct value) {
+    long bytes = RECORD_BYTES;
+    for (Field image : value.schema().fields()) {
+      if (value.get(image) instanceof Struct row) {
+        for (Field column : row.schema().fields()) {
+          bytes += row.get(column) instanceof byte[] text ? VALUE_BYTES + text.length : 0;
+        }
+      }
+    }
+    return bytes;
+  }
+
+  /** The taker is woken by a heartbeat or a full load, and not by each row. */
   private final class Receiver implements Engine.Records {
-    /** Only the latest heartbeat is kept, so that Debezium keeps up while no rows are wanted. */
     @Override
     public void accept(List<SourceRecord> batch) throws InterruptedException {
-      if (batch.isEmpty()) {
-        return;
-      }
-      List<SourceRecord> changes = batch.stream().filter(record -> !isHeartbeat(record)).toList();
-      SourceRecord last = Iterables.getLast(batch);
-      synchronized (handover) {
-        while (!changes.isEmpty() && !waiting.isEmpty() && !closed) {
-          handover.wait();
+      for (SourceRecord record : batch) {
+        synchronized (handover) {
+          heard = true;
+          if (isHeartbeat(record)) {
+            // Only the latest is kept, so that Debezium keeps up while no rows are wanted.
+            heartbeat = record;
+            handover.notifyAll();
+            continue;
+          }
+          heartbeat = null;
+          waiting.add(record);
+          waitingBytes += bytes((Struct) record.value());
+          while (waitingBytes >= FULL_BYTES && !closed) {
+            handover.notifyAll();
+            handover.wait();
+          }
         }
-        waiting = changes.isEmpty() ? waiting : changes;
-        heartbeat = isHeartbeat(last) ? last : null;
-        heard = true;
-        handover.notifyAll();
       }
     }
 

@@ -1,0 +1,51 @@
+package dev.starfeed.staging.mysql.debezium;
+
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import io.debezium.relational.TableId;
+import io.debezium.spi.topic.TopicNamingStrategy;
+import java.util.Properties;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** Gives each table a topic from which its name can be read back, whatever characters that has. */
+public final class TableTopics implements TopicNamingStrategy<TableId> {
+  /** The one character that no name can hold. */
+  private static final char SEPARATOR = '\0';
+
+  @SuppressWarnings("unused") // Debezium asks for this constructor.
+  public TableTopics(Properties settings) {}
+
+  /** Whose row a record is. */
+  public static QualifiedName tableOf(SourceRecord record) {
+    int separator = record.topic().indexOf(SEPARATOR);
+    return new QualifiedName(
+        record.topic().substring(0, separator), record.topic().substring(separator + 1));
+  }
+
+  @Override
+  public void configure(Properties settings) {}
+
+  @Override
+  public String dataChangeTopic(TableId table) {
+    return table.catalog() + SEPARATOR + table.table();
+  }
+
+  @Override
+  public String schemaChangeTopic() {
+    return "schema";
+  }
+
+  @Override
+  public String heartbeatTopic() {
+    return "heartbeat";
+  }
+
+  @Override
+  public String transactionTopic() {
+    return "transaction";
+  }
+
+  @Override
+  public String sanitizedTopicName(String name) {
+    return name;
+  }
+}
