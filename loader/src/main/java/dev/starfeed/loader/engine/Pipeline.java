@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -194,7 +195,19 @@ public final class Pipeline implements AutoCloseable {
                 .exception();
           }
           reloaded = true;
-          return new Verifier(bench, current(bench)).run(repair);
+          for (int tries = 0; tries < MAX_LOADS_IN_A_ROW; tries++) {
+            Optional<VerifyReport> report = new Verifier(bench, current(bench)).run(repair);
+            if (report.isPresent()) {
+              return report.get();
+            }
+          }
+          throw Problem.outage(
+                  "A table needed a new copy during each of "
+                      + MAX_LOADS_IN_A_ROW
+                      + " comparisons in a row",
+                  "sources",
+                  "Run again when the sources are quieter")
+              .exception();
         });
   }
 

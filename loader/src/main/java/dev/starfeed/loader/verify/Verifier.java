@@ -34,12 +34,16 @@ public record Verifier(Workbench bench, Survey survey) {
   private static final int SAMPLE = 20;
   private static final String ROWS_DIFFER = "rows differ from its select";
 
-  public VerifyReport run(boolean repair) {
+  /** Empty if the changes on the way showed that a table must first be copied again. */
+  public Optional<VerifyReport> run(boolean repair) {
     Plan plan = survey.plan();
     Session session = bench.session();
     Cut cut =
         new Cut(bench, survey, plan.star().mirrors().stream().map(Mirror::name).collect(toSet()));
     cut.make();
+    if (!bench.state().staleMirrors().isEmpty()) {
+      return Optional.empty();
+    }
     new Batches(bench.state(), plan, bench.checkRunning()).refreshClocked();
     List<Difference> found = new ArrayList<>();
     Set<String> wrongMirrors = new HashSet<>();
@@ -73,11 +77,12 @@ public record Verifier(Workbench bench, Survey survey) {
       remaining = checkTargets();
     }
     new Copier(bench, plan).dropCopies();
-    return new VerifyReport(
-        plan.star().mirrors().size() + plan.star().targets().size(),
-        found,
-        remaining,
-        bench.state().rejectCount());
+    return Optional.of(
+        new VerifyReport(
+            plan.star().mirrors().size() + plan.star().targets().size(),
+            found,
+            remaining,
+            bench.state().rejectCount()));
   }
 
   /**
