@@ -31,7 +31,8 @@ class MariaDdlTest {
           maria.loadAfter(
                   """
                   UPDATE people SET city = 'Lima';
-                  ALTER TABLE people ADD flag bool NOT NULL DEFAULT 1 FIRST, ADD INDEX (city);
+                  ALTER TABLE people ADD flag bool NOT NULL DEFAULT 1 FIRST, ADD UNIQUE (city);
+                  INSERT INTO people (id) VALUES (2), (3); DELETE FROM people WHERE id > 1;
                   UPDATE people SET city = 'Rome';
                   /* by a tool */ ALTER TABLE `people` DROP COLUMN note, ALGORITHM = COPY;
                   CREATE TABLE other (id int); OPTIMIZE TABLE people;

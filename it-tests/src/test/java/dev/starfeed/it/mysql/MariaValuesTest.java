@@ -264,7 +264,7 @@ class MariaValuesTest {
           INSERT INTO `bü.cher, (neu)` VALUES (4); TRUNCATE `bü.cher, (neu)`;
           INSERT INTO `bü.cher, (neu)` VALUES (5)
           """);
-      maria.project.environment().put("LC_ALL", "C");
+      maria.project.environment().put("LC_ALL", "C.UTF-8");
       assertThat(maria.project.fork("run", "--once").await().succeeds().printed())
           .doesNotContain("new copy");
       assertThat(

@@ -1,6 +1,8 @@
 package dev.starfeed.staging.mysql;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.ChangeBuffer;
@@ -59,8 +61,11 @@ final class BinlogStream implements ChangeStream {
   private static final class Gap extends Exception {
     private static final long serialVersionUID = 1L;
 
-    Gap(String refusal) {
-      super(refusal);
+    /** Null if new copies are all that it takes. */
+    final transient @Nullable Problem refusal;
+
+    Gap(@Nullable Problem refusal) {
+      this.refusal = refusal;
     }
   }
 
@@ -164,13 +169,19 @@ final class BinlogStream implements ChangeStream {
           } catch (DecodedLog.Undecodable e) {
             LOG.debug("Debezium has stopped: {}", e.getMessage());
             throw new Gap(causeAhead(transaction, lookout));
+          } catch (ProblemException e) {
+            // A value that cannot be loaded would stop every later reading of the binlog too.
+            if (e.kind() != Problem.Kind.STOPPED || e.getCause() != null) {
+              throw e;
+            }
+            throw new Gap(e.problems().get(0));
           }
         }
         answerPulse();
       }
       buffer.end(through != null ? through : reached);
     } catch (Gap gap) {
-      giveUp(String.valueOf(gap.getMessage()));
+      giveUp(gap.refusal);
     }
   }
 
@@ -233,7 +244,7 @@ final class BinlogStream implements ChangeStream {
     }
     for (Map.Entry<QualifiedName, Integer> table : missing.entrySet()) {
       if (table.getValue() > 0 && tables.wants(table.getKey())) {
-        throw new Gap(altered ? "" : refusal(Hiding.UNDECODABLE, transaction));
+        throw new Gap(altered ? null : refusal(Hiding.UNDECODABLE, transaction));
       }
     }
   }
@@ -302,7 +313,8 @@ final class BinlogStream implements ChangeStream {
    * Why Debezium has stopped, somewhere after this transaction's beginning. If a table was altered
    * in a way that it could not follow, a new copy is all that it takes.
    */
-  private String causeAhead(Transaction first, Lookout lookout) throws InterruptedException {
+  private @Nullable Problem causeAhead(Transaction first, Lookout lookout)
+      throws InterruptedException {
     Offset end = sessions.get(BinlogStatus::read).map(BinlogStatus::end).orElse(first.begin());
     for (Transaction next = first; ; next = lookout.next(PATIENCE)) {
       if (next == null) {
@@ -314,18 +326,18 @@ final class BinlogStream implements ChangeStream {
           next.effects().stream()
               .anyMatch(it -> it instanceof Effect.Altered || it instanceof Effect.Replaced);
       if (!next.end().offset().isBefore(end)) {
-        return altered ? "" : refusal(Hiding.UNDECODABLE, first);
+        return altered ? null : refusal(Hiding.UNDECODABLE, first);
       }
     }
   }
 
-  private static String refusal(Hiding hiding, Transaction transaction) {
-    return hiding.name() + " " + transaction.begin();
+  private Problem refusal(Hiding hiding, Transaction transaction) {
+    return hiding.after(transaction.begin(), sessions.url().where());
   }
 
   /** What lies between here and the end is skipped, so every table is marked first. */
-  private void giveUp(String refusal) {
-    if (refusal.isEmpty()) {
+  private void giveUp(@Nullable Problem refusal) {
+    if (refusal == null) {
       LOG.info("The tables need new copies: the binlog cannot be decoded past a change to one");
     }
     for (Capture capture : captures) {

@@ -54,6 +54,8 @@ final class FollowedTables {
           "boolean", "tinyint",
           "numeric", "decimal");
 
+  private static final String NEW_KEY = "__debezium.newkey";
+
   private record Watch(QualifiedName child, Cascade cascade) {}
 
   /** What to do with the rows of one of Debezium's schemas. */
@@ -162,7 +164,7 @@ final class FollowedTables {
       handler.rows().write(before, after, buffer);
     }
     for (Watch watch : handler.watches()) {
-      if (before != null && setsOff(watch.cascade(), before, after)) {
+      if (before != null && setsOff(watch.cascade(), record, before, after)) {
         stale(
             watch.child(),
             "its rows may have changed by the foreign key " + watch.cascade().rule());
@@ -171,10 +173,11 @@ final class FollowedTables {
     return handler.table();
   }
 
-  private static boolean setsOff(Cascade cascade, Struct before, @Nullable Struct after) {
+  private static boolean setsOff(
+      Cascade cascade, SourceRecord record, Struct before, @Nullable Struct after) {
     if (after == null) {
       // Once Debezium has learned of a key, it gives its update as a delete and an insert.
-      return true;
+      return cascade.onDelete() || record.headers().lastWithName(NEW_KEY) != null;
     }
     return cascade.key().stream()
         .map(before.schema()::field)

@@ -1,6 +1,5 @@
 package dev.starfeed.staging.mysql;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Collections2;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
@@ -15,7 +14,6 @@ import dev.starfeed.staging.mysql.BinlogStream.Moment;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
 import dev.starfeed.staging.mysql.binlog.Dump;
-import dev.starfeed.staging.mysql.binlog.Hiding;
 import dev.starfeed.staging.mysql.binlog.Offset;
 import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
 import dev.starfeed.staging.mysql.catalog.MysqlTable;
@@ -59,7 +57,6 @@ public final class MysqlSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(MysqlSource.class);
   private static final int COPYING_SESSIONS =
       Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
-  private static final String RELOAD = "run starfeed reload, which keeps the history";
 
   private final String name;
   private final Memory memory;
@@ -211,23 +208,15 @@ public final class MysqlSource implements Source {
 
   @Override
   public Optional<Problem> lost(String subscription, Position position) {
-    Optional<String> refusal = notes.refusal();
-    if (refusal.isPresent()) {
-      List<String> parts = Splitter.on(' ').limit(2).splitToList(refusal.get());
-      Hiding hiding = Hiding.valueOf(parts.get(0));
-      return Optional.of(
-          Problem.stopped(
-              "Changes are hidden: after " + parts.get(1) + " the binlog has " + hiding.found(),
-              url.where(),
-              hiding.remedy() + ". Then " + RELOAD));
-    }
-    return whyGone(position)
-        .map(
-            why ->
-                Problem.stopped(
-                    "The changes since the last load are lost: " + why,
-                    url.where(),
-                    "See that binlog_expire_logs_seconds covers the longest stop, and " + RELOAD));
+    return notes.refusal().or(() -> whyGone(position).map(this::gone));
+  }
+
+  private Problem gone(String why) {
+    return Problem.stopped(
+        "The changes since the last load are lost: " + why,
+        url.where(),
+        "See that binlog_expire_logs_seconds covers the longest stop, and run starfeed reload,"
+            + " which keeps the history");
   }
 
   private Optional<String> whyGone(Position position) {

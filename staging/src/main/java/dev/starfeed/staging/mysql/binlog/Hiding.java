@@ -1,5 +1,7 @@
 package dev.starfeed.staging.mysql.binlog;
 
+import dev.starfeed.ddl.problem.Problem;
+
 /** A way in which the binlog can leave changes out. */
 public enum Hiding {
   STATEMENT(
@@ -30,11 +32,10 @@ public enum Hiding {
     this.remedy = remedy;
   }
 
-  public String found() {
-    return found;
-  }
-
-  public String remedy() {
-    return remedy;
+  public Problem after(Offset offset, String where) {
+    return Problem.stopped(
+        "Changes are hidden: after " + offset + " the binlog has " + found,
+        where,
+        remedy + ". Then run starfeed reload, which keeps the history");
   }
 }

@@ -80,7 +80,7 @@ final class ConnectorSettings {
       url.setting(store + "Password").ifPresent(word -> settings.put(name + ".password", word));
     }
     // Otherwise it sets the session to the JVM's zone, which the server may not know.
-    settings.put("timezone", "UTC");
+    settings.put("driver.timezone", "+00:00");
   }
 
   /** As a pattern without commas, which separate patterns. */

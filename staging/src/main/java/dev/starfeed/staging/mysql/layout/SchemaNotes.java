@@ -2,6 +2,7 @@ package dev.starfeed.staging.mysql.layout;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.source.Memory;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The schema history. A table's note commits with the position that it belongs to, so only the
@@ -25,25 +27,16 @@ public record SchemaNotes(Memory memory) {
     Map<String, String> gaps = memory.notes(GAP);
     Map<QualifiedName, Followed> followed = new LinkedHashMap<>();
     for (String text : memory.notes(LAYOUT).values()) {
-      try {
-        Followed table = JSON.readValue(text, Followed.class);
-        if (!gaps.containsKey(GAP + table.layout().table().quoted())) {
-          followed.put(table.layout().table(), table);
-        }
-      } catch (JsonProcessingException e) {
-        throw new UncheckedIOException(e);
+      Followed table = read(text, Followed.class);
+      if (!gaps.containsKey(GAP + table.layout().table().quoted())) {
+        followed.put(table.layout().table(), table);
       }
     }
     return followed;
   }
 
   public static Remark follow(Followed table) {
-    try {
-      return new Remark.Note(
-          LAYOUT + table.layout().table().quoted(), JSON.writeValueAsString(table));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new Remark.Note(LAYOUT + table.layout().table().quoted(), write(table));
   }
 
   public static Remark forget(QualifiedName table) {
@@ -53,14 +46,17 @@ public record SchemaNotes(Memory memory) {
   /**
    * Records at once that some of a table's changes cannot be had.
    *
-   * @param refusal why only a reload may go on from there, or empty if any new copy will do
+   * @param refusal why only a reload may go on from there, or null if any new copy will do
    */
-  public void noteGap(QualifiedName table, String refusal) {
-    memory.note(new Remark.Note(GAP + table.quoted(), refusal));
+  public void noteGap(QualifiedName table, @Nullable Problem refusal) {
+    memory.note(new Remark.Note(GAP + table.quoted(), refusal == null ? "" : write(refusal)));
   }
 
-  public Optional<String> refusal() {
-    return memory.notes(GAP).values().stream().filter(text -> !text.isEmpty()).findFirst();
+  public Optional<Problem> refusal() {
+    return memory.notes(GAP).values().stream()
+        .filter(text -> !text.isEmpty())
+        .findFirst()
+        .map(text -> read(text, Problem.class));
   }
 
   public static Remark closeGap(QualifiedName table) {
@@ -72,5 +68,21 @@ public record SchemaNotes(Memory memory) {
     return memory.notes("").keySet().stream()
         .<Remark>map(key -> new Remark.Note(key, null))
         .toList();
+  }
+
+  private static String write(Object value) {
+    try {
+      return JSON.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static <T> T read(String text, Class<T> type) {
+    try {
+      return JSON.readValue(text, type);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,0 +1,117 @@
+package dev.starfeed.it.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.starfeed.it.rig.Await;
+import dev.starfeed.it.rig.Needs;
+import dev.starfeed.it.rig.Running;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MariaCommandsTest {
+  private static final String ITEMS =
+      "CREATE TABLE items (id int PRIMARY KEY, name text); INSERT INTO items VALUES (1, 'a');";
+  private static final String COPY = "tables: {items: {from: items}}";
+
+  @Test
+  void initWritesAStarThatRuns() throws Exception {
+    try (MariaProject maria = new MariaProject(MariaServer.shared().createDatabase("shop"))) {
+      maria.shop.run(
+          """
+          CREATE TABLE user (id int unsigned PRIMARY KEY, FullName text, password_hash text, photo blob);
+          CREATE TABLE `order` (id int PRIMARY KEY, user_id int unsigned, placed_at datetime, `from` text,
+            FOREIGN KEY (user_id) REFERENCES user (id) ON DELETE CASCADE);
+          CREATE TABLE scratch (id int) ENGINE = MyISAM;
+          INSERT INTO user VALUES (1, 'Ada', 'x', 'y'); INSERT INTO `order` VALUES (5, 1, '2024-05-06', 'web')
+          """);
+      assertThat(maria.run("init", maria.shop.url()).succeeds().out())
+          .contains("1 fact, 2 dimensions", "Left out 1 table");
+      String file = Files.readString(maria.project.folder().resolve("starfeed.yaml"));
+      assertThat(file)
+          .contains("type: mysql", "cascades: copy", "${SHOP_URL}", "is a MyISAM table")
+          .doesNotContain(maria.shop.server().password());
+      maria.project.write("starfeed.yaml", file + "\nwarehouse: {url: \"${WAREHOUSE_URL}\"}\n");
+      maria.load();
+      assertThat(
+              maria.rows(
+                  "SELECT \"FullName\", \"from\" FROM fact_order JOIN dim_user USING (user_key)"))
+          .containsExactly("Ada|web");
+    }
+  }
+
+  @Test
+  void verifyFindsAndRepairsWhatTheBinlogNeverHad() {
+    try (MariaProject maria = new MariaProject(ITEMS, COPY)) {
+      maria.load();
+      maria.shop.run("INSERT INTO items VALUES (2, 'b'); SET sql_log_bin = 0; DELETE FROM items LIMIT 1");
+      assertThat(maria.run("verify").exits(1).out()).contains("{\"id\": 1}").doesNotContain(": 2");
+      maria.run("verify", "--repair").succeeds();
+      maria.loadAfter("INSERT INTO items VALUES (3, 'c')");
+      assertThat(maria.rows("TABLE items ORDER BY id")).containsExactly("2|b", "3|c");
+      maria.run("destroy").succeeds();
+    }
+  }
+
+  @Test
+  void aQuietDaemonMovesOnToNewFilesAndOutlastsItsConnections() {
+    try (MariaProject maria = new MariaProject(ITEMS, COPY)) {
+      maria.load();
+      Running daemon = maria.project.start("run");
+      String file = maria.shop.value("FLUSH BINARY LOGS; SHOW MASTER STATUS").replaceFirst("\\|.*", "");
+      Await.until(() -> assertThat(maria.rows("TABLE dw_starfeed.positions").get(0)).contains(file));
+
+      // The later of the two readers is Debezium, which does not report a closed connection.
+      String readers = "SELECT id FROM information_schema.processlist WHERE command = 'Binlog Dump' ORDER BY id DESC";
+      maria.shop.run("UPDATE items SET name = 'b'");
+      maria.project.warehouse().await("TABLE items", "1|b");
+      maria.shop.run("KILL " + maria.shop.run(readers).get(0) + "; UPDATE items SET name = 'c'");
+      maria.project.warehouse().await("TABLE items", "1|c");
+      daemon.stop().succeeds();
+      Await.until(() -> assertThat(maria.shop.run(readers)).isEmpty());
+    }
+  }
+
+  @Test
+  void everyConnectionTakesTheUrlsTls(@TempDir Path folder) throws Exception {
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    String script =
+        """
+        "$0" req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 \
+          -keyout key.pem -out cert.pem
+        "$1" -importcert -noprompt -file cert.pem -keystore trust.p12 -storepass changeit
+        """;
+    assertThat(
+            new ProcessBuilder("sh", "-ec", script, Needs.program("openssl"), keytool)
+                .directory(folder.toFile())
+                .start()
+                .waitFor())
+        .isZero();
+    try (LocalMariaServer server =
+            LocalMariaServer.start(
+                "--ssl-cert=" + folder.resolve("cert.pem"), "--ssl-key=" + folder.resolve("key.pem"));
+        MariaProject maria = new MariaProject(server.createDatabase("shop"))) {
+      maria.shop.run(
+          ITEMS
+              + """
+              CREATE USER careful IDENTIFIED BY 'over-tls' REQUIRE SSL;
+              GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO careful
+              """);
+      maria.pipeline(COPY);
+      String url = maria.shop.url("careful", "over-tls");
+      for (String refused : List.of("", "&sslMode=verify-full")) {
+        maria.project.environment().put("SHOP_URL", url + refused);
+        assertThat(maria.run("check").exits(2).printed()).contains("Cannot log in");
+      }
+      String store = "&trustStorePassword=changeit&trustStore=" + folder.resolve("trust.p12");
+      for (String mode : List.of("trust", "verify-ca", "verify-full")) {
+        maria.project.environment().put("SHOP_URL", url + "&sslMode=" + mode + (mode.equals("trust") ? "" : store));
+        maria.load();
+        maria.loadAfter("UPDATE items SET name = '" + mode + "'");
+        assertThat(maria.rows("TABLE items")).containsExactly("1|" + mode);
+      }
+    }
+  }
+}
