@@ -23,7 +23,8 @@ class LockedSnapshotTest {
               () -> shop.run("FOR i IN 1..20000 DO INSERT INTO items VALUES (i); END FOR"));
       do {
         SnapshotSessions snapshot =
-            SnapshotSessions.underLock(sessions, 3, List.of(new QualifiedName(shop.name(), "items")));
+            SnapshotSessions.underLock(
+                sessions, 3, List.of(new QualifiedName(shop.name(), "items")));
         for (Connection session : snapshot.sessions()) {
           assertThat(MariaDatabase.run(session, "SHOW STATUS LIKE 'binlog_snapshot_position'"))
               .containsExactly("Binlog_snapshot_position|" + snapshot.offset().bytes());

@@ -46,7 +46,8 @@ class MariaCommandsTest {
   void verifyFindsAndRepairsWhatTheBinlogNeverHad() {
     try (MariaProject maria = new MariaProject(ITEMS, COPY)) {
       maria.load();
-      maria.shop.run("INSERT INTO items VALUES (2, 'b'); SET sql_log_bin = 0; DELETE FROM items LIMIT 1");
+      maria.shop.run(
+          "INSERT INTO items VALUES (2, 'b'); SET sql_log_bin = 0; DELETE FROM items LIMIT 1");
       assertThat(maria.run("verify").exits(1).out()).contains("{\"id\": 1}").doesNotContain(": 2");
       maria.run("verify", "--repair").succeeds();
       maria.loadAfter("INSERT INTO items VALUES (3, 'c')");
@@ -60,11 +61,15 @@ class MariaCommandsTest {
     try (MariaProject maria = new MariaProject(ITEMS, COPY)) {
       maria.load();
       Running daemon = maria.project.start("run");
-      String file = maria.shop.value("FLUSH BINARY LOGS; SHOW MASTER STATUS").replaceFirst("\\|.*", "");
-      Await.until(() -> assertThat(maria.rows("TABLE dw_starfeed.positions").get(0)).contains(file));
+      String file =
+          maria.shop.value("FLUSH BINARY LOGS; SHOW MASTER STATUS").replaceFirst("\\|.*", "");
+      Await.until(
+          () -> assertThat(maria.rows("TABLE dw_starfeed.positions").get(0)).contains(file));
 
       // The later of the two readers is Debezium, which does not report a closed connection.
-      String readers = "SELECT id FROM information_schema.processlist WHERE command = 'Binlog Dump' ORDER BY id DESC";
+      String readers =
+          "SELECT id FROM information_schema.processlist WHERE command = 'Binlog Dump' ORDER BY id"
+              + " DESC";
       maria.shop.run("UPDATE items SET name = 'b'");
       maria.project.warehouse().await("TABLE items", "1|b");
       maria.shop.run("KILL " + maria.shop.run(readers).get(0) + "; UPDATE items SET name = 'c'");
@@ -91,7 +96,8 @@ class MariaCommandsTest {
         .isZero();
     try (LocalMariaServer server =
             LocalMariaServer.start(
-                "--ssl-cert=" + folder.resolve("cert.pem"), "--ssl-key=" + folder.resolve("key.pem"));
+                "--ssl-cert=" + folder.resolve("cert.pem"),
+                "--ssl-key=" + folder.resolve("key.pem"));
         MariaProject maria = new MariaProject(server.createDatabase("shop"))) {
       maria.shop.run(
           ITEMS
@@ -107,7 +113,10 @@ class MariaCommandsTest {
       }
       String store = "&trustStorePassword=changeit&trustStore=" + folder.resolve("trust.p12");
       for (String mode : List.of("trust", "verify-ca", "verify-full")) {
-        maria.project.environment().put("SHOP_URL", url + "&sslMode=" + mode + (mode.equals("trust") ? "" : store));
+        maria
+            .project
+            .environment()
+            .put("SHOP_URL", url + "&sslMode=" + mode + (mode.equals("trust") ? "" : store));
         maria.load();
         maria.loadAfter("UPDATE items SET name = '" + mode + "'");
         assertThat(maria.rows("TABLE items")).containsExactly("1|" + mode);

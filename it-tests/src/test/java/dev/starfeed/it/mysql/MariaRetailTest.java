@@ -92,7 +92,8 @@ class MariaRetailTest {
                   "DELETE FROM customers WHERE id = 100 + %1$d",
                   "UPDATE products SET list_price = list_price + 1 WHERE id = %1$d",
                   "UPDATE categories SET name = 'c%2$d' WHERE id = %1$d",
-                  "DELETE FROM order_lines WHERE order_id = %1$d; DELETE FROM orders WHERE id = %1$d")
+                  "DELETE FROM order_lines WHERE order_id = %1$d; DELETE FROM orders WHERE id ="
+                      + " %1$d")
               .get(random.nextInt(8))
               .formatted(1 + random.nextInt(50), order));
       script.append("; COMMIT;\n");

@@ -10,13 +10,16 @@ import java.util.regex.Pattern;
 
 /** A statement's words and signs, taken from the front. Past the end all are empty. */
 final class Words {
-  /** The server runs what stands in a comment that begins with ! or M!. */
+  /**
+   * The server runs what stands in a comment that begins with ! or M!. A long statement comes cut
+   * off, so quotes and comments may lack their end.
+   */
   private static final Pattern TOKEN =
       Pattern.compile(
           """
-          (?<skipped> /\\*M?!\\d* | \\*/ | /\\*.*?\\*/ | (?:--\\s|\\#)[^\\n]*+ )
-          | (?<quoted> `(?:[^`]++|``)*+` | "(?:[^"\\\\]++|""|\\\\.)*+" )
-          | (?<string> '(?:[^'\\\\]++|''|\\\\.)*+' )
+          (?<skipped> /\\*M?!\\d* | \\*/ | /\\*.*?(?:\\*/|\\z) | (?:--\\s|\\#)[^\\n]*+ )
+          | (?<quoted> `(?:[^`]++|``)*+`? | "(?:[^"\\\\]++|""|\\\\.)*+"? )
+          | (?<string> '(?:[^'\\\\]++|''|\\\\.)*+'? )
           | [\\w$\\x{80}-\\x{10ffff}]++ | \\S
           """,
           Pattern.COMMENTS | Pattern.DOTALL);
@@ -39,7 +42,10 @@ final class Words {
       String text = token.group();
       if (token.start("quoted") >= 0) {
         String quote = text.substring(0, 1);
-        words.add(new Word(text.substring(1, text.length() - 1).replace(quote + quote, quote), ""));
+        words.add(
+            new Word(
+                text.substring(1, Math.max(1, text.length() - 1)).replace(quote + quote, quote),
+                ""));
       } else if (token.start("string") >= 0) {
         words.add(new Word(text, ""));
       } else if (token.start("skipped") < 0) {
