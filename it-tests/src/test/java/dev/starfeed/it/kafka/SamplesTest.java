@@ -80,20 +80,20 @@ class SamplesTest extends Loading {
         """
         , columns: {id: 'numeric(20,0)', big_c: bigint, big_un_c: 'numeric(20,0)', big_un_z_c: 'numeric(20,0)', \
         decimal_c: 'numeric(8,4)', decimal_un_c: 'numeric(8,4)', decimal_un_z_c: 'numeric(8,4)', numeric_c: 'numeric(6,0)', \
-        big_decimal_c: 'numeric(65,1)', date_c: date, time_c: time micros, datetime3_c: timestamp millis, \
+        big_decimal_c: %s, date_c: date, time_c: time micros, datetime3_c: timestamp millis, \
         datetime6_c: timestamp micros, timestamp_c: timestamptz, file_uuid: bytea, bit_c: bytea, tiny_blob_c: bytea, \
         blob_c: bytea, medium_blob_c: bytea, long_blob_c: bytea, json_c: jsonb, bit1_c: bool, \
         point_c: jsonb, geometry_c: jsonb, linestring_c: jsonb, polygon_c: jsonb, multipoint_c: jsonb, \
         multiline_c: jsonb, multipolygon_c: jsonb, geometrycollection_c: jsonb}\
-        """;
+        """.formatted(file.equals("include") ? "numeric" : "'numeric(65,1)'");
     project.pipeline(topic.source("", ", key: id" + columns) + COPY);
     load();
     assertThat(
             warehouse.value(
-                "SELECT id, big_un_c, decimal_c, big_decimal_c, date_c, time_c, datetime3_c,"
+                "SELECT id, big_un_c, decimal_c, numeric_c, date_c, time_c, datetime3_c,"
                     + " datetime6_c, timestamp_c, blob_c, json_c FROM item"))
         .isEqualTo(
-            "1|18446744073709551615|123.4567|34567892.1|2020-07-17|18:00:22|2020-07-17"
+            "1|18446744073709551615|123.4567|346|2020-07-17|18:00:22|2020-07-17"
                 + " 18:00:22.123|2020-07-17 18:00:22.123456|2020-07-17 18:33:22+00|\\x10|{\"key1\":"
                 + " \"value1\"}");
   }
