@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Events that come twice, late, or on another partition than their row's. */
@@ -220,5 +221,32 @@ class OrderTest extends Loading {
         null,
         "{'status':'END','id':'%d:%d','ts_ms':%d,'data_collections':[{'data_collection':'public.item','event_count':%d}]}"
             .formatted(commit, commit + 1, Topic.START.plusSeconds(commit).toEpochMilli(), events));
+  }
+
+  @Test
+  void aCopysBacklogKeepsItsVersionsAndFeedsTheTargetsThatReadIt() {
+    Topic topic = new Topic(1).change("r", 1, 1, "a");
+    String copy =
+        "tables:\n"
+            + "  kept: {from: item}\n"
+            + "  total: {select: 'SELECT count(*), min(name) FROM kept'}\n";
+    project.pipeline(topic.source() + copy);
+    project.run("run", "--once").succeeds();
+    IntStream.rangeClosed(2, 1500).forEach(id -> topic.change("c", id, id, "new"));
+    topic.change("d", 1600, 1, "a").change("u", 1601, 2, "changed");
+    project.run("run", "--once").succeeds();
+    topic.change("c", 2, 2, "new").change("r", 1, 1, "a");
+    project.run("run", "--once").succeeds();
+    assertThat(warehouse.value("TABLE total")).isEqualTo("1499|changed");
+
+    warehouse.run("UPDATE kept SET name = 'spoilt' WHERE id = 2");
+    project.run("verify").exits(1);
+    project.run("verify", "--repair").succeeds();
+
+    project.pipeline(topic.source() + copy + WITH_HISTORY.replace(COPY, ""));
+    project.run("run", "--once").succeeds();
+    topic.change("u", 1700, 2, "last");
+    project.run("run", "--once").succeeds();
+    assertThat(history()).startsWith("2|changed|f|0", "2|last|f|1700", "3|new|f|0");
   }
 }

@@ -85,7 +85,8 @@ class SamplesTest extends Loading {
         blob_c: bytea, medium_blob_c: bytea, long_blob_c: bytea, json_c: jsonb, bit1_c: bool, \
         point_c: jsonb, geometry_c: jsonb, linestring_c: jsonb, polygon_c: jsonb, multipoint_c: jsonb, \
         multiline_c: jsonb, multipolygon_c: jsonb, geometrycollection_c: jsonb}\
-        """.formatted(file.equals("include") ? "numeric" : "'numeric(65,1)'");
+        """
+            .formatted(file.equals("include") ? "numeric" : "'numeric(65,1)'");
     project.pipeline(topic.source("", ", key: id" + columns) + COPY);
     load();
     assertThat(

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,12 +47,15 @@ final class Mirrors {
 
   void apply(MirrorInput mirror, Landing.Tally landed) {
     complete(mirror, landed);
-    if (mirror.copy() != null) {
+    if (mirror.fed() != null) {
+      if (mirror.copy() == null) {
+        write(mirror, mirror.table(), landed.rows(), new Dedupe(mirror)::intoMirror);
+      }
       changed.put(mirror.tableName(), landed.rows());
       return;
     }
     Dedupe dedupe = new Dedupe(mirror);
-    Frontier frontier = frontier(mirror, landed.rows());
+    Frontier frontier = frontier(mirror, mirror.table(), landed.rows());
     workspace.open(mirror.delta());
     List<Long> found = session.counts(dedupe.intoDelta(frontier));
     if (workspace.added(mirror.delta(), found.stream().mapToLong(rows -> rows).sum()) == 0) {
@@ -69,15 +73,25 @@ final class Mirrors {
   /** Applies the staged changes to the plain copy, and returns how many rows that wrote. */
   long writeCopy(MirrorInput mirror) {
     long staged = requireNonNull(changed.get(mirror.tableName()));
-    List<Sql> statements = new Dedupe(mirror).intoCopy(frontier(mirror, staged));
-    return workspace.wrote(
-        mirror.table(), session.run(workspace.merging(mirror.table(), staged, statements)));
+    Sql copy = mirror.layout().target(requireNonNull(mirror.fed()).name());
+    return write(mirror, copy, staged, new Dedupe(mirror)::intoCopy);
   }
 
-  private @Nullable Frontier frontier(MirrorInput mirror, long staged) {
+  private long write(
+      MirrorInput mirror,
+      Sql table,
+      long staged,
+      Function<@Nullable Frontier, List<Sql>> statements) {
+    return workspace.wrote(
+        table,
+        session.run(
+            workspace.merging(table, staged, statements.apply(frontier(mirror, table, staged)))));
+  }
+
+  private @Nullable Frontier frontier(MirrorInput mirror, Sql table, long staged) {
     Column first = Column.named(mirror.rowColumns(), mirror.leadingKey().get(0)).orElseThrow();
     return staged >= MANY_ROWS && Frontier.suits(first)
-        ? advance(new Frontier(first, null), mirror.table())
+        ? advance(new Frontier(first, null), table)
         : null;
   }
 

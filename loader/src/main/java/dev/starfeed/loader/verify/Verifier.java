@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
@@ -107,7 +108,7 @@ public record Verifier(Workbench bench, Survey survey) {
 
   private List<Difference> checkTargets() {
     return survey.plan().star().targets().stream()
-        .filter(target -> survey.plan().copiedInto(target).isEmpty())
+        .filter(target -> survey.plan().copiedInto(target).map(MirrorInput::copy).isEmpty())
         .flatMap(target -> bench.session().rehearse(() -> check(target)).stream())
         .toList();
   }

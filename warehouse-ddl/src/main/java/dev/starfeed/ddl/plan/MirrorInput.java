@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A mirror. Each of its rows knows the transaction that wrote it, and each row of its delta the row
  * that it replaced, so that together they give the table as of any transaction of the batch.
  *
- * @param copy the {@link PlainCopy} that holds the rows in the mirror's place
+ * @param fed the {@link PlainCopy} that takes the changes straight from staging
  * @param readings the lists of columns that its readers read
  * @param linked the columns that routes read
  * @param lookups the lists of columns by which replaced rows are looked up
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record MirrorInput(
     Layout layout,
     Mirror mirror,
-    @Nullable Target copy,
+    @Nullable Target fed,
     List<List<String>> readings,
     List<String> linked,
     Set<List<String>> lookups)
@@ -53,7 +54,13 @@ public record MirrorInput(
 
   @Override
   public Sql table() {
+    Target copy = copy();
     return copy == null ? layout.own(mirror.name()) : layout.target(copy.name());
+  }
+
+  /** The plain copy that holds the rows in the mirror's place. It has no room for versions. */
+  public @Nullable Target copy() {
+    return Versions.in(mirror.capture()) ? null : fed;
   }
 
   /** The same with its rows in a table of its own. */

@@ -5,8 +5,10 @@ import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Token;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +22,13 @@ public final class PlainCopy {
 
   /** The target that stands in for a mirror. What is stored depends on this rule. */
   public static Optional<Target> of(Star star, Mirror mirror) {
+    return fedBy(star, mirror).filter(target -> !Versions.in(mirror.capture()));
+  }
+
+  /** The same, or a copy whose mirror stays beside it to hold the rows' {@link Versions}. */
+  static Optional<Target> fedBy(Star star, Mirror mirror) {
+    Set<Column> columns = new HashSet<>(mirror.columns());
+    columns.removeIf(column -> column.name().equals(Versions.COLUMN.name()));
     Capture capture = mirror.capture();
     List<Target> readers = star.readersOf(mirror.name());
     if (readers.size() != 1 || capture.everyVersion() || capture.table().inParts()) {
@@ -29,7 +38,7 @@ public final class PlainCopy {
         .filter(target -> !target.keepDeleted() && target.references().isEmpty())
         .filter(
             target -> !target.key().isEmpty() && target.key().equals(capture.table().identity()))
-        .filter(target -> Set.copyOf(target.columns()).equals(Set.copyOf(mirror.columns())))
+        .filter(target -> Set.copyOf(target.columns()).equals(columns))
         .filter(PlainCopy::onlyListsColumns);
   }
 

@@ -42,7 +42,7 @@ public final class Plan {
           new MirrorInput(
               layout,
               mirror,
-              PlainCopy.of(star, mirror).orElse(null),
+              PlainCopy.fedBy(star, mirror).orElse(null),
               star.readersOf(name).stream()
                   .map(reader -> reader.read(name).used())
                   .distinct()
@@ -116,7 +116,7 @@ public final class Plan {
   public Optional<MirrorInput> copiedInto(Target target) {
     return target.reads().stream()
         .map(read -> inputs.get(read.input()))
-        .filter(input -> input instanceof MirrorInput mirror && mirror.copy() != null)
+        .filter(input -> input instanceof MirrorInput mirror && mirror.fed() != null)
         .map(MirrorInput.class::cast)
         .findFirst();
   }

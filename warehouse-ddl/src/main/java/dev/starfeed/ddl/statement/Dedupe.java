@@ -1,8 +1,10 @@
 package dev.starfeed.ddl.statement;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
@@ -150,6 +152,16 @@ public record Dedupe(MirrorInput input) {
 
   /** Applies the last change of each row to a plain copy, which needs no delta. */
   public List<Sql> intoCopy(@Nullable Frontier frontier) {
+    Target copy = requireNonNull(input.fed());
+    return straightInto(input.layout().target(copy.name()), Column.names(copy.columns()), frontier);
+  }
+
+  /** The same for the mirror that holds a plain copy's versions. */
+  public List<Sql> intoMirror(@Nullable Frontier frontier) {
+    return straightInto(input.table(), columns(), frontier);
+  }
+
+  private List<Sql> straightInto(Sql table, List<String> columns, @Nullable Frontier frontier) {
     Sql merge =
         Sql.of(
             """
@@ -161,13 +173,13 @@ public record Dedupe(MirrorInput input) {
             WHEN NOT MATCHED AND latest.sf$op <> 'D'
               THEN INSERT (${columns}) VALUES (${values})
             """,
-            input.table(),
+            table,
             latest(frontier == null ? staged() : staged(frontier.notBeyond())),
             Rows.equal("stored", "latest", input.leadingKey()),
-            Rows.differ("stored", "latest", columns()),
-            Rows.assignments(columns(), "latest"),
-            Sql.names(columns()),
-            Rows.of("latest", columns()));
+            Rows.differ("stored", "latest", columns),
+            Rows.assignments(columns, "latest"),
+            Sql.names(columns),
+            Rows.of("latest", columns));
     return frontier == null
         ? List.of(merge)
         : List.of(
@@ -175,8 +187,8 @@ public record Dedupe(MirrorInput input) {
             Sql.of(
                 "INSERT INTO ${copy} (${columns}) SELECT ${columns} FROM ${latest} AS latest WHERE"
                     + " sf$op <> 'D'",
-                input.table(),
-                Sql.names(columns()),
+                table,
+                Sql.names(columns),
                 latest(staged(frontier.beyond()))));
   }
 

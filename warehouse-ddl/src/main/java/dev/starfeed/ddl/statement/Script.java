@@ -2,7 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.stream.Collectors.toCollection;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.ImmutableList;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -23,8 +23,12 @@ public record Script(Plan plan, Upkeep upkeep) {
     Target target = upkeep.target();
     MirrorInput copied = plan.copiedInto(target).orElse(null);
     if (copied != null) {
-      return Lists.asList(
-          new Staging(copied).copy(), new Dedupe(copied).intoCopy(null).toArray(Sql[]::new));
+      Dedupe dedupe = new Dedupe(copied);
+      return ImmutableList.<Sql>builder()
+          .add(new Staging(copied).copy())
+          .addAll(copied.copy() == null ? dedupe.intoMirror(null) : List.of())
+          .addAll(dedupe.intoCopy(null))
+          .build();
     }
     Set<String> inputs =
         target.reads().stream().map(Read::input).collect(toCollection(TreeSet::new));
