@@ -55,6 +55,12 @@ final class FileKind implements SourceKind {
           "double, the default; or none, for files in which a quote is a character like any other.",
           "double",
           "none");
+  private static final Key FORMULA_GUARD =
+      choice(
+          "formula_guard",
+          "keep, the default; or remove the apostrophe that a CSV export puts before = + - and @.",
+          "keep",
+          "remove");
   private static final Key HEADER =
       Key.optional(
           "header",
@@ -80,7 +86,8 @@ final class FileKind implements SourceKind {
                   ImmutableList.<Key>builder()
                       .add(PATH)
                       .addAll(FileTableKeys.ALL)
-                      .add(FORMAT, ENCODING, SEPARATOR, QUOTES, HEADER, TOTAL, SHEET, SETTLE)
+                      .add(FORMAT, ENCODING, SEPARATOR, QUOTES, FORMULA_GUARD)
+                      .add(HEADER, TOTAL, SHEET, SETTLE)
                       .addAll(EndpointKeys.ALL)
                       .build())),
           "The tables by name, each with its path.");
@@ -155,6 +162,7 @@ final class FileKind implements SourceKind {
         encoding(table),
         separator(table),
         !table.choice(QUOTES).equals(Optional.of("none")),
+        table.choice(FORMULA_GUARD).equals(Optional.of("remove")),
         table.whole(HEADER).orElse(null),
         constant(table, TOTAL, ReadOptions.Total.class).orElse(ReadOptions.Total.REJECT),
         table.text(SHEET).orElse(null),

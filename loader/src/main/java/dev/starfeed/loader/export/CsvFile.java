@@ -3,6 +3,7 @@ package dev.starfeed.loader.export;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
+import dev.starfeed.staging.file.format.FormulaGuard;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -15,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** RFC 4180 in UTF-8, with a header. NULL is an empty field, and an empty text is in quotes. */
 final class CsvFile {
-  /** Text that has such an apostrophe already gets another, so that a reader can take one off. */
-  private static final Pattern FORMULA =
-      Pattern.compile("'*+(?:[\\t\\r]|[\\s\\h]*+[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20])");
-
   /** A sign is all that these can begin with, and they hold no text of a user's. */
   private static final Pattern SIGNED =
       Pattern.compile("smallint|integer|bigint|numeric|real|double precision|date|time.*|interval");
@@ -47,7 +44,7 @@ final class CsvFile {
     long count = 0;
     try (CsvWriter csv =
         CsvWriter.builder().lineDelimiter(LineDelimiter.LF).quoteStrategy(QUOTES).build(file)) {
-      csv.writeRecord(columns.stream().map(column -> inert(column.name())).toList());
+      csv.writeRecord(columns.stream().map(column -> FormulaGuard.add(column.name())).toList());
       List<@Nullable String> fields = new ArrayList<>();
       for (; rows.next(); count++) {
         fields.clear();
@@ -65,10 +62,6 @@ final class CsvFile {
     if (column.base().equals("boolean")) {
       return value -> String.valueOf(value.equals("t"));
     }
-    return SIGNED.matcher(column.base()).matches() ? value -> value : CsvFile::inert;
-  }
-
-  private static String inert(String text) {
-    return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+    return SIGNED.matcher(column.base()).matches() ? value -> value : FormulaGuard::add;
   }
 }

@@ -184,8 +184,12 @@ final class ChangesDelivery extends Delivery {
       throw changing != null ? new Scanner.Touched(changing) : missing();
     }
     Columns columns = scan != null ? scan.columns() : known();
-    Scan all = scan != null && scan.files().size() == present.size() ? scan : scan(present, columns);
+    Scan all =
+        scan != null && scan.files().size() == present.size() ? scan : scan(present, columns);
     all.requireClear(capture);
+    if (all.stretches().isEmpty() && ledger.hasRows() && !table.mayBeEmpty()) {
+      throw empty(table.origin().shown());
+    }
     ledger.keepOnly(present.stream().map(Document::name).collect(toSet())).forEach(remarks);
     remarks.accept(new Remark.Cleared(name, null));
     note(all, false, remarks);

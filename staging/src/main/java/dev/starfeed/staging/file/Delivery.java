@@ -133,6 +133,12 @@ abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
         "Deliver the file, or correct the path; a relative one starts at the pipeline file");
   }
 
+  ProblemException empty(String subject) {
+    return stop(
+        subject + " is empty, so table " + table.name() + " is left as it is",
+        "Deliver it again. If it is right, add empty: load to the table");
+  }
+
   ProblemException stop(String what, String remedy) {
     return Problem.stopped(what, table.where(), remedy).exception();
   }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The files are the whole table. If any of them has changed, all are read. */
 final class FullDelivery extends Delivery {
-  private static final String IF_RIGHT = "If it is right, add empty: load to the table";
 
   private List<Document> documents = List.of();
   private @Nullable Scan changed;
@@ -55,28 +54,30 @@ final class FullDelivery extends Delivery {
     for (Findings file : table.mayBeEmpty() ? List.<Findings>of() : scan.files()) {
       Ledger.Entry before = ledger.entries().get(file.document.name());
       if (file.rows == 0 && (file.form == null || (before != null && before.rows() > 0))) {
-        throw stop(subject(file.document) + " is empty" + stays, "Deliver it again. " + IF_RIGHT);
+        throw empty(subject(file.document));
       }
     }
-    if (ledger.entries().values().stream().allMatch(before -> before.rows() == 0)) {
+    if (!ledger.hasRows()) {
       return;
     }
     String shown = table.origin().shown();
     if (scan.files().stream().allMatch(file -> file.rows == 0)) {
       if (!table.mayBeEmpty()) {
-        throw stop(shown + " is empty" + stays, "Deliver it again. " + IF_RIGHT);
+        throw empty(shown);
       }
     } else if (scan.stretches().isEmpty() && scan.rejectedKeys().isEmpty()) {
       throw stop(
           "No row of %s can be read%s. The first is %s"
               .formatted(shown, stays, Scan.firstReject(scan.files(), table.origin())),
           "Mend the input or the table's settings");
-    } else if (sameSettings()
-        && scan.files().stream()
-            .noneMatch(file -> known().names().stream().anyMatch(file.columns::contains))) {
-      throw stop(
-          shown + " has none of the columns that it had" + stays,
-          "Check that it holds data and not an error. For other data, give the table a new name");
+    }
+    for (Findings file : sameSettings() ? scan.files() : List.<Findings>of()) {
+      if ((file.rows > 0 || file.hasHeader())
+          && known().names().stream().noneMatch(file.columns::contains)) {
+        throw stop(
+            subject(file.document) + " has none of the table's columns" + stays,
+            "Check that it holds data and not an error. For other data, give the table a new name");
+      }
     }
   }
 

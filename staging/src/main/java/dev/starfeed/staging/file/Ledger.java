@@ -65,6 +65,10 @@ final class Ledger {
     return entries;
   }
 
+  boolean hasRows() {
+    return entries.values().stream().anyMatch(entry -> entry.rows() > 0);
+  }
+
   Map<String, String> versions() {
     return Maps.transformValues(entries, Entry::version);
   }

@@ -75,6 +75,7 @@ public final class ApiPages implements Origin {
     private long number;
     private long rowsSoFar;
     private long total = -1;
+    private boolean listed;
 
     Walk(Visit visit) {
       this.visit = visit;
@@ -83,7 +84,8 @@ public final class ApiPages implements Origin {
     /** Returns the next page's URL. */
     Optional<URI> read(URI url) throws IOException {
       if (++number > paging.maxPages()) {
-        throw stop("is past the last that may be read", "Raise 'max_pages', or ask for larger ones");
+        throw stop(
+            "is past the last that may be read", "Raise 'max_pages', or ask for larger ones");
       } else if (!called.add(url)) {
         throw stop("is one that came before", "Check 'next' under 'paging'");
       }
@@ -92,7 +94,7 @@ public final class ApiPages implements Origin {
       if (nothing && number > 1 && !counted()) {
         throw stop("is empty, though the page before led to it", "Run again");
       }
-      long count = nothing ? 0 : JsonFile.countRows(page.body(), rows);
+      long count = nothing ? 0 : count(page);
       String hash = Document.hashOf(page.body());
       if (count > 0 && !contents.add(hash)) {
         throw stop("repeats an earlier page", "Check that the API knows the paging's 'parameter'");
@@ -101,6 +103,18 @@ public final class ApiPages implements Origin {
       }
       rowsSoFar += count;
       return nothing ? ended(false) : after(page, count);
+    }
+
+    /** Some APIs report a failure with status 200, as an object in place of the array. */
+    private long count(Answer page) throws IOException {
+      JsonFile.Count found = JsonFile.countRows(page.body(), rows);
+      if (listed && !found.listed()) {
+        throw stop(
+            "has an object where the pages before it have an array",
+            "It is likely an error of the API's. Run again; the table is left as it is");
+      }
+      listed = found.listed();
+      return found.rows();
     }
 
     private Optional<URI> after(Answer page, long count) throws IOException {

@@ -43,9 +43,11 @@ record CsvRows(ReadOptions options, RowSink sink) {
     }
   }
 
-  /** Reads to the end and returns -1, or to a record that breaks the parser and returns its line. */
+  /**
+   * Reads to the end and returns -1, or to a record that breaks the parser and returns its line.
+   */
   private long readOn(Tape tape, char separator, long skipped, Grid grid) throws IOException {
-    Records records = new Records(tape, skipped);
+    Records records = new Records(tape, skipped, options.guarded());
     Iterator<Grid.Row> rows =
         parser(separator).trimWhitespacesAroundQuotes(true).build(records, tape).iterator();
     String fault = "a quote is never closed";
@@ -106,13 +108,15 @@ record CsvRows(ReadOptions options, RowSink sink) {
   private static final class Records extends CsvCallbackHandler<Grid.Row> {
     private final Tape tape;
     private final long skipped;
+    private final boolean guarded;
     private final @Nullable String[] fields = new String[Grid.MAX_WIDTH];
     private int count;
     private long line;
 
-    Records(Tape tape, long skipped) {
+    Records(Tape tape, long skipped, boolean guarded) {
       this.tape = tape;
       this.skipped = skipped;
+      this.guarded = guarded;
     }
 
     @Override
@@ -135,7 +139,8 @@ record CsvRows(ReadOptions options, RowSink sink) {
       while (!quoted && from < to && Grid.isSpace(text[to - 1])) {
         to--;
       }
-      fields[count - 1] = from == to && !quoted ? null : new String(text, from, to - from);
+      String field = from == to && !quoted ? null : new String(text, from, to - from);
+      fields[count - 1] = guarded && field != null ? FormulaGuard.remove(field) : field;
     }
 
     @Override

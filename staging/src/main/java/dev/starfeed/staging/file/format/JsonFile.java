@@ -20,13 +20,22 @@ import org.apache.commons.io.function.IOConsumer;
 public final class JsonFile {
   private JsonFile() {}
 
-  /** How many rows lie at a pointer, which must find some or an empty array. */
-  public static long countRows(Path file, String pointer) throws IOException {
+  /**
+   * How many rows lie somewhere.
+   *
+   * @param listed whether they are in an array, as opposed to being one bare object
+   */
+  public record Count(long rows, boolean listed) {}
+
+  /** The pointer must find some rows, or an empty array. */
+  public static Count countRows(Path file, String pointer) throws IOException {
     long[] count = {0};
+    boolean[] listed = {true};
     IOConsumer<JsonParser> counting =
         row -> {
           count[0]++;
           row.skipChildren();
+          listed[0] = row.getParsingContext().inArray();
         };
     read(
         file,
@@ -35,7 +44,7 @@ public final class JsonFile {
             throw new UnreadableFile("is empty", "Check the URL");
           }
         });
-    return count[0];
+    return new Count(count[0], listed[0]);
   }
 
   /** The text of the string, number or boolean at a pointer. */

@@ -1,10 +1,12 @@
 package dev.starfeed.staging.file.format;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,12 +69,25 @@ final class JsonRows {
                 text.allowRow(line);
                 JsonNode row = JsonValues.MAPPER.readTree(parser);
                 text.allowAll();
+                if (!begun && parser.getParsingContext().inRoot()) {
+                  suggestPointer(row);
+                }
                 send(row, line, row::toString);
               });
       if (any) {
         begin();
       }
     }
+  }
+
+  /** Most APIs wrap their rows in an object. */
+  private void suggestPointer(JsonNode whole) {
+    whole.properties().stream()
+        .filter(field -> field.getValue().path(0).isObject())
+        .max(Comparator.comparingInt(field -> field.getValue().size()))
+        .map(field -> JsonPointer.empty().appendProperty(field.getKey()))
+        .ifPresent(
+            array -> sink.remark("is read as one row. For the rows inside it, add rows: " + array));
   }
 
   void readLines(Contents contents) throws IOException {

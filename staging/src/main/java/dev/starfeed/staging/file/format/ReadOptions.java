@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param header the line of the column names, or 0 if there is none
  * @param quotes whether a field that begins with a double quote is quoted
+ * @param guarded whether text that looks like a formula has had a {@link FormulaGuard} added
  * @param rows a JSON Pointer
  */
 public record ReadOptions(
     Charset encoding,
     @Nullable Character separator,
     boolean quotes,
+    boolean guarded,
     @Nullable Long header,
     Total total,
     @Nullable String sheet,
@@ -27,6 +29,6 @@ public record ReadOptions(
   }
 
   public static ReadOptions ofJson(String rows) {
-    return new ReadOptions(StandardCharsets.UTF_8, null, true, null, Total.LOAD, null, rows);
+    return new ReadOptions(StandardCharsets.UTF_8, null, true, false, null, Total.LOAD, null, rows);
   }
 }

@@ -1,0 +1,212 @@
+package dev.starfeed.staging.file;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.starfeed.staging.file.format.Format;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvTest {
+  private static final String CLEAN =
+      "day,unit_price,name\n2024-01-31,1234.5,Åse\n2024-02-01,-2.25,Bo\n";
+  private static final Parsed EXPECTED =
+      new Parsed(
+          List.of("day date", "unit_price numeric", "name text"),
+          List.of("2024-01-31|1234.5|Åse", "2024-02-01|-2.25|Bo"),
+          List.of());
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        CLEAN,
+        "\ufeffday,unit_price,name\r\n2024-01-31,1234.5,Åse\r\n2024-02-01,-2.25,Bo",
+        "day,unit_price,name\r2024-01-31,1234.5,Åse\r2024-02-01,-2.25,Bo\r",
+        "Day;Unit Price;NAME\n31.01.2024;1.234,5;Åse\n01.02.2024;-2,25;Bo\n",
+        "sep=;\nday;unit_price;name\n31/01/2024;1234,5;Åse\n01/02/2024;-2,25;Bo\n",
+        "day\tunit_price\tname\n1/31/2024\t1,234.5\tÅse\n2/1/2024\t(2.25)\tBo\n",
+        "day|unit_price|name\n31 Jan 2024|1234.5|Åse\n1-Feb-24|\u22122.25|Bo\n",
+        "Prices,,\n"
+            + "As of today, 9:00\n"
+            + ",,\n"
+            + "day,unit_price,name\n\n"
+            + "2024/1/31,1234.5,Åse\n"
+            + ",,\n"
+            + "2024-02-01,-2.25,Bo\n\n",
+        " day , unit price , name ,\n"
+            + "\"Jan 31, 2024\", \"1,234.5\" , Åse ,\n"
+            + "2024-02-01, -2.25, \"Bo\",\n"
+      })
+  void readsAFileAsPeopleSaveIt(String text) {
+    assertThat(Parsed.csv(text)).isEqualTo(EXPECTED);
+  }
+
+  @Test
+  void readsMarkedUtf16AndGzip() throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(("\ufeff" + CLEAN).getBytes(UTF_16LE));
+    }
+    byte[] whole = packed.toByteArray();
+
+    assertThat(Parsed.of(Format.CSV, whole)).isEqualTo(EXPECTED);
+    assertThatThrownBy(() -> Parsed.of(Format.CSV, Arrays.copyOf(whole, whole.length - 9)))
+        .hasMessageContaining("cut short");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          007 ~ 12                                  | text        | 007 ~ 12
+          12345678901234567890123 ~ 1               | numeric     | 12345678901234567890123 ~ 1
+          9007199254740993 ~ -1                     | bigint      | 9007199254740993 ~ -1
+          0.10 ~ 0.30000000000000004                | numeric     | 0.10 ~ 0.30000000000000004
+          1.5e-3 ~ 2                                | numeric     | 0.0015 ~ 2
+          +4722334455 ~ 22334455                    | text        | +4722334455 ~ 22334455
+          12e345 ~ 123456                           | text        | 12e345 ~ 123456
+          10.100.200.250 ~ 10.100.200.251           | text        | 10.100.200.250 ~ 10.100.200.251
+          1 ~ n/a                                   | bigint      | 1 ~ \\N
+          NO ~ NA                                   | text        | NO ~ NA
+          "" ~                                      | text        | ~ \\N
+          TRUE ~ false                              | boolean     | t ~ f
+          2024-02-29 ~ 2023-02-29                   | text        | 2024-02-29 ~ 2023-02-29
+          2024-01-31 ~ 2024-01-31T1:02:03.5         | timestamp   | 2024-01-31 00:00:00 ~ 2024-01-31 01:02:03.5
+          2024-01-31T12:00-05:00 ~ 2024-01-31 12:00 | timestamptz | 2024-01-31 17:00:00+00 ~ 2024-01-31 11:00:00+00
+          12:30 AM ~ 9:05 pm                        | time        | 00:30:00 ~ 21:05:00
+          """)
+  void takesTheTypeThatLosesNothing(String written, String type, String values) {
+    Parsed parsed = Parsed.csv("k,v\na," + written.replaceFirst(" ~ ?", "\nb,"));
+
+    assertThat(parsed.columns()).containsExactly("k text", "v " + type);
+    assertThat(String.join(" ~ ", parsed.rows()).replaceAll("[ab]\\|", "").strip())
+        .isEqualTo(values);
+  }
+
+  @Test
+  void aValueFarBelowTheFirstRowsStillDecides() {
+    Parsed parsed = Parsed.csv("code,day\n" + "12,01/02/2024\n".repeat(20_000) + "007,01/13/2024");
+
+    assertThat(parsed.columns()).containsExactly("code text", "day date");
+    assertThat(parsed.rows())
+        .hasSize(20_001)
+        .startsWith("12|2024-01-02")
+        .endsWith("007|2024-01-13");
+  }
+
+  @Test
+  void namesWhatIsAmbiguous() {
+    assertThatThrownBy(() -> Parsed.csv("day,n\n01/02/2024,1\n"))
+        .hasMessageContainingAll("line 2", "column day", "dates: day-first");
+    assertThatThrownBy(() -> Parsed.csv("name;n\na;7\nb;1.234\n"))
+        .hasMessageContainingAll("line 3", "column n", "decimal: comma");
+    assertThatThrownBy(() -> Parsed.csv("1,2\n3,4\n")).hasMessageContaining("header: 0");
+    assertThatThrownBy(() -> Parsed.of(Format.CSV, CLEAN.getBytes(ISO_8859_1)))
+        .hasMessageContainingAll("line 2", "encoding: windows-1252");
+  }
+
+  @Test
+  void rejectsBadRowsWholeAndReadsOn() {
+    String text =
+        """
+        id,note,n
+        1,"two
+        lines",5
+        2,short
+        3,x,five
+        4,"open,6
+        5,ok,7
+        ,keyless,8
+        6,twice,1
+        6,twice,2
+        7,same,1
+        7,same,1
+        Total,,31
+        """;
+    Parsed parsed = Parsed.of(Format.CSV, text.getBytes(UTF_8), List.of("id"), Map.of("n", "int"));
+
+    assertThat(parsed.rows()).containsExactly("1|two\\nlines|5", "5|ok|7", "7|same|1");
+    assertThat(parsed.rejects())
+        .containsExactlyInAnyOrder(
+            "4: 2,short: it has 2 field(s), and the table has 3",
+            "5: 3,x,five: n is no integer",
+            "6: 4,\"open,6: a quote is never closed",
+            "8: ,keyless,8: id is empty, and is part of the key",
+            "9: 6,twice,1: another row has the same key and other values",
+            "10: 6,twice,2: another row has the same key and other values",
+            "13: Total,,31: it looks like a total of the rows above; set total: skip, or total:"
+                + " load");
+  }
+
+  @Test
+  void roundsNothingToFitADeclaredType() {
+    Parsed parsed =
+        Parsed.of(
+            Format.CSV,
+            "v\n1.5\n1.005\n1000\n007\n".getBytes(UTF_8),
+            List.of(),
+            Map.of("v", "numeric(4,2)"));
+
+    assertThat(parsed.rows()).containsExactly("1.50", "7.00");
+    assertThat(parsed.rejects()).hasSize(2);
+  }
+
+  @Test
+  void refusesWhatIsPastItsLimits() {
+    String wide = IntStream.range(0, 1001).mapToObj(n -> "c" + n).collect(Collectors.joining(","));
+
+    assertThatThrownBy(() -> Parsed.csv(wide)).hasMessageContaining("1,000 columns");
+    assertThatThrownBy(() -> Parsed.csv("a,b\n1," + "x".repeat(17_000_000)))
+        .hasMessageContaining("8 million characters");
+    assertThatThrownBy(() -> Parsed.csv("a,b\n" + "1,2\n".repeat(100) + "1\n".repeat(100_001)))
+        .hasMessageContainingAll("More than 100,000 rows", "line 102");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void anyQuotedTextComesBackAndRejectsKeepTheirLines(int seed) {
+    Random random = new Random(seed);
+    String separator = List.of(",", ";", "\t", ",").get(seed - 1);
+    String end = List.of("\n", "\r\n", "\r", "\r\n").get(seed - 1);
+    List<String> pieces = List.of("a", " ", ",", ";", "\"", "\n", "\\", "é", "😀", "'");
+    StringBuilder text = new StringBuilder("id" + separator + "v" + end);
+    List<String> rows = new ArrayList<>();
+    List<String> rejects = new ArrayList<>();
+    long line = 2;
+    for (int id = 0; id < 20_000; id++, line++) {
+      if (random.nextInt(500) == 0) {
+        text.append("stray").append(id).append(end);
+        rejects.add(line + ": stray" + id + ": it has 1 field(s), and the table has 2");
+        continue;
+      }
+      String value =
+          random
+              .ints(random.nextInt(20), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(Collectors.joining());
+      text.append(id + separator + '"' + value.replace("\"", "\"\"") + '"' + end);
+      rows.add(id + "|" + value.replace("\\", "\\\\").replace("\n", "\\n"));
+      line += value.chars().filter(next -> next == '\n').count();
+    }
+
+    assertThat(Parsed.csv(text.toString()))
+        .isEqualTo(new Parsed(List.of("id bigint", "v text"), rows, rejects));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.starfeed.staging.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.file.format.Format;
+import dev.starfeed.staging.file.format.ReadOptions;
+import dev.starfeed.staging.file.type.ColumnType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a first load makes of one file, in Oslo's time zone.
+ *
+ * @param columns each as its name and type
+ * @param rows in COPY's text, with bars for tabs
+ * @param rejects each as its line, its text and the reason
+ */
+record Parsed(List<String> columns, List<String> rows, List<String> rejects) {
+  private static final ReadOptions DEFAULTS =
+      new ReadOptions(UTF_8, null, true, false, null, ReadOptions.Total.REJECT, null, "");
+
+  static Parsed csv(String text) {
+    return of(Format.CSV, text.getBytes(UTF_8));
+  }
+
+  static Parsed of(Format format, byte[] content) {
+    return of(format, content, List.of(), Map.of());
+  }
+
+  static Parsed of(Format format, byte[] content, List<String> key, Map<String, String> types) {
+    try (Visit visit = new Visit()) {
+      Path file = Files.write(visit.newFile(), content);
+      FileTable table =
+          new FileTable(
+              "t",
+              "table t",
+              new LocalFiles(file, new Glob("input"), format, Duration.ZERO, "table t"),
+              DEFAULTS,
+              key,
+              Maps.transformValues(types, type -> ColumnType.parse(type).orElseThrow()),
+              Set.of(),
+              false,
+              false);
+      return of(
+          new Scanner(table, ZoneId.of("Europe/Oslo"), visit, Columns.NONE)
+              .scan(List.of(new Document("input", "1", format, () -> file))));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Parsed of(Scan scan) throws IOException {
+    List<SourceColumn> all =
+        Streams.mapWithIndex(
+                scan.columns().names().stream(),
+                (name, at) ->
+                    new SourceColumn((int) at + 1, name, new SourceType.Builtin("text"), null))
+            .toList();
+    Capture capture =
+        new Capture(
+            new SourceTable(
+                new TableName("s", "s", "t"), 0, all, List.of(), List.of(), false, Map.of()),
+            all,
+            false);
+    scan.requireClear(capture);
+    ByteArrayOutputStream rows = new ByteArrayOutputStream();
+    scan.write(scan.stretches(), capture, true, file -> file, rows);
+    return new Parsed(
+        scan.columns().all().stream().map(one -> one.name() + " " + one.columnType()).toList(),
+        rows.toString(UTF_8).replace('\t', '|').lines().toList(),
+        scan.files().get(0).rejects.stream()
+            .map(reject -> reject.line() + ": " + reject.original() + ": " + reject.reason())
+            .toList());
+  }
+}
