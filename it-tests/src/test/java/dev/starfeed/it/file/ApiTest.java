@@ -9,6 +9,7 @@ import dev.starfeed.it.file.Api.Reply;
 import dev.starfeed.it.file.Api.Sending;
 import dev.starfeed.it.rig.Outcome;
 import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.rig.Running;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -132,6 +133,21 @@ class ApiTest {
     api.on("/a", status(503).with("Retry-After", "3600"), ok("[{'id': 2}]"));
     assertThat(load().exits(1).err()).contains("asked not to be called before");
     assertThat(api.calls()).hasSize(1);
+  }
+
+  @Test
+  void betweenItsTimesTheDaemonCallsOnlyWhatFailed() {
+    api.on("/a", ok("[{'id': 1}]"), status(500), ok("[{'id': 2}]"));
+    api.on("/b", ok("[{'id': 1}]"));
+    pipeline("http", "a: {url: '${API}/a', retries: 0}", "b: {url: '${API}/b'}");
+    load().succeeds();
+    api.calls().clear();
+
+    Running daemon = project.start("run");
+    project.warehouse().await("TABLE a", "2");
+
+    assertThat(daemon.stop().succeeds().err()).contains("answered 500");
+    assertThat(api.calls()).map(Call::target).containsExactlyInAnyOrder("/a", "/b", "/a");
   }
 
   @Test

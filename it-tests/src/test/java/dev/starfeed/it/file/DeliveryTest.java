@@ -3,6 +3,7 @@ package dev.starfeed.it.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.rig.Await;
 import dev.starfeed.it.rig.Outcome;
 import dev.starfeed.it.rig.Project;
 import dev.starfeed.it.rig.Running;
@@ -125,6 +126,8 @@ class DeliveryTest {
     assertThat(rows("a")).containsExactly("1|a|NULL", "2|c|NULL", "3|late|NULL", "4|d|1.5");
 
     pipeline(source, targets + "mode: full\n");
+    // The first run still ends what the other mode began.
+    load().succeeds();
     load().succeeds();
     assertThat(rows("a")).containsExactly("2|c|NULL", "3|late|NULL", "4|d|1.5");
   }
@@ -150,10 +153,16 @@ class DeliveryTest {
     project.write("b.csv", "id,v\n1,2\n");
     project.warehouse().await("TABLE t", "5");
     project.warehouse().await("TABLE b", "1|2");
+    Await.until(() -> assertThat(project.run("status").printed()).contains("no file a.csv"));
 
     project.write("a.csv", "id,v,w\n1,1.5,x\n");
     project.warehouse().await("TABLE a", "1|1.5|x");
-    daemon.stop().succeeds();
+    assertThat(daemon.stop().succeeds().err()).doesNotContain("Loading has stopped");
+
+    remove("a.csv");
+    project.source().run("INSERT INTO t VALUES (6)");
+    load().exits(1);
+    assertThat(project.warehouse().run("TABLE t ORDER BY 1")).containsExactly("5", "6");
   }
 
   @Test

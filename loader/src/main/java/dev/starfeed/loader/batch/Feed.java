@@ -1,5 +1,6 @@
 package dev.starfeed.loader.batch;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.staging.change.Chunk;
@@ -45,6 +46,11 @@ public final class Feed implements AutoCloseable {
   /** Whether the changes have shown that a table needs a new copy. */
   public boolean foundStale() {
     return foundStale;
+  }
+
+  /** As {@link ChangeStream#setbacks}. */
+  public List<Problem> setbacks() {
+    return stream.setbacks();
   }
 
   boolean finite() {

@@ -34,6 +34,7 @@ final class Activity implements Observer {
   private final List<LoadReport> loads = new ArrayList<>();
   private Phase phase = Phase.STARTING;
   private List<Problem> problems = List.of();
+  private List<Problem> setbacks = List.of();
   private List<Problem> exportProblems = List.of();
   private Replica.@Nullable Loading loading;
   private long changes;
@@ -55,7 +56,7 @@ final class Activity implements Observer {
         startedAt,
         pipeline.isLeading(),
         phase,
-        Stream.concat(problems.stream(), exportProblems.stream()).toList(),
+        Stream.of(problems, setbacks, exportProblems).flatMap(List::stream).distinct().toList(),
         loading,
         Map.copyOf(Maps.transformValues(pipeline.freshness().lag(), now::minus)),
         changes,
@@ -129,6 +130,17 @@ final class Activity implements Observer {
   /** The engine is between two batches, so whatever it copied before is done with. */
   synchronized void idle() {
     loading = null;
+  }
+
+  @Override
+  public synchronized void heldUp(List<Problem> found) {
+    for (Problem problem : found) {
+      if (!setbacks.contains(problem)) {
+        metrics.failed(problem.kind());
+        LOG.error("A table is held up until this passes: {}", problem);
+      }
+    }
+    setbacks = found;
   }
 
   @Override

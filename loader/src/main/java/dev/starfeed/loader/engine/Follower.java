@@ -6,6 +6,8 @@ import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.loader.batch.BatchReport;
@@ -67,6 +69,7 @@ final class Follower {
             () -> lanes.stream().allMatch(lane -> lane.feed.ended()));
     if (done) {
       batches.refreshClocked();
+      ProblemException.throwIfAny(setbacks());
     }
     return done;
   }
@@ -74,7 +77,16 @@ final class Follower {
   /** Loads until told to pause. False if the plan went out of date first. */
   boolean follow(Control control) {
     batches.clocked().forEach(target -> due.put(target, Instant.MIN));
-    return follow(source -> null, control::shouldPause);
+    return follow(
+        source -> null,
+        () -> {
+          bench.observer().heldUp(setbacks());
+          return control.shouldPause();
+        });
+  }
+
+  private List<Problem> setbacks() {
+    return lanes.stream().flatMap(lane -> lane.feed.setbacks().stream()).toList();
   }
 
   private boolean follow(Function<String, @Nullable Position> end, BooleanSupplier done) {
@@ -165,9 +177,11 @@ final class Follower {
       if (report.isPresent()) {
         awaitingHeartbeat &=
             report.get().changeCount() > 0 && feed.checkpoint().sourceTime().isBefore(heartbeatAt);
-        freshness.note(name, feed.checkpoint().sourceTime());
+        if (feed.setbacks().isEmpty()) {
+          freshness.note(name, feed.checkpoint().sourceTime());
+        }
         bench.observer().committed(report.get());
-      } else if (endless && !awaitingHeartbeat) {
+      } else if (endless && !awaitingHeartbeat && feed.setbacks().isEmpty()) {
         freshness.note(name, now);
       }
       if (feed.foundStale()) {

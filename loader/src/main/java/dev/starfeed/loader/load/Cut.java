@@ -222,6 +222,7 @@ public final class Cut {
             while (!feed.ended()) {
               batches.next(feed, PATIENCE, () -> {}).ifPresent(bench.observer()::committed);
             }
+            ProblemException.throwIfAny(feed.setbacks());
             Checkpoint reached = feed.checkpoint();
             note(reached.sourceTime());
             checkpoints.put(

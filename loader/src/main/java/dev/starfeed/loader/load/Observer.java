@@ -1,6 +1,8 @@
 package dev.starfeed.loader.load;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.batch.BatchReport;
+import java.util.List;
 
 /** Is told how loading goes. Its methods must return quickly. */
 public interface Observer {
@@ -17,4 +19,7 @@ public interface Observer {
   default void loaded(LoadReport report) {}
 
   default void committed(BatchReport report) {}
+
+  /** Why some tables are not being read, while the rest goes on. It is empty once all are. */
+  default void heldUp(List<Problem> setbacks) {}
 }

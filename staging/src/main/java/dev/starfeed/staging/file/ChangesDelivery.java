@@ -147,6 +147,13 @@ final class ChangesDelivery extends Delivery {
     }
   }
 
+  @Override
+  void check(Capture capture) {
+    if (scan != null) {
+      check(scan, capture);
+    }
+  }
+
   private void check(Scan read, Capture capture) {
     read.requireClear(capture);
     if (table.key().isEmpty() && !replaced.isEmpty()) {

@@ -47,6 +47,9 @@ abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
   /** Reads what is new, and returns the table's columns. It comes before the other calls. */
   abstract Columns survey() throws IOException;
 
+  /** Throws if what was read cannot be loaded into these columns. */
+  abstract void check(Capture capture);
+
   /** Reports how the table differs from what is held. */
   abstract void changes(Capture capture, Changes out) throws IOException;
 

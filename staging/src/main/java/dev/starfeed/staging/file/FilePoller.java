@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,15 +51,14 @@ public final class FilePoller implements Poller {
     return reading;
   }
 
-  /** What went wrong when the tables were described. */
+  /** As the reading that described the tables found them. */
   @Override
   public List<Problem> check(List<Capture> captures) {
     FileReading reading = latest;
     return reading == null
         ? List.of()
         : captures.stream()
-            .flatMap(capture -> Stream.ofNullable(reading.read.get(capture.name())))
-            .flatMap(table -> table.problems().stream())
+            .flatMap(capture -> reading.of(capture.name()).problems(capture).stream())
             .toList();
   }
 

@@ -82,6 +82,13 @@ final class FullDelivery extends Delivery {
   }
 
   @Override
+  void check(Capture capture) {
+    if (changed != null) {
+      changed.requireClear(capture);
+    }
+  }
+
+  @Override
   void changes(Capture capture, Changes out) throws IOException {
     if (changed != null) {
       List<Snapshot.Slice> slices = whole(changed, capture, false);

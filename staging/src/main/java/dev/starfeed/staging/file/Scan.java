@@ -132,8 +132,8 @@ final class Scan {
               miss -> {
                 Findings file = files().get(miss.place().document());
                 LOG.warn(
-                    "Column {} of {} is text, because its value at {} is no {}. To reject such rows"
-                        + " instead, add columns: {{}: {}}",
+                    "Column {} of {} is text, because its value at {} is no {}. To have that type"
+                        + " all the same, add columns: {{}: {}}",
                     name,
                     table.name(),
                     place(file, miss.place().line(), origin),
@@ -144,8 +144,7 @@ final class Scan {
       files().stream()
           .filter(file -> file.lacks(name) && columns.named(name).isPresent())
           .findFirst()
-          .ifPresent(
-              file -> LOG.warn("{} has no column {}", subject(file.document, origin), name));
+          .ifPresent(file -> LOG.warn("{} has no column {}", subject(file.document, origin), name));
     }
   }
 

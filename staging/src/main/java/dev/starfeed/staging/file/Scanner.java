@@ -117,7 +117,8 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
       if (!(whole && hasLeft(pass, name)) && !(type.isEmpty() && isNullObject(pass, name))) {
         Optional<Convention> convention =
             pass.conventions.of(name).or(() -> known.named(name).map(Column::convention));
-        columns.add(new Column(name, type.map(ColumnType::sql).orElse(null), convention.orElse(null)));
+        columns.add(
+            new Column(name, type.map(ColumnType::sql).orElse(null), convention.orElse(null)));
       }
     }
     // JSON may leave a field out of every row. A header that lacks a declared column is checked.
@@ -125,7 +126,8 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
       table.declared().entrySet().stream()
           .filter(declared -> columns.stream().noneMatch(c -> c.name().equals(declared.getKey())))
           .toList()
-          .forEach(absent -> columns.add(new Column(absent.getKey(), absent.getValue().sql(), null)));
+          .forEach(
+              absent -> columns.add(new Column(absent.getKey(), absent.getValue().sql(), null)));
     }
     return new Columns(List.copyOf(columns), Map.copyOf(pass.aliases));
   }
@@ -151,7 +153,9 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
             (spot, doubt) ->
                 pass.conventions
                     .decide(
-                        spot, doubt, known.named(spot.column()).map(Column::convention).orElse(null))
+                        spot,
+                        doubt,
+                        known.named(spot.column()).map(Column::convention).orElse(null))
                     .ifPresentOrElse(
                         convention -> choices.put(spot, convention),
                         () ->
@@ -196,9 +200,14 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
         .findFirst()
         .ifPresent(
             name -> {
-              throw stop(
-                  table.origin().shown() + " has no column " + name + ", which the settings name",
-                  Spelling.suggest(name, columns.names()));
+              throw Problem.setup(
+                      table.origin().shown()
+                          + " has no column "
+                          + name
+                          + ", which the settings name",
+                      table.where(),
+                      Spelling.suggest(name, columns.names()))
+                  .exception();
             });
     if (pass.overflowed()) {
       throw stop(

@@ -56,8 +56,16 @@ final class TableReading {
   }
 
   /** Why it cannot be loaded for now. */
-  List<Problem> problems() {
-    return failure == null || unsettled ? List.of() : failure.problems();
+  List<Problem> problems(Capture capture) {
+    if (failure != null) {
+      return unsettled ? List.of() : failure.problems();
+    }
+    try {
+      delivery.check(capture);
+      return List.of();
+    } catch (ProblemException e) {
+      return e.problems();
+    }
   }
 
   private SourceTable describe(Columns columns) {
@@ -94,7 +102,11 @@ final class TableReading {
     } catch (Scanner.Touched e) {
       unsettled = true;
       throw Problem.outage(
-              "File " + e.file + " is still changing, so table " + table.name() + " is left for later",
+              "File "
+                  + e.file
+                  + " is still changing, so table "
+                  + table.name()
+                  + " is left for later",
               table.where(),
               "Run again once it has been written")
           .exception();

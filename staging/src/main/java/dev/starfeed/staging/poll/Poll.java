@@ -1,10 +1,13 @@
 package dev.starfeed.staging.poll;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Remark;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +36,6 @@ final class Poll implements Closeable {
   private final List<Capture> captures;
   private final ChangeBuffer buffer;
   private final List<Found> found = new ArrayList<>();
-  private final List<Problem> problems = new ArrayList<>();
   private final Closer closer = Closer.create();
   private @Nullable Instant openSince;
 
@@ -42,13 +45,14 @@ final class Poll implements Closeable {
     this.buffer = buffer;
   }
 
-  /** Returns the problems of the tables that could not be read. */
-  List<Problem> read(Look look) throws IOException {
+  /** Reads some of the tables, and returns the problems of those that could not be read. */
+  ListMultimap<TableName, Problem> read(Look look, Predicate<Capture> wanted) throws IOException {
+    ImmutableListMultimap.Builder<TableName, Problem> problems = ImmutableListMultimap.builder();
     for (int index = 0; index < captures.size(); index++) {
       Capture stored = captures.get(index);
       try {
         // Any other is about to be copied anew, or has left the pipeline.
-        if (look.fits(stored)) {
+        if (wanted.test(stored) && look.fits(stored)) {
           Capture capture =
               new Capture(
                   look.describe(stored.name()).orElseThrow(),
@@ -60,14 +64,10 @@ final class Poll implements Closeable {
           found.add(routed(changes, index));
         }
       } catch (ProblemException e) {
-        problems.addAll(e.problems());
+        problems.putAll(stored.name(), e.problems());
       }
     }
-    return problems.stream().distinct().toList();
-  }
-
-  boolean failedWholly() {
-    return found.isEmpty() && !problems.isEmpty();
+    return problems.build();
   }
 
   private static Found routed(Changes changes, int index) {

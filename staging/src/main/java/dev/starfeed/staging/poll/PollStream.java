@@ -1,9 +1,12 @@
 package dev.starfeed.staging.poll;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
@@ -16,11 +19,16 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Polls on a thread of its own: once, or whenever the timetable says. */
+/**
+ * Polls on a thread of its own: once, or whenever the timetable says. In between, it tries again
+ * just the tables that failed.
+ */
 final class PollStream implements ChangeStream {
   /** Sleep is short, so that a clock that is set, or a machine that wakes, is noticed. */
   private static final long LONGEST_SLEEP_MILLIS = 1000;
 
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
   private static final Duration CLOSING = Duration.ofSeconds(5);
 
   private interface Work {
@@ -33,6 +41,10 @@ final class PollStream implements ChangeStream {
   private final ChangeBuffer buffer;
   private @Nullable Thread thread;
   private volatile boolean reading;
+  private volatile ListMultimap<TableName, Problem> failed = ImmutableListMultimap.of();
+  private boolean retrying;
+  private Duration pause = FIRST_PAUSE;
+  private Instant allTriedAt = Instant.EPOCH;
   private Position written;
   private Position acknowledged;
 
@@ -55,7 +67,7 @@ final class PollStream implements ChangeStream {
     start(
         () -> {
           load(look);
-          buffer.end(new Point(through, look.time()));
+          buffer.end(new Point(failed.isEmpty() ? through : written, look.time()));
         });
   }
 
@@ -94,7 +106,11 @@ final class PollStream implements ChangeStream {
   private Look awaitNext(Timetable timetable) throws InterruptedException {
     // The next poll compares with what is held, which must include this one.
     awaitAcknowledgement();
-    Instant due = due(timetable);
+    Instant due = failed.isEmpty() ? due(timetable) : timetable.next(allTriedAt);
+    Instant retry = Instant.now().plus(pause);
+    retrying = !failed.isEmpty() && retry.isBefore(due);
+    due = retrying ? retry : due;
+    pause = retrying ? Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE) : FIRST_PAUSE;
     while (Instant.now().isBefore(due)) {
       long left = Duration.between(Instant.now(), due).toMillis();
       Thread.sleep(Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, left)));
@@ -109,6 +125,7 @@ final class PollStream implements ChangeStream {
     try {
       same =
           captures.stream()
+              .filter(this::isWanted)
               .allMatch(
                   capture -> look.describe(capture.name()).equals(Optional.of(capture.table())));
       return same;
@@ -120,30 +137,31 @@ final class PollStream implements ChangeStream {
     }
   }
 
-  private void load(Look look) throws IOException, InterruptedException {
-    List<Problem> problems;
+  private boolean isWanted(Capture capture) {
+    return !retrying || failed.containsKey(capture.name());
+  }
+
+  private void load(Look look) throws IOException {
+    allTriedAt = retrying ? allTriedAt : look.time();
     try (Poll poll = new Poll(context, captures, buffer)) {
       reading = true;
       try (look) {
-        problems = poll.read(look);
+        failed = poll.read(look, this::isWanted);
       } finally {
         reading = false;
-      }
-      if (poll.failedWholly()) {
-        ProblemException.throwIfAny(problems);
       }
       poll.write(written, look.time());
     }
     Position reached =
-        (problems.isEmpty() ? Point.after(look.time()) : Point.afterPartOf(look.time(), written))
+        (failed.isEmpty() ? Point.after(allTriedAt) : Point.afterPartOf(look.time(), written))
             .position();
     buffer.commit(new Point(reached, look.time()));
     written = reached;
-    if (!problems.isEmpty()) {
-      // A failure any sooner would take the other tables' changes back.
-      awaitAcknowledgement();
-      ProblemException.throwIfAny(problems);
-    }
+  }
+
+  @Override
+  public List<Problem> setbacks() {
+    return failed.values().stream().distinct().toList();
   }
 
   private void start(Work work) {

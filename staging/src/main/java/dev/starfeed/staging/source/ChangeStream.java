@@ -1,14 +1,21 @@
 package dev.starfeed.staging.source;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Changes on their way to staging. It holds a bounded amount, and then slows its source down. */
 public interface ChangeStream extends AutoCloseable {
   /** The next changes, or null if none came in time. It throws whatever stopped the reading. */
   @Nullable Chunk poll(Duration patience) throws InterruptedException;
+
+  /** Why some tables were left as they are at the last try. The others' changes still come. */
+  default List<Problem> setbacks() {
+    return List.of();
+  }
 
   /** Lets the source discard its log up to a position. Call it only once the warehouse holds it. */
   void acknowledge(Position position);

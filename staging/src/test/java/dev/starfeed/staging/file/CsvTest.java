@@ -86,6 +86,7 @@ class CsvTest {
           1 ~ n/a                                   | bigint      | 1 ~ \\N
           NO ~ NA                                   | text        | NO ~ NA
           "" ~                                      | text        | ~ \\N
+          "" ~ 3                                    | text        | ~ 3
           TRUE ~ false                              | boolean     | t ~ f
           2024-02-29 ~ 2023-02-29                   | text        | 2024-02-29 ~ 2023-02-29
           2024-01-31 ~ 2024-01-31T1:02:03.5         | timestamp   | 2024-01-31 00:00:00 ~ 2024-01-31 01:02:03.5
@@ -98,6 +99,12 @@ class CsvTest {
     assertThat(parsed.columns()).containsExactly("k text", "v " + type);
     assertThat(String.join(" ~ ", parsed.rows()).replaceAll("[ab]\\|", "").strip())
         .isEqualTo(values);
+  }
+
+  @Test
+  void whereAllIsQuotedAnEmptyNumberIsNull() {
+    assertThat(Parsed.csv("n,text\n\"1\",\"\"\n\"\",\"x\""))
+        .isEqualTo(new Parsed(List.of("n bigint", "text text"), List.of("1|", "\\N|x"), List.of()));
   }
 
   @Test

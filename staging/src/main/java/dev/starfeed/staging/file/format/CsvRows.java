@@ -111,6 +111,8 @@ record CsvRows(ReadOptions options, RowSink sink) {
     private final boolean guarded;
     private final @Nullable String[] fields = new String[Grid.MAX_WIDTH];
     private int count;
+    private boolean anyBare;
+    private boolean anyEmpty;
     private long line;
 
     Records(Tape tape, long skipped, boolean guarded) {
@@ -122,6 +124,8 @@ record CsvRows(ReadOptions options, RowSink sink) {
     @Override
     protected void beginRecord(long startingLine) {
       count = 0;
+      anyBare = false;
+      anyEmpty = false;
       line = skipped + startingLine;
       tape.keepFrom(line);
     }
@@ -139,6 +143,8 @@ record CsvRows(ReadOptions options, RowSink sink) {
       while (!quoted && from < to && Grid.isSpace(text[to - 1])) {
         to--;
       }
+      anyBare |= !quoted && from < to;
+      anyEmpty |= quoted && from == to;
       String field = from == to && !quoted ? null : new String(text, from, to - from);
       fields[count - 1] = guarded && field != null ? FormulaGuard.remove(field) : field;
     }
@@ -149,7 +155,14 @@ record CsvRows(ReadOptions options, RowSink sink) {
         return null;
       }
       @Nullable String[] cells = Arrays.copyOf(fields, count);
-      return new Grid.Row(line, cells, null, () -> original(cells));
+      // Where every field is quoted, the quotes around an empty one say nothing.
+      Kind[] kinds =
+          anyBare && anyEmpty
+              ? Arrays.stream(cells)
+                  .map(cell -> "".equals(cell) ? Kind.EMPTY : Kind.WRITTEN)
+                  .toArray(Kind[]::new)
+              : null;
+      return new Grid.Row(line, cells, kinds, () -> original(cells));
     }
 
     private String original(@Nullable String[] cells) {

@@ -8,6 +8,8 @@ public enum Kind {
   NUMBER,
   /** Text, which is a number only if its column is known to hold numbers. */
   STRING,
+  /** No characters, in quotes that its neighbours lack: empty text, and not a missing value. */
+  EMPTY,
   /** An array or an object, as JSON. */
   JSON
 }

@@ -41,7 +41,7 @@ public final class Tally {
   /** The sort that a value counts as. What a format calls a string is no number. */
   public static Sort sortOf(Literal literal, Kind kind) {
     boolean quoted = kind == Kind.STRING && (literal.isNumber() || literal.sort() == Sort.BOOLEAN);
-    return quoted ? Sort.TEXT : literal.sort();
+    return quoted || kind == Kind.EMPTY ? Sort.TEXT : literal.sort();
   }
 
   /** Whether only JSON could still change the answer. */
