@@ -12,12 +12,10 @@ import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.SourceConfig;
 import dev.starfeed.loader.embedded.EmbeddedPostgres;
-import dev.starfeed.loader.load.Load;
 import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.load.Request;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
-import dev.starfeed.loader.verify.Verifier;
 import dev.starfeed.loader.verify.VerifyReport;
 import dev.starfeed.loader.warehouse.Reject;
 import dev.starfeed.loader.warehouse.Session;
@@ -31,11 +29,9 @@ import dev.starfeed.staging.source.SourceContext;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +43,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pipeline implements AutoCloseable {
   private static final int FIRST_WITH_MERGE = 150_000;
-  private static final int MAX_LOADS_IN_A_ROW = 10;
   private static final int MAX_LISTED_REJECTS = 10_000;
 
   /** Long enough for the server to notice that a killed writer is gone. */
@@ -61,13 +56,13 @@ public final class Pipeline implements AutoCloseable {
   private final PostgresUrl warehouse;
   private final Map<String, SideSession> memories;
   private final Freshness freshness = new Freshness();
+  private final CatchUp catchUp = new CatchUp(freshness);
   private volatile @Nullable Workbench bench;
   private volatile boolean leading;
   private volatile boolean following;
   private volatile boolean stopped;
   private volatile int backend;
   private volatile long writer;
-  private boolean reloaded;
 
   private Pipeline(PipelineFile file, Observer observer) {
     this.file = file;
@@ -98,43 +93,15 @@ public final class Pipeline implements AutoCloseable {
   public long runOnce() {
     return asWriter(
         bench ->
-            catchUp(bench, file.fullMode() ? Request.of(file, List.of(), false) : Request.NONE));
+            catchUp.toPresent(
+                bench, file.fullMode() ? Request.of(file, List.of(), false) : Request.NONE));
   }
 
   /** Reloads the named targets, or all, and returns how many rejects are listed. */
   public long reload(List<String> tables, boolean discardHistory) {
     Request request =
         Request.of(file, file.fullMode() && !discardHistory ? List.of() : tables, discardHistory);
-    return asWriter(bench -> catchUp(bench, request));
-  }
-
-  private long catchUp(Workbench bench, Request request) {
-    Survey survey = new Survey(bench);
-    if (request.equals(Request.NONE)
-        && survey.upToDate()
-        && new Follower(bench, survey, freshness).catchUp()) {
-      return bench.state().rejectCount();
-    }
-    boolean reachedPresent =
-        load(
-            bench,
-            request.equals(Request.NONE) && survey.upToDate() ? new Survey(bench) : survey,
-            request);
-    return reachedPresent ? bench.state().rejectCount() : catchUp(bench, Request.NONE);
-  }
-
-  private boolean load(Workbench bench, Survey survey, Request request) {
-    boolean reachedPresent = new Load(bench, survey, request).run();
-    reloaded = true;
-    if (!bench.state().staleMirrors().isEmpty()) {
-      new Load(bench, new Survey(bench), Request.NONE).run();
-    }
-    bench
-        .state()
-        .checkpoints()
-        .values()
-        .forEach(checkpoint -> freshness.note(checkpoint.source(), checkpoint.sourceTime()));
-    return reachedPresent;
+    return asWriter(bench -> catchUp.toPresent(bench, request));
   }
 
   /** Loads what is needed first, and then changes, until it is stopped or told to pause. */
@@ -144,7 +111,7 @@ public final class Pipeline implements AutoCloseable {
           bench -> {
             boolean paused = false;
             while (!paused) {
-              Survey survey = current(bench);
+              Survey survey = catchUp.current(bench);
               following = true;
               try {
                 paused =
@@ -163,52 +130,8 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** A survey under which changes can be loaded, after whatever load that takes. */
-  private Survey current(Workbench bench) {
-    Survey survey = new Survey(bench);
-    for (int loads = 0;
-        file.fullMode()
-            ? !reloaded || !survey.plan().star().equals(survey.stored())
-            : !survey.upToDate();
-        loads++) {
-      if (loads == MAX_LOADS_IN_A_ROW) {
-        throw Problem.outage(
-                "The sources' tables have changed again during each of "
-                    + loads
-                    + " loads in a row",
-                "sources",
-                "Run again once their migrations have ended")
-            .exception();
-      }
-      load(bench, survey, Request.NONE);
-      survey = new Survey(bench);
-    }
-    return survey;
-  }
-
   public VerifyReport verify(boolean repair) {
-    return asWriter(
-        bench -> {
-          if (bench.state().star().isEmpty()) {
-            throw Problem.setup(
-                    "Nothing has been loaded yet", "warehouse", "Run starfeed run --once first")
-                .exception();
-          }
-          reloaded = true;
-          for (int tries = 0; tries < MAX_LOADS_IN_A_ROW; tries++) {
-            Optional<VerifyReport> report = new Verifier(bench, current(bench)).run(repair);
-            if (report.isPresent()) {
-              return report.get();
-            }
-          }
-          throw Problem.outage(
-                  "A table needed a new copy during each of "
-                      + MAX_LOADS_IN_A_ROW
-                      + " comparisons in a row",
-                  "sources",
-                  "Run again when the sources are quieter")
-              .exception();
-        });
+    return asWriter(bench -> catchUp.verify(bench, repair));
   }
 
   /** Changes nothing, and needs no turn as the writer. */
@@ -234,33 +157,9 @@ public final class Pipeline implements AutoCloseable {
     if (!using(bench -> bench.state().exists())) {
       return List.of();
     }
-    return asWriter(
-        bench -> {
-          List<String> dropped = new ArrayList<>();
-          bench
-              .sources()
-              .forEach(
-                  (name, source) -> {
-                    String subscription = bench.state().subscription(name);
-                    if (source.retainedBytes(subscription).isPresent()) {
-                      dropped.add(
-                          "Dropped the slot and the publication "
-                              + subscription
-                              + " at source "
-                              + name);
-                    }
-                    source.unsubscribe(subscription);
-                  });
-          bench.state().drop();
-          dropped.add(
-              "Dropped the schema "
-                  + layout.ownSchema()
-                  + ". The tables in "
-                  + layout.schema()
-                  + " stay");
-          disconnect();
-          return dropped;
-        });
+    List<String> dropped = asWriter(Teardown::run);
+    disconnect();
+    return dropped;
   }
 
   /** A new connection to the warehouse, which the caller closes. */

@@ -1,0 +1,37 @@
+package dev.starfeed.loader.engine;
+
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.loader.load.Workbench;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Drops what Starfeed keeps at the sources and beside the star. */
+final class Teardown {
+  private Teardown() {}
+
+  /** Returns a sentence for each thing that it dropped. */
+  static List<String> run(Workbench bench) {
+    List<String> dropped = new ArrayList<>();
+    bench
+        .sources()
+        .forEach(
+            (name, source) -> {
+              String subscription = bench.state().subscription(name);
+              if (source.retainedBytes(subscription).isPresent()) {
+                dropped.add(
+                    "Dropped the slot and the publication " + subscription + " at source " + name);
+              }
+              source.unsubscribe(subscription);
+            });
+    bench.state().drop();
+    Layout layout = bench.state().layout();
+    dropped.add(
+        "Dropped the schema "
+            + layout.ownSchema()
+            + ". The tables in "
+            + layout.schema()
+            + " stay");
+    return dropped;
+  }
+}
