@@ -1,5 +1,7 @@
 package dev.starfeed.loader.daemon;
 
+import dev.failsafe.Execution;
+import dev.failsafe.RetryPolicy;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
@@ -9,7 +11,6 @@ import dev.starfeed.loader.metrics.Metrics;
 import dev.starfeed.loader.replica.Phase;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,8 +19,12 @@ final class Loop implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   private static final Duration STANDBY_POLL = Duration.ofMillis(500);
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(15);
-  private static final long FIRST_RETRY_MILLIS = 250;
-  private static final long LAST_RETRY_MILLIS = 5000;
+  private static final RetryPolicy<Object> BACK_OFF =
+      RetryPolicy.builder()
+          .withMaxRetries(-1)
+          .withBackoff(Duration.ofMillis(250), Duration.ofSeconds(5))
+          .withJitter(0.1)
+          .build();
 
   private final Pipeline pipeline;
   private final PipelineFile file;
@@ -28,7 +33,7 @@ final class Loop implements Runnable {
   private final Bell bell;
   private final JobRunner jobs;
   private final Pulse pulse;
-  private long retryMillis = FIRST_RETRY_MILLIS;
+  private Execution<Object> outage = Execution.of(BACK_OFF);
 
   Loop(
       Pipeline pipeline,
@@ -100,7 +105,7 @@ final class Loop implements Runnable {
     boolean failing = activity.phase() == Phase.RETRYING || activity.phase() == Phase.STOPPED;
     if (!failing || file.fullMode()) {
       activity.enter(Phase.FOLLOWING);
-      retryMillis = FIRST_RETRY_MILLIS;
+      outage = Execution.of(BACK_OFF);
     }
     return bell.jobIsWaiting();
   }
@@ -116,9 +121,8 @@ final class Loop implements Runnable {
       log(failure, problems, kind);
     }
     if (kind == Problem.Kind.OUTAGE) {
-      long jittered = ThreadLocalRandom.current().nextLong(retryMillis * 3 / 4, retryMillis);
-      bell.sleep(Duration.ofMillis(jittered), () -> false);
-      retryMillis = Math.min(2 * retryMillis, LAST_RETRY_MILLIS);
+      outage.recordException(failure);
+      bell.sleep(outage.getDelay(), () -> false);
     } else {
       bell.answer();
       bell.sleep(LOOK_AGAIN, bell::jobIsWaiting);
