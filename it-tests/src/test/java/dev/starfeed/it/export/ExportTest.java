@@ -2,6 +2,7 @@ package dev.starfeed.it.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.starfeed.it.rig.Await;
 import dev.starfeed.it.rig.Outcome;
@@ -221,6 +222,7 @@ class ExportTest {
         changed: {table: prices, path: changed.csv}
         often: {select: "SELECT count(*) FROM outside", path: often.csv, every: 1s}
         seldom: {table: prices, path: seldom.csv, every: "0 3 29 2 *"}
+        wrong: {select: "SELECT nothing FROM prices", path: wrong.csv}
         """);
     project.warehouse().run("CREATE TABLE public.outside ()");
     project.start("run");
@@ -230,6 +232,24 @@ class ExportTest {
     Await.until(() -> assertThat(file("changed.csv")).content().contains("lead"));
     Await.until(() -> assertThat(file("often.csv")).hasContent("count\n1\n"));
     assertThat(file("seldom.csv")).doesNotExist();
+    Await.until(() -> assertThat(project.run("status").out()).contains("export wrong"));
+  }
+
+  @Test
+  void aDaemonWritesWhatTheClockHasChanged() {
+    project.pipeline(
+        """
+        sources:
+          erp: {type: jdbc, url: "${SHOP_URL}"}
+        tables:
+          seen: {select: "SELECT id, now() AS at FROM price", key: [id], every: 1s}
+        exports:
+          seen: {table: seen, path: seen.csv}
+        """);
+    project.start("run");
+    Await.until(() -> assertThat(file("seen.csv")).exists());
+    String first = contentOf(file("seen.csv").toFile());
+    Await.until(() -> assertThat(file("seen.csv")).content().isNotEqualTo(first));
   }
 
   private List<String> parquet(String name, String query) throws IOException, SQLException {

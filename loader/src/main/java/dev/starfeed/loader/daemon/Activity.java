@@ -38,6 +38,7 @@ final class Activity implements Observer {
   private List<Problem> exportProblems = List.of();
   private Replica.@Nullable Loading loading;
   private long changes;
+  private long refreshes;
   private boolean ready;
   private boolean started;
   private boolean inJob;
@@ -183,6 +184,16 @@ final class Activity implements Observer {
     }
     report.rebuilt().forEach(target -> changedAt.put(target, Instant.now()));
     progress.loaded(report);
+  }
+
+  /** How often the targets that depend on the clock have been computed again. */
+  synchronized long refreshes() {
+    return refreshes;
+  }
+
+  @Override
+  public synchronized void refreshed() {
+    refreshes++;
   }
 
   @Override

@@ -1,9 +1,13 @@
 package dev.starfeed.loader.daemon;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.ExportSpec;
+import dev.starfeed.loader.config.Output;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.Schedule;
 import dev.starfeed.loader.engine.Pipeline;
@@ -14,6 +18,7 @@ import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +36,16 @@ final class ExportClock implements Runnable {
   /** Under a steady stream of changes, exports take a tenth of the time at most. */
   private static final int REST_PER_WORK = 9;
 
+  /** Differs from an earlier one if the tables that an export may read have been written to. */
+  private record Stand(Map<String, Instant> changedAt, long refreshes) {
+    static Stand of(ExportSpec export, Replica self, long refreshes) {
+      return new Stand(
+          Maps.filterKeys(
+              self.changedAt(), table -> export.table() == null || export.table().equals(table)),
+          refreshes);
+    }
+  }
+
   private final Pipeline pipeline;
   private final PipelineFile file;
   private final Activity activity;
@@ -38,7 +53,8 @@ final class ExportClock implements Runnable {
   private final Bell bell;
   private final Exporter exporter;
   private final Map<String, Instant> notBefore = new HashMap<>();
-  private final Map<String, Map<String, Instant>> written = new HashMap<>();
+  private final Map<String, Stand> written = new HashMap<>();
+  private final ListMultimap<String, Problem> failing = ArrayListMultimap.create();
 
   ExportClock(Pipeline pipeline, PipelineFile file, Activity activity, Metrics metrics, Bell bell) {
     this.pipeline = pipeline;
@@ -61,6 +77,7 @@ final class ExportClock implements Runnable {
     if (!self.leading() || self.phase() != Phase.FOLLOWING) {
       return;
     }
+    long refreshes = activity.refreshes();
     Instant start = Instant.now();
     List<ExportSpec> due =
         file.exports().stream()
@@ -68,47 +85,50 @@ final class ExportClock implements Runnable {
             .filter(
                 export ->
                     export.every() != null
-                        || !changes(export, self).equals(written.get(export.name())))
+                        || !Stand.of(export, self, refreshes).equals(written.get(export.name())))
             .toList();
     if (due.isEmpty()) {
       return;
     }
-    try {
-      exporter.write(due);
-    } catch (RuntimeException e) {
-      due.forEach(export -> notBefore.put(export.name(), Instant.now().plus(AFTER_FAILURE)));
-      failed(e);
-      return;
-    }
+    ListMultimap<Output, Problem> problems = attempt(due);
+    Instant end = Instant.now();
     Duration rest =
-        Comparators.max(
-            LEAST_REST, Duration.between(start, Instant.now()).multipliedBy(REST_PER_WORK));
+        Comparators.max(LEAST_REST, Duration.between(start, end).multipliedBy(REST_PER_WORK));
     for (ExportSpec export : due) {
       Schedule every = export.every();
-      written.put(export.name(), changes(export, self));
-      notBefore.put(
-          export.name(),
-          every != null ? every.next(start, file.timezone()) : Instant.now().plus(rest));
+      failing.replaceValues(export.name(), problems.get(export.output()));
+      if (problems.containsKey(export.output())) {
+        notBefore.put(export.name(), end.plus(Comparators.max(rest, AFTER_FAILURE)));
+      } else {
+        written.put(export.name(), Stand.of(export, self, refreshes));
+        notBefore.put(
+            export.name(), every != null ? every.next(start, file.timezone()) : end.plus(rest));
+      }
     }
-    activity.exported(List.of());
+    if (!bell.isStopping()) {
+      report(problems.values());
+    }
   }
 
-  /** When the tables that an export may read were last written to. */
-  private static Map<String, Instant> changes(ExportSpec export, Replica self) {
-    return Maps.filterKeys(
-        self.changedAt(), table -> export.table() == null || export.table().equals(table));
+  private ListMultimap<Output, Problem> attempt(List<ExportSpec> due) {
+    try {
+      return exporter.attempt(due);
+    } catch (RuntimeException e) {
+      if (!(e instanceof ProblemException) && !bell.isStopping()) {
+        LOG.error("An export failed in a way that it should not. Please report this:", e);
+      }
+      ListMultimap<Output, Problem> problems = ArrayListMultimap.create();
+      due.forEach(export -> problems.putAll(export.output(), Failure.problems(e)));
+      return problems;
+    }
   }
 
-  private void failed(RuntimeException failure) {
-    if (bell.isStopping()) {
-      return;
-    }
-    List<Problem> problems = Failure.problems(failure);
-    metrics.failed(problems.get(0).kind());
-    if (activity.exported(problems)) {
-      problems.forEach(
-          problem -> LOG.error("An export failed, and will be tried again: {}", problem));
-      LOG.debug("Raised at", failure);
+  private void report(Collection<Problem> latest) {
+    latest.stream().findFirst().ifPresent(problem -> metrics.failed(problem.kind()));
+    if (activity.exported(failing.values().stream().distinct().toList())) {
+      latest.stream()
+          .distinct()
+          .forEach(problem -> LOG.error("An export failed, and will be tried again: {}", problem));
     }
   }
 

@@ -115,6 +115,7 @@ final class Follower {
       return;
     }
     batches.refresh(targets);
+    bench.observer().refreshed();
     for (TargetSpec spec : bench.file().targets()) {
       if (targets.contains(spec.name())) {
         Schedule every =

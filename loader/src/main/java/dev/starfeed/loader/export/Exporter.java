@@ -2,6 +2,9 @@ package dev.starfeed.loader.export;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
@@ -19,7 +22,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +47,22 @@ public final class Exporter {
 
   /** Writes them all as of one moment. One that fails does not keep the others from it. */
   public void write(List<ExportSpec> exports) {
-    if (!exports.isEmpty()) {
-      run(exports.stream().map(export -> new Job(query(export), export.output())).toList());
-    }
+    throwIfAny(attempt(exports));
   }
 
   public void write(String query, Output output) {
-    run(List.of(new Job(query, output)));
+    throwIfAny(run(List.of(new Job(query, output))));
+  }
+
+  /** As {@link #write(List)}, but returns the problems of the outputs that were not written. */
+  public ListMultimap<Output, Problem> attempt(List<ExportSpec> exports) {
+    return exports.isEmpty()
+        ? ImmutableListMultimap.of()
+        : run(exports.stream().map(export -> new Job(query(export), export.output())).toList());
+  }
+
+  private static void throwIfAny(ListMultimap<Output, Problem> problems) {
+    ProblemException.throwIfAny(problems.values().stream().distinct().toList());
   }
 
   /** A table goes in the order of its key, so that equal rows give an equal file. */
@@ -79,8 +90,8 @@ public final class Exporter {
     return target.dimension() ? List.of(target.surrogateKey()) : target.key();
   }
 
-  private void run(List<Job> jobs) {
-    List<Problem> problems = new ArrayList<>();
+  private ListMultimap<Output, Problem> run(List<Job> jobs) {
+    ListMultimap<Output, Problem> problems = LinkedListMultimap.create();
     try (Connection session = pipeline.connect()) {
       connection = session;
       UserSession.prepare(session, file);
@@ -94,14 +105,16 @@ public final class Exporter {
         try {
           run(session, job);
         } catch (ProblemException e) {
-          problems.addAll(e.problems());
+          problems.putAll(job.output(), e.problems());
           session.rollback(before);
         }
       }
     } catch (SQLException e) {
-      problems.addAll(QueryFailure.explain(e, "the warehouse").problems());
+      for (Job job : jobs) {
+        problems.putAll(job.output(), QueryFailure.explain(e, "the warehouse").problems());
+      }
     }
-    ProblemException.throwIfAny(problems.stream().distinct().toList());
+    return problems;
   }
 
   private static void run(Connection session, Job job) {

@@ -22,4 +22,7 @@ public interface Observer {
 
   /** Why some tables are not being read, while the rest goes on. It is empty once all are. */
   default void heldUp(List<Problem> setbacks) {}
+
+  /** Targets that depend on the clock have been computed again, apart from any batch. */
+  default void refreshed() {}
 }
