@@ -15,6 +15,16 @@ final class Scheduled implements Suite {
   private static final String WATERMARK = "watermark";
   private static final Job.Peer PSQL = new Job.Peer("csv-psql", "psql's \\copy");
   private static final Job.Peer FULL = new Job.Peer("watermark-full", "its full load");
+  private static final String LOOKBACK = "lookback";
+  private static final Job.Peer FULL_AGAIN = new Job.Peer("lookback-full", "its full load");
+
+  /** One row in a hundred, each at a time of its own. */
+  private static final String CHANGE =
+      """
+      UPDATE sales SET quantity = quantity + 1, updated_at = (SELECT max(updated_at) FROM sales) + id * interval '10 ms'
+      WHERE id %% 100 = %d; VACUUM ANALYZE
+      """;
+
   private static final String TABLE =
       """
       CREATE TABLE sales (
@@ -38,7 +48,8 @@ final class Scheduled implements Suite {
   public List<Job> jobs() {
     return List.of(
         Job.against(PSQL, 1 / 1.5, CSV, "CSV file into a table with a key", "rows"),
-        Job.against(FULL, 5, WATERMARK, "Watermark run with 1% of the rows changed", "rows"));
+        Job.against(FULL, 5, WATERMARK, "Watermark run with 1% of the rows changed", "rows"),
+        Job.against(FULL_AGAIN, 5, LOOKBACK, "Watermark run with a lookback, 1% changed", "rows"));
   }
 
   @Override
@@ -49,7 +60,10 @@ final class Scheduled implements Suite {
   @Override
   public void run(Trial trial) {
     trial.attempt(CSV, () -> csv(trial));
-    trial.attempt(WATERMARK, () -> watermark(trial));
+    trial.attempt(WATERMARK, () -> watermark(trial, WATERMARK, FULL, "watermark: updated_at"));
+    trial.attempt(
+        LOOKBACK,
+        () -> watermark(trial, LOOKBACK, FULL_AGAIN, "watermark: updated_at, lookback: 10m"));
   }
 
   private static void csv(Trial trial) throws IOException {
@@ -80,7 +94,8 @@ final class Scheduled implements Suite {
   }
 
   /** Both sides count all of the table's rows, so that their ratio is that of their times. */
-  private static void watermark(Trial trial) throws IOException {
+  private static void watermark(Trial trial, String job, Job.Peer full, String settings)
+      throws IOException {
     int rows = trial.sizes.polledRows;
     List<String> tables = List.of("sales");
     try (Database erp = trial.stage.sources.createDatabase("erp")) {
@@ -88,16 +103,14 @@ final class Scheduled implements Suite {
           "%s; INSERT INTO sales %s; CREATE INDEX ON sales (updated_at); VACUUM ANALYZE"
               .formatted(TABLE, ROWS.formatted(rows)));
       String source =
-          "{type: jdbc, url: '%s', tables: {sales: {watermark: updated_at}}}".formatted(erp.url());
+          "{type: jdbc, url: '%s', tables: {sales: {%s}}}".formatted(erp.url(), settings);
       for (int run = 0; run < trial.runs; run++) {
         try (Starfeed starfeed = new Starfeed(trial.stage, source, Starfeed.copyOf(tables))) {
           Trial.Step check = () -> Answers.copyOf(erp, tables).check(starfeed.warehouse());
-          trial.measure(FULL.series(), () -> starfeed.drain(rows), check);
+          trial.measure(full.series(), () -> starfeed.drain(rows), check);
           starfeed.settle();
-          erp.run(
-              "UPDATE sales SET quantity = quantity + 1, updated_at = now() WHERE id %% 100 = %d; VACUUM ANALYZE"
-                  .formatted(run % 100));
-          trial.measure(WATERMARK, () -> starfeed.drain(rows), check);
+          erp.run(CHANGE.formatted(run % 100));
+          trial.measure(job, () -> starfeed.drain(rows), check);
         }
       }
     }

@@ -37,6 +37,17 @@ public final class SideSession implements AutoCloseable {
     }
   }
 
+  /** For work during which the server may be silent for long. */
+  synchronized <T> T getPatiently(Function<State, T> work) {
+    return get(
+        state -> {
+          limitSilence(state.session(), 0);
+          T result = work.apply(state);
+          limitSilence(state.session(), SILENCE_MILLIS);
+          return result;
+        });
+  }
+
   public void run(Consumer<State> work) {
     get(
         state -> {
@@ -57,12 +68,16 @@ public final class SideSession implements AutoCloseable {
     }
     open = new Session(pipeline.connect(), "UTC");
     session = open;
+    limitSilence(open, SILENCE_MILLIS);
+    return open;
+  }
+
+  private static void limitSilence(Session open, int millis) {
     try {
-      open.connection().setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+      open.connection().setNetworkTimeout(Runnable::run, millis);
     } catch (SQLException e) {
       throw new WarehouseException(e);
     }
-    return open;
   }
 
   private static boolean isValid(Session open) {

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.State;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 
 /** A source's view of the warehouse, through a session beside the one that loads. */
 record WarehouseMemory(String source, SideSession side, LongSupplier writer) implements Memory {
@@ -60,6 +62,17 @@ record WarehouseMemory(String source, SideSession side, LongSupplier writer) imp
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
+  }
+
+  @Override
+  public String ask(TableName table, UnaryOperator<Sql> query) {
+    return side.getPatiently(
+            state ->
+                state
+                    .session()
+                    .string(
+                        query.apply(new Plan(state.star().orElseThrow()).mirror(table).table())))
+        .orElseThrow();
   }
 
   @Override

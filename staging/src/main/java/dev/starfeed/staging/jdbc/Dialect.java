@@ -3,6 +3,7 @@ package dev.starfeed.staging.jdbc;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.source.Source;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -72,5 +73,11 @@ interface Dialect {
      */
     long copy(List<String> columns, @Nullable Floor floor, OutputStream out)
         throws SQLException, IOException;
+  }
+
+  /** A table whose database speaks the warehouse's SQL. */
+  interface Kindred extends Table {
+    /** The one value that a query gives. */
+    String ask(Sql query) throws SQLException;
   }
 }

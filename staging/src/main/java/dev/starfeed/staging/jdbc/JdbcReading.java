@@ -9,6 +9,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.poll.Changes;
 import dev.starfeed.staging.poll.Line;
@@ -82,13 +83,7 @@ final class JdbcReading implements Reading {
     if (watermarkField(table, capture) < 0) {
       out.replace(select(table, names(capture), null));
     } else {
-      new WatermarkPoll(
-              table,
-              capture,
-              (columns, floor) -> select(table, columns, floor),
-              context.memory(),
-              out)
-          .run();
+      new WatermarkPoll(table, capture, this, context.memory(), out).run();
     }
   }
 
@@ -101,8 +96,17 @@ final class JdbcReading implements Reading {
     return Lists.transform(capture.columns(), SourceColumn::name);
   }
 
-  private Rows select(PolledTable table, List<String> columns, @Nullable Floor floor) {
+  Rows select(PolledTable table, List<String> columns, @Nullable Floor floor) {
     return out -> copy(table, columns, floor, out);
+  }
+
+  synchronized String ask(Dialect.Kindred table, Sql query) {
+    try {
+      begin();
+      return table.ask(query);
+    } catch (SQLException e) {
+      throw dialect.explain(e);
+    }
   }
 
   private synchronized long copy(

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, with the types and values that their binlog gives. */
 final class MysqlDialect implements Dialect {
-  private static final Pattern TRAILING_ZEROS = Pattern.compile("\\.?0*(?=(\\+00)?$)");
+  private static final Pattern TRAILING_ZEROS =
+      Pattern.compile("(?:\\.0+|(\\.\\d*[1-9])0+)(?=(?:\\+00)?$)");
 
   private final MysqlUrl url;
   private final SourceContext context;
@@ -113,7 +114,7 @@ final class MysqlDialect implements Dialect {
             String value = values.value(rows, column);
             writer.value(
                 value != null && padded.get(column)
-                    ? TRAILING_ZEROS.matcher(value).replaceFirst("")
+                    ? TRAILING_ZEROS.matcher(value).replaceFirst("$1")
                     : value);
           }
           writer.endRow();

@@ -109,8 +109,11 @@ record PolledTable(
 
   /** Whether a key that is held has the text with which it was read. */
   boolean keyIsSpelledAlike() {
-    return key.stream()
-        .allMatch(column -> SPELLED_ALIKE.contains(baseType(find(rows, column, settings).type())));
+    return SPELLED_ALIKE.containsAll(keyTypes());
+  }
+
+  List<String> keyTypes() {
+    return key.stream().map(column -> baseType(find(rows, column, settings).type())).toList();
   }
 
   boolean keyNeedsChecking() {

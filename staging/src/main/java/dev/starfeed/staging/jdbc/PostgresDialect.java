@@ -29,8 +29,7 @@ import org.postgresql.copy.CopyOut;
 /** PostgreSQL, a standby too. Rows pass as the server spells them. */
 final class PostgresDialect implements Dialect {
   // A table that was truncated, rewritten or replaced after the snapshot looks empty from inside
-  // it.
-  // The locks name every table behind a view or a parent.
+  // it. The locks name every table behind a view or a parent.
   private static final String REWRITTEN =
       """
       SELECT EXISTS (
@@ -109,7 +108,7 @@ final class PostgresDialect implements Dialect {
       List<String> primaryKey,
       long estimatedRows,
       String where)
-      implements Table {
+      implements Kindred {
 
     @Override
     public String sql(String column) {
@@ -117,9 +116,26 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public String ask(Sql query) throws SQLException {
+      execute(connection, "SAVEPOINT reading");
+      try {
+        return Queries.one(connection, query.text(), row -> row.getString(1));
+      } catch (SQLException e) {
+        takeBack();
+        throw e;
+      }
+    }
+
+    /** A table that fails must not end the transaction for the others. */
+    private void takeBack() throws SQLException {
+      if (!connection.isClosed()) {
+        execute(connection, "ROLLBACK TO reading");
+      }
+    }
+
+    @Override
     public long copy(List<String> wanted, @Nullable Floor floor, OutputStream out)
         throws SQLException, IOException {
-      // A table that fails must not end the transaction for the others.
       execute(connection, "SAVEPOINT reading");
       try {
         execute(connection, "SELECT FROM " + sql + " LIMIT 0");
@@ -140,9 +156,7 @@ final class PostgresDialect implements Dialect {
                             floor == null ? "true" : floor.condition(this, floor.literal())));
         return pass(copy, out);
       } catch (SQLException | ProblemException e) {
-        if (!connection.isClosed()) {
-          execute(connection, "ROLLBACK TO reading");
-        }
+        takeBack();
         throw e;
       }
     }

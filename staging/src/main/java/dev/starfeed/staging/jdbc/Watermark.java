@@ -19,10 +19,8 @@ record Watermark(String column, Kind kind, ZoneId zone) {
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final int DAY_LENGTH = "2000-01-01".length();
 
-  /** History runs from 1900 to 9999, and a version must lie well inside that. */
+  /** History begins in 1900, and a version must lie well after that. */
   private static final Instant EARLIEST = Instant.parse("1900-01-03T00:00:00Z");
-
-  private static final Instant LATEST = Instant.parse("9999-01-01T00:00:00Z");
 
   enum Kind {
     NUMBER,
@@ -64,13 +62,16 @@ record Watermark(String column, Kind kind, ZoneId zone) {
     };
   }
 
-  /** When a row with this value changed, if the value says so. A date stands for its start. */
-  @Nullable Instant changedAt(@Nullable String value) {
+  /**
+   * When a row with this value changed, if the value says so. A date stands for its start. A time
+   * that is yet to come says nothing: a version from then on would hide all later ones until then.
+   */
+  @Nullable Instant changedAt(@Nullable String value, Instant now) {
     if (value == null || kind == Kind.NUMBER || !isOrdered(value)) {
       return null;
     }
     Instant time = instant(value);
-    return time.isAfter(EARLIEST) && time.isBefore(LATEST) ? time : null;
+    return time.isAfter(EARLIEST) && !time.isAfter(now) ? time : null;
   }
 
   private Instant instant(String ordered) {

@@ -2,7 +2,6 @@ package dev.starfeed.staging.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
@@ -17,10 +16,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +30,11 @@ final class WatermarkPoll {
 
   private final PolledTable table;
   private final Watermark watermark;
-  private final BiFunction<List<String>, @Nullable Floor, Rows> select;
+  private final JdbcReading reading;
   private final Memory memory;
   private final Changes out;
   private final List<String> columns;
+  private final Instant now = Instant.now();
   private final Peak peak;
   private final Set<List<@Nullable String>> lateKeys = new HashSet<>();
 
@@ -49,18 +45,14 @@ final class WatermarkPoll {
   private @Nullable String lowest;
 
   WatermarkPoll(
-      PolledTable table,
-      Capture capture,
-      BiFunction<List<String>, @Nullable Floor, Rows> select,
-      Memory memory,
-      Changes out) {
+      PolledTable table, Capture capture, JdbcReading reading, Memory memory, Changes out) {
     this.table = table;
     this.watermark = requireNonNull(table.watermark());
-    this.select = select;
+    this.reading = reading;
     this.memory = memory;
     this.out = out;
     this.columns = Lists.transform(capture.columns(), SourceColumn::name);
-    this.peak = new Peak(capture.table(), watermark, Instant.now());
+    this.peak = new Peak(capture.table(), watermark, now);
   }
 
   void run() throws IOException {
@@ -72,11 +64,19 @@ final class WatermarkPoll {
       threshold = watermark.isOrdered(earlier) ? earlier : null;
     }
     lowest = threshold;
-    if (lookback == null) {
+    Floor floor = floor(lookback != null);
+    if (lookback != null
+        || (floor != null && new PairChecksum(table, floor, reading, memory).agrees())) {
+      load(floor, true);
+    } else {
       comparePairs();
+      load(floor(false), lateKeys.size() == MAX_LATE_KEYS);
     }
-    load(select.apply(columns, lowest == null ? null : watermark.floor(lowest, lookback != null)));
     out.remark(peak.note());
+  }
+
+  private @Nullable Floor floor(boolean orNull) {
+    return lowest == null ? null : watermark.floor(lowest, orNull);
   }
 
   private void comparePairs() throws IOException {
@@ -87,20 +87,9 @@ final class WatermarkPoll {
     int[] key = IntStream.range(0, table.key().size()).toArray();
     int field = pair.indexOf(watermark.column());
     try (Comparison comparison = new Comparison(key)) {
-      FutureTask<Boolean> held =
-          new FutureTask<>(
-              () -> {
-                Line.each(to -> memory.held(table.name(), pair, to), comparison::held);
-                return true;
-              });
-      Thread thread = new Thread(held, "held-" + table.name().name());
-      thread.setDaemon(true);
-      thread.start();
-      try {
-        Line.each(select.apply(pair, null), comparison::read);
-      } finally {
-        await(held);
-      }
+      Both.run(
+          () -> Line.each(reading.select(table, pair, null), comparison::read),
+          () -> Line.each(to -> memory.held(table.name(), pair, to), comparison::held));
       comparison.report(
           new Comparison.Outcome() {
             @Override
@@ -118,20 +107,6 @@ final class WatermarkPoll {
               out.delete(pairHeld);
             }
           });
-    }
-  }
-
-  private static void await(FutureTask<Boolean> task) throws IOException {
-    try {
-      task.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    } catch (ExecutionException e) {
-      Throwable cause = requireNonNull(e.getCause());
-      Throwables.throwIfInstanceOf(cause, IOException.class);
-      Throwables.throwIfUnchecked(cause);
-      throw new IOException(cause);
     }
   }
 
@@ -156,14 +131,15 @@ final class WatermarkPoll {
             && watermark.compare(value, threshold) >= 0);
   }
 
-  private void load(Rows read) throws IOException {
+  /** Loads all rows from the floor up, or just the recent and the late ones among them. */
+  private void load(@Nullable Floor floor, boolean all) throws IOException {
     int[] key = table.key().stream().mapToInt(columns::indexOf).toArray();
     int field = columns.indexOf(watermark.column());
-    boolean all = table.settings().lookback() != null || lateKeys.size() == MAX_LATE_KEYS;
+
     Rows wanted =
         to ->
             Line.each(
-                read,
+                reading.select(table, columns, floor),
                 line -> {
                   String value = line.text(field);
                   if (all || reachesThreshold(value) || lateKeys.contains(texts(line, key))) {
@@ -173,7 +149,7 @@ final class WatermarkPoll {
                 });
     // A key that only seems to have gone must come back in the transaction that deletes it.
     if (table.keyIsSpelledAlike()) {
-      out.upsert(wanted, line -> watermark.changedAt(line.text(field)));
+      out.upsert(wanted, line -> watermark.changedAt(line.text(field), now));
     } else {
       out.upsert(wanted);
     }

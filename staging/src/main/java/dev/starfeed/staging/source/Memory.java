@@ -2,6 +2,7 @@ package dev.starfeed.staging.source;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.Remark;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * What the warehouse holds for one source, as last committed. Any thread may ask, one at a time.
@@ -32,6 +34,14 @@ public interface Memory {
    * and in no order. Instants are in UTC.
    */
   void held(TableName table, List<String> columns, OutputStream out) throws IOException;
+
+  /**
+   * The one value that a query gives over the rows that are held of a stored table, however long it
+   * takes.
+   *
+   * @param query makes it from the table's name in the warehouse
+   */
+  String ask(TableName table, UnaryOperator<Sql> query);
 
   /** Hands over what is listed as unreadable, oldest first. */
   void unreadable(Consumer<Remark.Unreadable> each);
