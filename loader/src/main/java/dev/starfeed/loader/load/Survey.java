@@ -54,7 +54,10 @@ public final class Survey {
     stale.addAll(bench.state().staleMirrors());
     damaged.addAll(Migration.damaged(bench.session(), plan.layout(), stored.targets()));
     for (Mirror mirror : stored.mirrors()) {
-      if (PlainCopy.of(stored, mirror).filter(damaged::contains).isPresent()) {
+      // A user may have written to a plain copy, so no other table is ever made from its rows.
+      if (PlainCopy.of(stored, mirror)
+          .filter(copy -> damaged.contains(copy) || !staysPlain(copy, mirror))
+          .isPresent()) {
         stale.add(mirror.name());
       }
     }
@@ -72,6 +75,14 @@ public final class Survey {
     }
     stale.removeIf(mirror -> plan.star().mirror(mirror).isEmpty());
     bridged = bridge.star(stale);
+  }
+
+  private boolean staysPlain(Target copy, Mirror mirror) {
+    return plan.star()
+        .mirror(mirror.name())
+        .flatMap(wanted -> PlainCopy.of(plan.star(), wanted))
+        .filter(wanted -> wanted.name().equals(copy.name()))
+        .isPresent();
   }
 
   private void checkSubscription(Checkpoint checkpoint) {
