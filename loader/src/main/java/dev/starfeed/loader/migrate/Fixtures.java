@@ -1,7 +1,5 @@
 package dev.starfeed.loader.migrate;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Sets;
 import dev.starfeed.ddl.plan.Index;
 import dev.starfeed.ddl.plan.KeyFunction;
@@ -33,20 +31,30 @@ final class Fixtures {
 
   /** Drops the indexes that the plan has no use for, but not those of targets that it has left. */
   void dropSpareIndexes() {
-    Set<String> wanted = plan.indexes().stream().map(Index::name).collect(toSet());
+    Map<String, String> wanted = new HashMap<>();
+    plan.indexes().forEach(index -> wanted.put(index.name(), index.table()));
     for (String schema : List.of(layout.schema(), layout.ownSchema())) {
-      catalog
-          .ownIndexes(schema)
-          .forEach(
-              (index, table) -> {
-                boolean kept =
-                    schema.equals(layout.schema())
-                        ? plan.star().target(table).isPresent()
-                        : plan.star().mirror(table).isPresent();
-                if (kept && !wanted.contains(index)) {
-                  session.run(Sql.of("DROP INDEX ${index}", Sql.name(schema, index)));
-                }
-              });
+      Map<String, String> present = catalog.ownIndexes(schema);
+      present.forEach(
+          (index, table) -> {
+            if (table.equals(wanted.get(index))) {
+              return;
+            }
+            boolean kept =
+                schema.equals(layout.schema())
+                    ? plan.star().target(table).isPresent()
+                    : plan.star().mirror(table).isPresent();
+            if (kept) {
+              session.run(Sql.of("DROP INDEX ${index}", Sql.name(schema, index)));
+            } else if (wanted.containsKey(index)) {
+              // A user has renamed the target, and its successor needs the index's name.
+              session.run(
+                  Sql.of(
+                      "ALTER INDEX ${index} RENAME TO ${spare}",
+                      Sql.name(schema, index),
+                      Sql.name(Sql.fitted(index + "_" + Sql.digest(present.toString())))));
+            }
+          });
     }
   }
 
