@@ -72,7 +72,9 @@ final class TableReading {
     List<SourceColumn> all = new ArrayList<>();
     columns.all().forEach(column -> add(all, column.name(), column.columnType().sql()));
     add(all, RowOrder.COLUMN, "bigint");
-    return new SourceTable(delivery.name, 0, all, table.key(), table.key(), false, Map.of());
+    Map<String, String> marks =
+        delivery instanceof ChangesDelivery ? SourceTable.FLEETING : Map.of();
+    return new SourceTable(delivery.name, 0, all, table.key(), table.key(), false, marks);
   }
 
   private static void add(List<SourceColumn> columns, String name, String type) {

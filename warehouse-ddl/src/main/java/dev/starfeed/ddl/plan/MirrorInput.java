@@ -6,7 +6,6 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Target;
-import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,9 +57,9 @@ public record MirrorInput(
     return copy == null ? layout.own(mirror.name()) : layout.target(copy.name());
   }
 
-  /** The plain copy that holds the rows in the mirror's place. It has no room for versions. */
+  /** The plain copy that holds the rows in the mirror's place. */
   public @Nullable Target copy() {
-    return Versions.in(mirror.capture()) ? null : fed;
+    return PlainCopy.keepsMirror(mirror.capture()) ? null : fed;
   }
 
   /** The same with its rows in a table of its own. */

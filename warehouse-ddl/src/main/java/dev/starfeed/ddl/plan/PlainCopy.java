@@ -22,10 +22,18 @@ public final class PlainCopy {
 
   /** The target that stands in for a mirror. What is stored depends on this rule. */
   public static Optional<Target> of(Star star, Mirror mirror) {
-    return fedBy(star, mirror).filter(target -> !Versions.in(mirror.capture()));
+    return fedBy(star, mirror).filter(target -> !keepsMirror(mirror.capture()));
   }
 
-  /** The same, or a copy whose mirror stays beside it to hold the rows' {@link Versions}. */
+  /**
+   * A copy has no room for {@link Versions}. And users can write to it or drop it, so it must not
+   * be the only record of a row.
+   */
+  static boolean keepsMirror(Capture capture) {
+    return Versions.in(capture) || capture.table().fleeting();
+  }
+
+  /** The same, or a copy whose mirror stays beside it. */
   static Optional<Target> fedBy(Star star, Mirror mirror) {
     Set<Column> columns = new HashSet<>(mirror.columns());
     columns.removeIf(column -> column.name().equals(Versions.COLUMN.name()));

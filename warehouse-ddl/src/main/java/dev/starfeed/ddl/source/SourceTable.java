@@ -14,7 +14,8 @@ import java.util.Optional;
  *     empty for a bag of rows, whose changes carry the whole old row
  * @param inParts whether the rows lie in partitions or child tables; each row then carries the id
  *     of its part, so that one part can be truncated alone
- * @param marks whatever else the source needs to remember of this moment; only it reads them
+ * @param marks whatever else the source needs to remember of this moment; only it reads them, apart
+ *     from {@link #FLEETING}
  */
 public record SourceTable(
     TableName name,
@@ -24,6 +25,14 @@ public record SourceTable(
     List<String> identity,
     boolean inParts,
     Map<String, String> marks) {
+
+  /** The marks of a table whose source may be unable to give its rows a second time. */
+  public static final Map<String, String> FLEETING = Map.of("rows", "fleeting");
+
+  /** Whether the warehouse may have the only record of some rows. */
+  public boolean fleeting() {
+    return marks.entrySet().containsAll(FLEETING.entrySet());
+  }
 
   public Optional<SourceColumn> column(int number) {
     return columns.stream().filter(column -> column.number() == number).findFirst();

@@ -156,7 +156,7 @@ public record Dedupe(MirrorInput input) {
     return straightInto(input.layout().target(copy.name()), Column.names(copy.columns()), frontier);
   }
 
-  /** The same for the mirror that holds a plain copy's versions. */
+  /** The same for a mirror that stays beside its plain copy. */
   public List<Sql> intoMirror(@Nullable Frontier frontier) {
     return straightInto(input.table(), columns(), frontier);
   }
