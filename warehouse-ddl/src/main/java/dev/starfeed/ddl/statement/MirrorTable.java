@@ -1,6 +1,5 @@
 package dev.starfeed.ddl.statement;
 
-
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
