@@ -120,13 +120,13 @@ final class ColumnReader {
     }
     Literal literal = Literal.of(text, kind);
     Sort sort = literal.sort();
+    Literal meant = literal.convention() == null ? literal : meaning(literal, line);
     if (counting) {
-      Sort counted = Tally.sortOf(literal, kind);
+      Sort counted = Tally.sortOf(meant != null ? meant : literal, kind);
       if (tally.add(counted)) {
         firstPlaces.put(counted, new Place(document, line));
       }
     }
-    Literal meant = literal.convention() == null ? literal : meaning(literal, line);
     if (type.takesVerbatim()) {
       return verbatim(text, kind);
     } else if (sort == Sort.MISSING) {

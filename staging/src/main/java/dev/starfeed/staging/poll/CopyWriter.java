@@ -28,6 +28,9 @@ public final class CopyWriter implements Flushable {
       escape('N');
       return;
     }
+    if (putIfPlain(text)) {
+      return;
+    }
     for (byte next : text.getBytes(UTF_8)) {
       switch (next) {
         case '\\' -> escape('\\');
@@ -41,6 +44,24 @@ public final class CopyWriter implements Flushable {
         default -> put(next);
       }
     }
+  }
+
+  /** Most values are short, and ASCII with nothing to escape. */
+  private boolean putIfPlain(String text) {
+    int length = text.length();
+    int start = size;
+    if (length > buffer.length - start) {
+      return false;
+    }
+    for (int at = 0; at < length; at++) {
+      char next = text.charAt(at);
+      if (next < ' ' || next > '~' || next == '\\') {
+        return false;
+      }
+      buffer[start + at] = (byte) next;
+    }
+    size = start + length;
+    return true;
   }
 
   public void endRow() throws IOException {

@@ -189,7 +189,8 @@ public record ColumnType(String sql, Family family, int size, int scale) {
 
   private @Nullable String number(Literal literal) {
     String text = literal.text();
-    if (size == 0 || (equals(BIGINT) && literal.sort() == Sort.WHOLE)) {
+    if (size == 0
+        || (family == Family.WHOLE && size == Long.SIZE && literal.sort() == Sort.WHOLE)) {
       return text;
     } else if (!Character.isDigit(text.charAt(text.length() - 1))) {
       return family == Family.FLOAT ? text : null;

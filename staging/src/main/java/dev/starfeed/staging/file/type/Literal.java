@@ -117,7 +117,11 @@ public record Literal(
 
   /** Its meaning under the rival convention. Null if it has none. */
   public @Nullable Literal rival() {
-    return rivalText == null ? null : new Literal(sort, rivalText);
+    if (rivalText == null) {
+      return null;
+    }
+    Literal number = sort == Sort.DECIMAL ? Numbers.plain(rivalText) : null;
+    return new Literal(number != null ? number.sort : sort, rivalText);
   }
 
   public boolean isNumber() {

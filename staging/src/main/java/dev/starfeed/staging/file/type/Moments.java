@@ -3,6 +3,7 @@ package dev.starfeed.staging.file.type;
 import static java.lang.Integer.parseInt;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.starfeed.staging.file.type.Literal.Sort;
 import java.time.DateTimeException;
@@ -24,6 +25,8 @@ final class Moments {
   private static final String UTC = "+00";
   private static final int DATE_LENGTH = "2000-01-01".length();
   private static final int TIMESTAMP_LENGTH = "2000-01-01 00:00:00".length();
+  private static final int MICROS_LENGTH = "2000-01-01 00:00:00.000000".length();
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final int FIRST_SHORT_YEAR = 69;
   private static final int LAST_YEAR = 9999;
 
@@ -51,28 +54,56 @@ final class Moments {
 
   private Moments() {}
 
-  /** The quick way for most: 2024-01-31, perhaps with a time to the second and a Z. */
+  /** The quick way for what programs write: 2024-01-31, perhaps with seconds and an offset. */
   static @Nullable Literal plain(String text) {
     int length = text.length();
-    boolean utc = length == TIMESTAMP_LENGTH + 1 && text.charAt(TIMESTAMP_LENGTH) == 'Z';
-    if ((length != DATE_LENGTH && length != TIMESTAMP_LENGTH && !utc) || !beginsWithDate(text)) {
+    if ((length != DATE_LENGTH && length < TIMESTAMP_LENGTH) || !beginsWithDate(text)) {
       return null;
     } else if (length == DATE_LENGTH) {
       return new Literal(Sort.DATE, text);
-    }
-    char between = text.charAt(DATE_LENGTH);
-    if ((between != ' ' && between != 'T')
-        || text.charAt(13) != ':'
-        || text.charAt(16) != ':'
-        || pair(text, 11) > 23
-        || pair(text, 14) > 59
-        || pair(text, 17) > 59) {
+    } else if (!goesOnWithTime(text)) {
       return null;
     }
-    String spaced = between == ' ' ? text : text.replace('T', ' ');
-    return utc
-        ? new Literal(Sort.INSTANT, spaced.substring(0, TIMESTAMP_LENGTH) + UTC)
-        : new Literal(Sort.TIMESTAMP, spaced);
+    int end = endOfFraction(text);
+    int significant = Math.min(end, MICROS_LENGTH);
+    while (significant > TIMESTAMP_LENGTH && ".0".indexOf(text.charAt(significant - 1)) >= 0) {
+      significant--;
+    }
+    String local = text.substring(0, significant).replace('T', ' ');
+    if (end == length) {
+      return new Literal(Sort.TIMESTAMP, local);
+    } else if (significant == end && text.startsWith(UTC, end) && length == end + UTC.length()) {
+      return new Literal(Sort.INSTANT, text.replace('T', ' '));
+    }
+    if ("Z+-".indexOf(text.charAt(end)) < 0) {
+      return null;
+    }
+    try {
+      ZoneOffset offset = ZoneOffset.of(text.substring(end));
+      return new Literal(
+          Sort.INSTANT,
+          offset.equals(ZoneOffset.UTC) ? local + UTC : instant(parse(local), offset));
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+
+  private static boolean goesOnWithTime(String text) {
+    char between = text.charAt(DATE_LENGTH);
+    return (between == ' ' || between == 'T')
+        && text.charAt(13) == ':'
+        && text.charAt(16) == ':'
+        && pair(text, 11) < 24
+        && pair(text, 14) < 60
+        && pair(text, 17) < 60;
+  }
+
+  private static int endOfFraction(String timestamp) {
+    if (!timestamp.startsWith(".", TIMESTAMP_LENGTH)) {
+      return TIMESTAMP_LENGTH;
+    }
+    int end = DIGIT.negate().indexIn(timestamp, TIMESTAMP_LENGTH + 1);
+    return end < 0 ? timestamp.length() : end;
   }
 
   private static boolean beginsWithDate(String text) {
@@ -153,7 +184,8 @@ final class Moments {
         return new Literal(Sort.TIMESTAMP, spell(local));
       }
       boolean named = Character.isLetter(zone.charAt(0));
-      return new Literal(Sort.INSTANT, instant(local, named ? ZoneOffset.UTC : ZoneOffset.of(zone)));
+      return new Literal(
+          Sort.INSTANT, instant(local, named ? ZoneOffset.UTC : ZoneOffset.of(zone)));
     } catch (DateTimeException e) {
       return null;
     }
@@ -209,8 +241,17 @@ final class Moments {
     return spell(LocalDateTime.ofInstant(local.atZone(zone).toInstant(), ZoneOffset.UTC)) + UTC;
   }
 
+  /** Of one that is known to be well spelled. A formatter takes several times as long. */
   private static LocalDateTime parse(String timestamp) {
-    return LocalDateTime.parse(timestamp.replace(' ', 'T'));
+    String fraction = timestamp.substring(Math.min(timestamp.length(), TIMESTAMP_LENGTH + 1));
+    return LocalDateTime.of(
+        100 * pair(timestamp, 0) + pair(timestamp, 2),
+        pair(timestamp, 5),
+        pair(timestamp, 8),
+        pair(timestamp, 11),
+        pair(timestamp, 14),
+        pair(timestamp, 17),
+        fraction.isEmpty() ? 0 : parseInt(Strings.padEnd(fraction, 9, '0')));
   }
 
   private static String spell(LocalDateTime moment) {
