@@ -1,11 +1,14 @@
 package dev.starfeed.loader.engine;
 
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.staging.change.Remark;
@@ -52,13 +55,15 @@ record WarehouseMemory(String source, SideSession side, LongSupplier writer) imp
   public void held(TableName table, List<String> columns, OutputStream out) throws IOException {
     try {
       side.run(
-          state ->
-              state
-                  .session()
-                  .copyOut(
-                      new MirrorTable(new Plan(state.star().orElseThrow()).mirror(table))
-                          .copyOut(columns),
-                      out));
+          state -> {
+            MirrorInput mirror = new Plan(state.star().orElseThrow()).mirror(table);
+            Target copy = mirror.copy();
+            // A plain copy that a user has dropped or altered holds nothing that can be relied on.
+            if (copy == null
+                || Migration.damaged(state.session(), state.layout(), List.of(copy)).isEmpty()) {
+              state.session().copyOut(new MirrorTable(mirror).copyOut(columns), out);
+            }
+          });
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }

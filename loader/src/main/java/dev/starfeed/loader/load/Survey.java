@@ -13,6 +13,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.migrate.Bridge;
 import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -164,6 +165,14 @@ public final class Survey {
 
   /** Whether changes can be loaded with no more ado. */
   public boolean upToDate() {
-    return plan.star().equals(stored) && stale.isEmpty() && damaged.isEmpty();
+    return plan.star().equals(stored) && stale.isEmpty() && damaged.isEmpty() && keysAreIndexed();
+  }
+
+  /** Doubled keys are found by the targets' unique indexes, so a dropped one must come back. */
+  private boolean keysAreIndexed() {
+    Map<String, String> present = new Catalog(bench.session()).ownIndexes(plan.layout().schema());
+    return plan.star().targets().stream()
+        .flatMap(target -> plan.keyIndex(target).stream())
+        .allMatch(index -> index.table().equals(present.get(index.name())));
   }
 }
