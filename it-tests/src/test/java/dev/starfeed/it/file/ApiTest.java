@@ -60,6 +60,8 @@ class ApiTest {
     api.on("/b/2", ok("{'data': [{'id': 2}], 'next': null}"));
     api.on("/c?n=1", ok("{'data': [{'id': 1}], 'meta': {'next': 'x+y='}}"));
     api.on("/c?n=1&cursor=x%2By%3D", ok("{'data': [{'id': 2}], 'meta': {'next': ''}}"));
+    api.on("/g?page=0", ok("[{'id': 1}, {'id': 2}]"));
+    api.on("/g?page=1", ok("[]"));
     api.on("/d?page=1", ok("[{'id': 1}]"));
     api.on("/d?page=2", ok("[{'id': 2}]"));
     api.on("/d?page=3", ok("[]"));
@@ -73,13 +75,14 @@ class ApiTest {
         "b: {url: '${API}/b', rows: /data, paging: {next: /next}}",
         "c: {url: '${API}/c?n=1', rows: /data, paging: {by: cursor, next: /meta/next}}",
         "d: {url: '${API}/d', paging: {by: number}}",
+        "g: {url: '${API}/g?page=0', paging: {by: number}}",
         "e: {url: '${API}/e', rows: /data, paging: {by: offset, total: /count}}",
         "f: {url: '${API}/f', rows: /data, paging: {by: cursor, next: /data/-/id, parameter: after,"
             + " more: /has_more}}");
 
     load().succeeds();
 
-    assertThat(List.of("a", "b", "c", "d", "e", "f")).map(this::ids).containsOnly("1 2");
+    assertThat(List.of("a", "b", "c", "d", "e", "f", "g")).map(this::ids).containsOnly("1 2");
     assertThat(api.calls()).map(Call::target).doesNotHaveDuplicates();
     assertThat(api.calls()).map(call -> call.headers().getFirst("X-Key")).containsOnly(SECRET);
   }

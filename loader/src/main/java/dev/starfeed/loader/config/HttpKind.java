@@ -1,5 +1,7 @@
 package dev.starfeed.loader.config;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import com.google.common.collect.ImmutableList;
 import dev.starfeed.staging.file.FilePoller;
 import dev.starfeed.staging.file.FileTable;
@@ -38,7 +40,7 @@ final class HttpKind implements SourceKind {
       Key.optional(
           "start",
           new Shape.Whole(0, Integer.MAX_VALUE),
-          "The first page's number, by default 1, or its offset, by default 0.");
+          "The first page's number or offset. By default the URL's, or else page 1 or offset 0.");
   private static final Key MORE =
       text("more", "A JSON Pointer to a boolean that says whether another page follows.");
   private static final Key TOTAL =
@@ -94,7 +96,7 @@ final class HttpKind implements SourceKind {
       Paging paging =
           table
               .section(PAGING)
-              .map(HttpKind::paging)
+              .map(section -> paging(section, table.text(URL).orElse("")))
               .orElse(new Paging(By.LINK, null, "", 0, null, null, DEFAULT_MAX_PAGES));
       EndpointKeys own = calls.with(table);
       table
@@ -107,7 +109,7 @@ final class HttpKind implements SourceKind {
             context, timetable.apply(context.timezone()), new FilePoller(context, tables));
   }
 
-  private static Paging paging(Block paging) {
+  private static Paging paging(Block paging, String url) {
     paging.checkKeys();
     By by = FileTableKeys.constant(paging, BY, By.class).orElse(By.LINK);
     if (by == By.CURSOR && paging.lacks(NEXT)) {
@@ -125,12 +127,15 @@ final class HttpKind implements SourceKind {
             key, "'" + key.name() + "' does nothing in this kind of paging", BY.description());
       }
     }
-    Optional<String> parameter = paging.text(PARAMETER);
+    String parameter =
+        paging.text(PARAMETER).orElse(by == By.NUMBER ? "page" : by == By.OFFSET ? "offset" : "cursor");
+    Matcher given = Pattern.compile("[?&]" + Pattern.quote(parameter) + "=(\\d{1,9})(&|$)").matcher(url);
+    long first = given.find() ? Long.parseLong(given.group(1)) : by == By.NUMBER ? 1 : 0;
     return new Paging(
         by,
         FileTableKeys.pointer(paging, NEXT).orElse(null),
-        parameter.orElse(by == By.NUMBER ? "page" : by == By.OFFSET ? "offset" : "cursor"),
-        paging.whole(START).orElse(by == By.NUMBER ? 1L : 0L),
+        parameter,
+        paging.whole(START).orElse(first),
         FileTableKeys.pointer(paging, MORE).orElse(null),
         FileTableKeys.pointer(paging, TOTAL).orElse(null),
         paging.whole(MAX_PAGES).orElse(DEFAULT_MAX_PAGES));

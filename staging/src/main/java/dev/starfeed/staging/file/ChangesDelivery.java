@@ -1,5 +1,6 @@
 package dev.starfeed.staging.file;
 
+import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -78,7 +79,7 @@ final class ChangesDelivery extends Delivery {
       Ledger.Entry before = ledger.entries().get(file.name());
       boolean sameVersion = before != null && before.version().equals(file.version());
       if (before == null || !(sameVersion || file.hash().equals(before.hash()))) {
-        pending.put(file, ++number);
+        pending.put(file, before != null && table.key().isEmpty() ? before.number() : ++number);
         if (before != null && before.rows() > 0) {
           replaced.add(file);
         }
@@ -95,7 +96,12 @@ final class ChangesDelivery extends Delivery {
   }
 
   private boolean overwritten() {
-    return ledger.summary().overwritten() || !replaced.isEmpty();
+    return ledger.summary().overwritten() || (!replaced.isEmpty() && !revised());
+  }
+
+  /** Without a key, a file may only grow or be mended, which {@link #check} sees to. */
+  private boolean revised() {
+    return table.key().isEmpty() && !replaced.isEmpty();
   }
 
   /** Whether the files that are there still give all that was ever loaded. */
@@ -108,7 +114,7 @@ final class ChangesDelivery extends Delivery {
 
   /** Under new settings, rows that were rejected may load. */
   private boolean rereads() {
-    return !sameSettings() && complete();
+    return (!sameSettings() || revised()) && complete();
   }
 
   @Override
@@ -156,7 +162,7 @@ final class ChangesDelivery extends Delivery {
 
   private void check(Scan read, Capture capture) {
     read.requireClear(capture);
-    if (table.key().isEmpty() && !replaced.isEmpty()) {
+    if (revised() && !(complete() && keepsHeldRows(read, capture))) {
       throw stop(
           subject(replaced.get(0))
               + " has changed since it was loaded, and without a key its rows may be added twice",
@@ -178,6 +184,16 @@ final class ChangesDelivery extends Delivery {
     }
   }
 
+  private boolean keepsHeldRows(Scan read, Capture capture) {
+    try {
+      return held(capture)
+          .orElseThrow()
+          .areAmong(out -> read.write(read.stretches(), capture, true, numbers(read), out));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private boolean isNew(Document file) {
     return !ledger.entries().containsKey(file.name()) || replaced.contains(file);
   }
@@ -194,6 +210,9 @@ final class ChangesDelivery extends Delivery {
     Scan all =
         scan != null && scan.files().size() == present.size() ? scan : scan(present, columns);
     all.requireClear(capture);
+    if (!afresh && revised()) {
+      check(all, capture);
+    }
     if (all.stretches().isEmpty() && ledger.hasRows() && !table.mayBeEmpty()) {
       throw empty(table.origin().shown());
     }

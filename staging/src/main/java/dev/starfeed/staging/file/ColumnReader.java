@@ -1,5 +1,6 @@
 package dev.starfeed.staging.file;
 
+import java.util.regex.Pattern;
 import static java.util.Comparator.comparingInt;
 
 import dev.starfeed.staging.file.Conventions.Doubt;
@@ -35,6 +36,8 @@ final class ColumnReader {
     STEADY,
     OPEN
   }
+
+  private static final Pattern DOTTED_DATE = Pattern.compile("^(\\d\\d?)\\.(\\d\\d?)\\.(?=\\d\\d)");
 
   private final String name;
   private final ColumnType type;
@@ -118,7 +121,8 @@ final class ColumnReader {
     if (type.takesVerbatim() && !counting) {
       return verbatim(text, kind);
     }
-    Literal literal = Literal.of(text, kind);
+    Literal literal =
+        Literal.of(decided.contains(Convention.MONTH_FIRST) ? withSlashes(text) : text, kind);
     Sort sort = literal.sort();
     Literal meant = literal.convention() == null ? literal : meaning(literal, line);
     if (counting) {
@@ -143,6 +147,11 @@ final class ColumnReader {
       return inItsType && text.contains("(BC)") ? text : refuse("is no " + type);
     }
     return value;
+  }
+
+  /** With points the day comes first, unless the user says otherwise. */
+  private static String withSlashes(String text) {
+    return DOTTED_DATE.matcher(text).replaceFirst("$1/$2/");
   }
 
   /** Whether there is no way, or no need, to check a string that a file gives in this type. */

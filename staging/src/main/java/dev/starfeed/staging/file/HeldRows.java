@@ -87,6 +87,17 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
     return copying.rows;
   }
 
+  /** Whether each held row is among some that were read, as many times. */
+  boolean areAmong(Rows read) throws IOException {
+    Copying all = new Copying(OutputStream.nullOutputStream());
+    try (Comparison comparison = new Comparison(new int[0])) {
+      Line.each(read, comparison::read);
+      Line.each(this::write, comparison::held);
+      comparison.report(all);
+    }
+    return !all.anyGone;
+  }
+
   /** With NULL in the wanted columns that are not held. */
   private void write(OutputStream out) throws IOException {
     List<String> held =
@@ -107,6 +118,7 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
   private static final class Copying implements Comparison.Outcome {
     private final OutputStream out;
     private long rows;
+    private boolean anyGone;
 
     Copying(OutputStream out) {
       this.out = out;
@@ -130,6 +142,7 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
 
     @Override
     public void gone(Line held) throws IOException {
+      anyGone = true;
       added(held);
     }
   }
