@@ -190,7 +190,9 @@ class DeliveryTest {
           "s3: " + store.settings().replace("test-access", "wrong") + tables,
           "tables: {a: {from: a}}");
       assertThat(load().exits(2).err()).contains("403").doesNotContain(S3Server.SECRET_KEY);
-      pipeline("s3: " + store.settings() + tables.replace("//", "//me:" + S3Server.SECRET_KEY + "@"), "tables: {a: {from: a}}");
+      pipeline(
+          "s3: " + store.settings() + tables.replace("//", "//me:" + S3Server.SECRET_KEY + "@"),
+          "tables: {a: {from: a}}");
       assertThat(load().exits(2).err()).contains("under s3").doesNotContain(S3Server.SECRET_KEY);
       assertThat(rows("a")).containsExactly("1|3", "2|4");
     }

@@ -147,7 +147,8 @@ final class FileKind implements SourceKind {
       } else if (!new Glob(path).valid()) {
         table.report(PATH, "The brackets in 'path' do not pair up", "Close each [ and {");
       } else if (path.matches("(?si)s3://[^/]*[:@].*")) {
-        table.report(PATH, "'path' has more than a bucket after s3://", "Put keys and host under s3");
+        table.report(
+            PATH, "'path' has more than a bucket after s3://", "Put keys and host under s3");
       } else if (S3.Address.matches(path)) {
         return Optional.of(
             folder -> new S3Files(store, S3.Address.parse(path), format, table.where()));

@@ -74,7 +74,8 @@ final class FileTableKeys {
 
   /** The tables of a source, of which there must be one. */
   static List<Block> tables(Block source, Key key) {
-    List<Block> tables = source.entries(key, name -> "table " + name + " of source " + source.name());
+    List<Block> tables =
+        source.entries(key, name -> "table " + name + " of source " + source.name());
     if (tables.isEmpty() && source.has(key)) {
       source.report(key, "The source has no table", "Add one. " + key.description());
     }

@@ -1,7 +1,5 @@
 package dev.starfeed.loader.config;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import com.google.common.collect.ImmutableList;
 import dev.starfeed.staging.file.FilePoller;
 import dev.starfeed.staging.file.FileTable;
@@ -15,8 +13,9 @@ import dev.starfeed.staging.poll.Timetable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** {@code type: http}. */
 final class HttpKind implements SourceKind {
@@ -128,8 +127,11 @@ final class HttpKind implements SourceKind {
       }
     }
     String parameter =
-        paging.text(PARAMETER).orElse(by == By.NUMBER ? "page" : by == By.OFFSET ? "offset" : "cursor");
-    Matcher given = Pattern.compile("[?&]" + Pattern.quote(parameter) + "=(\\d{1,9})(&|$)").matcher(url);
+        paging
+            .text(PARAMETER)
+            .orElse(by == By.NUMBER ? "page" : by == By.OFFSET ? "offset" : "cursor");
+    Matcher given =
+        Pattern.compile("[?&]" + Pattern.quote(parameter) + "=(\\d{1,9})(&|$)").matcher(url);
     long first = given.find() ? Long.parseLong(given.group(1)) : by == By.NUMBER ? 1 : 0;
     return new Paging(
         by,

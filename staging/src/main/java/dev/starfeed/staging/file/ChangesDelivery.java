@@ -1,6 +1,5 @@
 package dev.starfeed.staging.file;
 
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -15,6 +14,7 @@ import dev.starfeed.staging.poll.Rows;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.SourceContext;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

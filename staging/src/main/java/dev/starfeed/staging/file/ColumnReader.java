@@ -1,6 +1,5 @@
 package dev.starfeed.staging.file;
 
-import java.util.regex.Pattern;
 import static java.util.Comparator.comparingInt;
 
 import dev.starfeed.staging.file.Conventions.Doubt;
@@ -17,6 +16,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts one column's values to its supposed type, and notes what they say of that type. */

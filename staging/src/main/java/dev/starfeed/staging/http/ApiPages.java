@@ -52,7 +52,7 @@ public final class ApiPages implements Origin {
       try {
         url = walk.read(url.get());
       } catch (UnreadableFile e) {
-        throw walk.stop(e.getMessage(), e.remedy());
+        throw walk.stop(requireNonNull(e.getMessage()), e.remedy());
       }
     }
     return new Listing(walk.pages, null);

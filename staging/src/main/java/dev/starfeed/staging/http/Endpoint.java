@@ -67,7 +67,8 @@ public record Endpoint(
                 Splitter.on('&')
                     .omitEmptyStrings()
                     .splitToStream(Strings.nullToEmpty(url.getRawQuery()))
-                    .filter(pair -> !pair.startsWith(name + "=") && !pair.startsWith(parameter + "=")),
+                    .filter(
+                        pair -> !pair.startsWith(name + "=") && !pair.startsWith(parameter + "=")),
                 Stream.of(name + "=" + URLEncoder.encode(value, UTF_8).replace("+", "%20")))
             .collect(joining("&"));
     return URI.create(

@@ -98,7 +98,8 @@ final class Fetcher {
     try {
       return Failsafe.with(retries).get(() -> follow(url, headers, what, body, visit));
     } catch (Passing e) {
-      throw outage(what, e.getMessage() + ", at the last of " + (endpoint.retries() + 1) + " tries");
+      throw outage(
+          what, e.getMessage() + ", at the last of " + (endpoint.retries() + 1) + " tries");
     } catch (FailsafeException e) {
       if (e.getCause() instanceof IOException cause) {
         throw cause;
@@ -218,7 +219,8 @@ final class Fetcher {
   private static Optional<Instant> retryAfter(HttpHeaders headers) {
     Optional<Long> seconds = headers.firstValue("Retry-After").map(Longs::tryParse);
     if (seconds.isPresent()) {
-      return seconds.map(wait -> Instant.now().plusSeconds(Longs.constrainToRange(wait, 0, 86_400)));
+      return seconds.map(
+          wait -> Instant.now().plusSeconds(Longs.constrainToRange(wait, 0, 86_400)));
     }
     // A date is by the server's clock.
     Instant now = Instant.now();

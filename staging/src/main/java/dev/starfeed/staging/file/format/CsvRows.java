@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** CSV and its kin. An empty field is NULL unless it is quoted, and bare fields are trimmed. */
 record CsvRows(ReadOptions options, RowSink sink) {
   /** Commas come last, since a file with other separators may well hold them too. */
-  private static final String SEPARATORS = "\t;|,";
+  private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',');
 
   private static final char NO_QUOTE = '\uffff';
   private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
@@ -89,7 +89,7 @@ record CsvRows(ReadOptions options, RowSink sink) {
   private char separatorOf(String head) {
     char best = ',';
     Width bestWidth = Width.NONE;
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       List<Integer> widths =
           parser(separator).allowExtraCharsAfterClosingQuote(true).ofCsvRecord(head).stream()
               .filter(record -> record.getFieldCount() > 1 || !record.getField(0).isBlank())

@@ -142,7 +142,8 @@ final class SheetRows {
       Cell cell = row.getCell(index);
       if (cell == null) {
         continue;
-      } else if (cell.getValue() instanceof BigDecimal number) {
+      }
+      if (cell.getValue() instanceof BigDecimal number) {
         Style style = styleOf(cell);
         String special = style.date() || style.time() ? moment(cell, style) : code(number, style);
         texts[index] = special != null ? special : plain(number);
@@ -200,6 +201,7 @@ final class SheetRows {
     return ESCAPE
         .matcher(text)
         .replaceAll(
-            code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+            code ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
   }
 }

@@ -1,5 +1,7 @@
 package dev.starfeed.staging.file.type;
 
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
 import dev.starfeed.staging.file.format.Kind;
 import dev.starfeed.staging.file.type.Literal.Sort;
 import java.util.Comparator;
@@ -29,13 +31,13 @@ public final class Tally {
   /** A type that most values of a text column have, and where the first that lacks it lies. */
   public record NearMiss<P>(ColumnType type, P place) {}
 
-  private final long[] counts = new long[Sort.values().length];
+  private final Multiset<Sort> counts = EnumMultiset.create(Sort.class);
   private long values;
 
   /** Returns whether it is the first value of its sort. */
   public boolean add(Sort sort) {
     values += sort == Sort.MISSING || sort == Sort.ERROR ? 0 : 1;
-    return counts[sort.ordinal()]++ == 0;
+    return counts.add(sort, 1) == 0;
   }
 
   /** The sort that a value counts as. What a format calls a string is no number. */
@@ -81,7 +83,7 @@ public final class Tally {
   }
 
   private long count(Sort sort) {
-    return counts[sort.ordinal()];
+    return counts.count(sort);
   }
 
   private long count(Set<Sort> sorts) {
