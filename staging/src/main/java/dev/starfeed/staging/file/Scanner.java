@@ -190,7 +190,13 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
   }
 
   private void check(Pass pass, Columns columns) {
-    if (columns.all().isEmpty()) {
+    if (columns.all().isEmpty()
+        && pass.findings.stream().anyMatch(file -> !file.rejects.isEmpty())) {
+      throw stop(
+          "No row of table %s can be read. The first is %s"
+              .formatted(table.name(), Scan.firstReject(pass.findings, table.origin())),
+          "Mend the input or the table's settings");
+    } else if (columns.all().isEmpty()) {
       throw stop(
           table.origin().shown() + " is empty, so the columns of " + table.name() + " are unknown",
           "Have it delivered with its rows, or list the columns under 'columns'");

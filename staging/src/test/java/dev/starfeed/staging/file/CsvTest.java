@@ -36,6 +36,9 @@ class CsvTest {
   @ValueSource(
       strings = {
         CLEAN,
+        "# made by hand, today, v1\n" + CLEAN,
+        "# " + CLEAN,
+        "day,unit_price,name\n2024-01-31,1234.5,Åse\nday,unit_price,name\n2024-02-01,-2.25,Bo\n",
         "\ufeffday,unit_price,name\r\n2024-01-31,1234.5,Åse\r\n2024-02-01,-2.25,Bo",
         "day,unit_price,name\r2024-01-31,1234.5,Åse\r2024-02-01,-2.25,Bo\r",
         "Day;Unit Price;NAME\n31.01.2024;1.234,5;Åse\n01.02.2024;-2,25;Bo\n",

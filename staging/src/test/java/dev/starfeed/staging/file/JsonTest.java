@@ -65,6 +65,11 @@ class JsonTest {
   }
 
   @Test
+  void saysSoIfRowsAreNoObjects() {
+    assertThatThrownBy(() -> json("[[1, 2], [3, 4]]")).hasMessageContaining("not a JSON object");
+  }
+
+  @Test
   void refusesWhatIsPastItsLimits() {
     assertThatThrownBy(() -> json("{\"a\":".repeat(2000) + 1 + "}".repeat(2000)))
         .hasMessageContaining("1,000 deep");

@@ -79,6 +79,7 @@ final class Grid {
   private int[] slots = {};
   private int fewest;
   private int most;
+  private @Nullable Row heading;
   private @Nullable Row perhapsTotal;
 
   Grid(RowSink.Form form, ReadOptions options, RowSink sink) {
@@ -170,7 +171,8 @@ final class Grid {
           "has a value in " + form.unit() + " " + header.line() + ", where a header should begin",
           "Say where the column names are, as in header: "
               + header.line()
-              + ", or write header: 0 if there are none");
+              + ", or write header: 0 if there are none. For one column with decimal commas, add"
+              + " separator: \";\"");
     } else if (index > 0) {
       sink.remark("has its header in " + form.unit() + " " + header.line() + ", below a title");
     }
@@ -186,6 +188,8 @@ final class Grid {
             .toList();
     if (below.isEmpty()) {
       return false;
+    } else if (row.cell(0).startsWith("#") && isAboveFigures(below)) {
+      return true;
     }
     int median = below.stream().mapToInt(Row::filled).sorted().toArray()[below.size() / 2];
     // Data frames and pivot tables leave the first column unnamed.
@@ -198,7 +202,17 @@ final class Grid {
             .isPresent();
   }
 
+  /** Whether the first row has only words, and the others all begin with a figure. */
+  private static boolean isAboveFigures(List<Row> rows) {
+    Row first = rows.get(0);
+    return rows.size() > 1
+        && first.filledCells().noneMatch(first::isFigure)
+        && first.has(0)
+        && rows.stream().skip(1).allMatch(row -> row.isFigure(0));
+  }
+
   private void name(Row header) {
+    heading = header.filled() > 1 ? header : null;
     fewest = header.extent();
     most = header.cells().length;
     slots = new int[most];
@@ -225,6 +239,10 @@ final class Grid {
   }
 
   private void body(Row row) throws IOException {
+    // Files that were joined end to end, and printed reports, have their header again and again.
+    if (heading != null && Arrays.equals(heading.cells(), row.cells())) {
+      return;
+    }
     if (perhapsTotal != null) {
       Row notLast = perhapsTotal;
       perhapsTotal = null;
