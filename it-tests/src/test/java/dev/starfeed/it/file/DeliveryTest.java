@@ -77,6 +77,32 @@ class DeliveryTest {
   }
 
   @Test
+  void tablesMayLeaveThePipelineWithTheirFiles() throws IOException {
+    for (String name : List.of("a", "b", "c")) {
+      deliver(name + ".csv", "id,v\n1,x\n");
+    }
+    pipeline(
+        "tables: {a: {path: a.csv}, b: {path: b.csv}, c: {path: c.csv}}",
+        "tables: {a: {from: a}, b: {from: b}, c: {from: c}}");
+    load().succeeds();
+
+    remove("a.csv");
+    remove("b.csv");
+    deliver("c.csv", "id,v\n2,y\n");
+    pipeline("tables: {b: {path: b.csv}, c: {path: c.csv}}", "tables: {c: {from: c}}");
+    load().succeeds();
+    assertThat(rows("a")).containsExactly("1|x");
+    assertThat(rows("c")).containsExactly("2|y");
+
+    pipeline("tables: {c: {path: c.csv, key: [id]}}", "tables: {c: {from: c, key: [id]}}");
+    load().succeeds();
+    pipeline(
+        "tables: {c: {path: c.csv, key: [id]}}", "tables: {c: {from: c, key: [v], keep: last}}");
+    load().succeeds();
+    assertThat(rows("c")).containsExactly("2|y");
+  }
+
+  @Test
   void aFileIsLeftUntilItHasSettled() throws IOException {
     pipeline("settle: 1h, tables: {a: {path: 'a*.csv'}}", "tables: {a: {from: a}}");
     project.write("a1.csv", "id,v\n1,");

@@ -1,7 +1,9 @@
 package dev.starfeed.loader.batch;
 
+import com.google.common.collect.ListMultimap;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
@@ -49,7 +51,7 @@ public final class Feed implements AutoCloseable {
   }
 
   /** As {@link ChangeStream#setbacks}. */
-  public List<Problem> setbacks() {
+  public ListMultimap<TableName, Problem> setbacks() {
     return stream.setbacks();
   }
 

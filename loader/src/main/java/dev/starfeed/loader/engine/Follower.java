@@ -86,7 +86,10 @@ final class Follower {
   }
 
   private List<Problem> setbacks() {
-    return lanes.stream().flatMap(lane -> lane.feed.setbacks().stream()).toList();
+    return lanes.stream()
+        .flatMap(lane -> lane.feed.setbacks().values().stream())
+        .distinct()
+        .toList();
   }
 
   private boolean follow(Function<String, @Nullable Position> end, BooleanSupplier done) {

@@ -222,7 +222,12 @@ public final class Cut {
             while (!feed.ended()) {
               batches.next(feed, PATIENCE, () -> {}).ifPresent(bench.observer()::committed);
             }
-            ProblemException.throwIfAny(feed.setbacks());
+            // A table that is leaving the star need not be there any more.
+            ProblemException.throwIfAny(
+                star.capturesOf(name).stream()
+                    .flatMap(capture -> feed.setbacks().get(capture.name()).stream())
+                    .distinct()
+                    .toList());
             Checkpoint reached = feed.checkpoint();
             note(reached.sourceTime());
             checkpoints.put(

@@ -58,6 +58,7 @@ public final class FilePoller implements Poller {
     return reading == null
         ? List.of()
         : captures.stream()
+            .filter(capture -> tables.containsKey(capture.name()))
             .flatMap(capture -> reading.of(capture.name()).problems(capture).stream())
             .toList();
   }

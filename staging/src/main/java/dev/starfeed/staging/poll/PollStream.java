@@ -160,8 +160,8 @@ final class PollStream implements ChangeStream {
   }
 
   @Override
-  public List<Problem> setbacks() {
-    return failed.values().stream().distinct().toList();
+  public ListMultimap<TableName, Problem> setbacks() {
+    return failed;
   }
 
   private void start(Work work) {

@@ -1,10 +1,12 @@
 package dev.starfeed.staging.source;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Position;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Changes on their way to staging. It holds a bounded amount, and then slows its source down. */
@@ -13,8 +15,8 @@ public interface ChangeStream extends AutoCloseable {
   @Nullable Chunk poll(Duration patience) throws InterruptedException;
 
   /** Why some tables were left as they are at the last try. The others' changes still come. */
-  default List<Problem> setbacks() {
-    return List.of();
+  default ListMultimap<TableName, Problem> setbacks() {
+    return ImmutableListMultimap.of();
   }
 
   /** Lets the source discard its log up to a position. Call it only once the warehouse holds it. */
