@@ -9,6 +9,8 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Events that come twice, late, or on another partition than their row's. */
 class OrderTest extends Loading {
@@ -248,5 +250,75 @@ class OrderTest extends Loading {
     topic.change("u", 1700, 2, "last");
     project.run("run", "--once").succeeds();
     assertThat(history()).startsWith("2|changed|f|0", "2|last|f|1700", "3|new|f|0");
+  }
+
+  @Test
+  void theNewestEventDoesNotReviveWhatATombstoneHasDeleted() {
+    Topic topic = new Topic(1).change("c", 10, 1, "a").change("c", 11, 2, "b");
+    topic.send(0, "{'id':2}", null).change("c", 11, 2, "b").send(0, "{'id':3}", null);
+    project.pipeline(topic.source() + COPY);
+    assertThat(load()).containsExactly("1|a");
+    topic.change("c", 12, 3, "c");
+    assertThat(load()).containsExactly("1|a", "3|c");
+    project.run("verify").succeeds();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'file':'binlog.000003','pos':%d",
+        "'commit_lsn':'00000027:%08x:0005'",
+        "'scn':'%d'",
+        "'sequence':'[null,\\'%d\\']'"
+      })
+  void eachConnectorsPositionTellsAnOldEvent(String place) {
+    Topic topic = new Topic(1);
+    for (int position : List.of(9, 10, 9)) {
+      topic.send(0, "{'id':1}", placed("u", position, place.formatted(position)));
+    }
+    project.pipeline(topic.source() + WITH_HISTORY);
+    assertThat(load()).containsExactly("1|v10");
+    assertThat(history()).containsExactly("1|v9|f|0", "1|v10|f|10");
+  }
+
+  @Test
+  void aBinlogEventWithoutItsPositionIsNotTakenForOld() {
+    Topic topic =
+        new Topic(1)
+            .send(0, "{'id':1}", placed("r", 10, "'file':'binlog.000003','pos':500"))
+            .send(0, "{'id':1}", placed("u", 11, "'file':'binlog.000003','pos':0"));
+    project.pipeline(topic.source() + COPY);
+    assertThat(load()).containsExactly("1|v11");
+  }
+
+  @Test
+  void anIncrementalSnapshotsReadYieldsToLaterChangesOnAPartitionThatLags() {
+    Topic topic = new Topic(2).change(0, "c", 30, 2, "ahead");
+    project.pipeline(topic.source() + COPY);
+    load();
+    topic
+        .send(
+            1,
+            "{'id':1}",
+            placed("r", 10, "'snapshot':'incremental','sequence':'[\\'9\\',\\'10\\']'"))
+        .change(1, "u", 20, 1, "changed");
+    assertThat(load()).containsExactly("1|changed", "2|ahead");
+  }
+
+  private static String placed(String operation, int position, String place) {
+    return Topic.event(operation, position, "{'id':1,'name':'v" + position + "'}")
+        .replace("'lsn':" + position, place);
+  }
+
+  @Test
+  void flattenedRecordsMustTellTheirTransactionsIfThoseAreAwaited() {
+    Topic topic = new Topic(1).send(0, "{'id':1}", "{'id':1,'name':'a'}");
+    Topic ends = new Topic(Broker.newPrefix() + ".transaction", 1);
+    project.pipeline(topic.source(", transactions: " + ends.name, "") + COPY);
+    assertThat(project.run("run", "--once").exits(2).err()).contains(topic.name, "transaction.id");
+    topic.send(0, "{'id':1}", "{'id':1,'name':'b','__deleted':'false','__transaction_id':'20:20'}");
+    assertThat(load()).containsExactly("1|a");
+    end(ends, 20, 1);
+    assertThat(load()).containsExactly("1|b");
   }
 }

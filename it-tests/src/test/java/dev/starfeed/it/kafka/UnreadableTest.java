@@ -152,4 +152,27 @@ class UnreadableTest extends Loading {
     assertThat(project.run("run", "--once").exits(1).err())
         .contains("Cannot reach Kafka at 127.0.0.1");
   }
+
+  @Test
+  void integersThatMayBeDatesAreAskedForAndAMisspeltDeclarationIsNamed() {
+    String row = "{'id':19800,'born':3210,'delivery':19800,'deleted':1,'cents':4999}";
+    Topic topic = new Topic(1).send(0, "{'id':19800}", Topic.event("c", 1, row));
+    project.pipeline(topic.source("", ", columns: {delivry: date}") + COPY);
+    assertThat(project.run("run", "--once").exits(2).err())
+        .contains("born may be a date", "delivery may be a date", "Did you mean delivery?")
+        .doesNotContain("id may", "deleted may", "cents may");
+  }
+
+  @Test
+  void aMessageWithASchemaIsListedWithoutItsNeighbours() {
+    String form =
+        "{'schema':{'type':'struct','fields':[{'field':'id','type':'int32'}]},'payload':{'id':%s}}";
+    Topic topic = new Topic(1);
+    Stream.of("1", "2", "'three'", "4").forEach(id -> topic.send(0, null, form.formatted(id)));
+    project.pipeline(topic.source("", ", key: id") + COPY);
+    project.run("run", "--once").exits(3);
+    assertThat(rows()).containsExactly("1", "2", "4");
+    assertThat(warehouse.value("SELECT convert_from(content, 'UTF8') FROM dw_starfeed.rejects"))
+        .isEqualTo(form.formatted("'three'").replace('\'', '"'));
+  }
 }

@@ -1,7 +1,7 @@
 package dev.starfeed.staging.kafka;
 
 import dev.starfeed.staging.kafka.event.Event;
-import dev.starfeed.staging.kafka.event.Provenance;
+import dev.starfeed.staging.kafka.event.Place;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -73,8 +73,8 @@ final class ArrivalOrder implements Order {
     } else if (one.event.copied() != other.event.copied()) {
       return one.event.copied();
     }
-    Provenance own = one.event.provenance();
-    Provenance its = other.event.provenance();
+    Place own = one.event.provenance().place();
+    Place its = other.event.provenance().place();
     return own.major() != its.major() ? own.major() < its.major() : own.minor() < its.minor();
   }
 
@@ -84,7 +84,7 @@ final class ArrivalOrder implements Order {
       return;
     }
     boolean copied = event != null && event.copied();
-    Object its = event == null ? null : copied ? COPY : event.provenance().group();
+    Object its = event == null ? null : copied ? COPY : event.provenance().place().group();
     boolean together =
         its != null
             && its.equals(group)

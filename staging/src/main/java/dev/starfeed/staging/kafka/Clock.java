@@ -60,16 +60,27 @@ final class Clock {
 
   /** The version of a message that comes now and tells no place. */
   String byArrival(long count) {
-    return digits(new StringBuilder(now.newest()).append('.'), count).toString();
+    int end = now.newest().indexOf('.');
+    String place = end < 0 ? now.newest() : now.newest().substring(0, end);
+    return digits(new StringBuilder(place).append('.'), count).toString();
+  }
+
+  /** For a tombstone that stands alone. Even the newest event is old when it comes again. */
+  String stampTombstone(long count) {
+    String version = byArrival(count);
+    if (!now.newest().isEmpty()) {
+      now = new Reading(version, now.time(), now.server(), now.truncated());
+    }
+    return version;
   }
 
   /** Null if a truncate has made it void. */
   @Nullable String stamp(Event event, long count) {
     Provenance from = event.provenance();
-    String version = from.placed() ? placed(from) : "";
+    String version = from.place().known() ? placed(from) : "";
     boolean doubted = !version.isEmpty() && version.compareTo(now.newest()) < 0;
     // PostgreSQL's snapshot lies beyond changes that were yet to commit, so its place bars nothing.
-    boolean unplaced = version.isEmpty() || (event.copied() && !from.binlog() && !doubted);
+    boolean unplaced = version.isEmpty() || (event.copied() && !from.place().binlog() && !doubted);
     now =
         new Reading(
             doubted || unplaced ? now.newest() : version,
@@ -83,7 +94,7 @@ final class Clock {
   /** For an event that was unreadable when it came, and then would have had the given version. */
   @Nullable String stampLate(Event event, String arrival) {
     Provenance from = event.provenance();
-    if (!from.placed() || event.copied()) {
+    if (!from.place().known() || event.copied()) {
       return unlessVoid(event, arrival, true);
     }
     String version = version(from);
@@ -124,7 +135,8 @@ final class Clock {
     while (log > 0 && from.committed() > 0 && from.committed() < logs.get(log - 1)) {
       log--;
     }
-    return digits(digits(digits(new StringBuilder(32), log), from.major()), from.minor())
+    return digits(
+            digits(digits(new StringBuilder(32), log), from.place().major()), from.place().minor())
         .toString();
   }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,6 +40,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** The brokers: what their topics hold, clients for them, and their failures as problems. */
@@ -134,8 +136,11 @@ final class Cluster implements AutoCloseable {
     await(admin().deleteConsumerGroups(List.of(group)).all());
   }
 
-  /** It belongs to no group. The more partitions it reads, the less it holds of each. */
-  KafkaConsumer<byte[], byte[]> consumer(int partitions) {
+  /**
+   * It belongs to no group. The more partitions it reads, the less it holds of each. Values stay
+   * where they were received, as a schema makes them long.
+   */
+  KafkaConsumer<byte[], ByteBuffer> consumer(int partitions) {
     Map<String, Object> all = new HashMap<>();
     int each = Math.max(1, partitions);
     all.put("fetch.max.bytes", FETCHED_BYTES / 2);
@@ -149,7 +154,7 @@ final class Cluster implements AutoCloseable {
     all.putAll(KafkaSettings.FIXED);
     all.remove("group.id");
     return create(
-        () -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        () -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteBufferDeserializer()));
   }
 
   private synchronized Admin admin() {
@@ -201,7 +206,8 @@ final class Cluster implements AutoCloseable {
   private String withoutSecrets(String said) {
     String text = said;
     for (Map.Entry<String, String> property : settings.properties().entrySet()) {
-      if (property.getKey().matches(".*(password|secret|jaas|\\.key$).*")) {
+      if (!property.getValue().isEmpty()
+          && property.getKey().matches(".*(password|secret|jaas|\\.key$).*")) {
         text = text.replace(property.getValue(), "***");
       }
     }

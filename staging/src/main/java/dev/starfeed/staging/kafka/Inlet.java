@@ -1,6 +1,7 @@
 package dev.starfeed.staging.kafka;
 
 import dev.starfeed.staging.kafka.wire.Decoder;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,7 +16,7 @@ final class Inlet {
   record Mark(long next, int deleted) {}
 
   final TopicPartition partition;
-  final Deque<ConsumerRecord<byte[], byte[]>> queue = new ArrayDeque<>();
+  final Deque<ConsumerRecord<byte[], ByteBuffer>> queue = new ArrayDeque<>();
 
   /** Where it ended when the brokers were last asked. */
   long end;

@@ -1,7 +1,8 @@
 package dev.starfeed.staging.kafka;
 
 import com.google.common.collect.Lists;
-import dev.starfeed.staging.kafka.wire.Decoder;
+import dev.starfeed.staging.kafka.wire.Registry;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,12 +27,12 @@ final class Intake implements AutoCloseable {
   private static final Duration LOOK_AROUND = Duration.ofSeconds(5);
 
   private final Cluster cluster;
-  private final Decoder decoder;
+  private final Registry registry;
   private final String where;
   private final List<Track> tracks;
   private final boolean finite;
   private final List<Inlet> inlets = new ArrayList<>();
-  private @Nullable KafkaConsumer<byte[], byte[]> consumer;
+  private @Nullable KafkaConsumer<byte[], ByteBuffer> consumer;
   private int assigned;
   private Extents extents;
   private Instant lookedAt = Instant.now();
@@ -39,13 +40,13 @@ final class Intake implements AutoCloseable {
   /** A finite one ends where the extents do. */
   Intake(
       Cluster cluster,
-      Decoder decoder,
+      Registry registry,
       String where,
       List<Track> tracks,
       Extents extents,
       boolean finite) {
     this.cluster = cluster;
-    this.decoder = decoder;
+    this.registry = registry;
     this.where = where;
     this.tracks = tracks;
     this.extents = extents;
@@ -55,7 +56,7 @@ final class Intake implements AutoCloseable {
 
   private void extend(boolean first) {
     for (Track track : tracks) {
-      for (Inlet added : track.extend(extents, decoder, where, first)) {
+      for (Inlet added : track.extend(extents, registry, where, first)) {
         added.level = finite && added.fetched >= added.end;
         inlets.add(added);
       }
@@ -115,13 +116,13 @@ final class Intake implements AutoCloseable {
     }
     for (Track track : tracks) {
       if (!track.inlets.isEmpty() && !now.of(track.topic).id().equals(track.topicId())) {
-        track.extend(now, decoder, where, false);
+        track.extend(now, registry, where, false);
       }
     }
   }
 
-  private KafkaConsumer<byte[], byte[]> assigned() {
-    KafkaConsumer<byte[], byte[]> open =
+  private KafkaConsumer<byte[], ByteBuffer> assigned() {
+    KafkaConsumer<byte[], ByteBuffer> open =
         consumer != null ? consumer : cluster.consumer(inlets.size());
     consumer = open;
     if (assigned < inlets.size()) {
@@ -134,15 +135,15 @@ final class Intake implements AutoCloseable {
     return open;
   }
 
-  private void fetch(KafkaConsumer<byte[], byte[]> from) {
+  private void fetch(KafkaConsumer<byte[], ByteBuffer> from) {
     List<Inlet> hungry =
         inlets.stream().filter(inlet -> inlet.queue.isEmpty() && !(finite && inlet.level)).toList();
     from.pause(from.assignment());
     from.resume(Lists.transform(hungry, inlet -> inlet.partition));
-    ConsumerRecords<byte[], byte[]> records = from.poll(PATIENCE);
+    ConsumerRecords<byte[], ByteBuffer> records = from.poll(PATIENCE);
     for (Inlet inlet : hungry) {
       long limit = finite ? inlet.end : Long.MAX_VALUE;
-      for (ConsumerRecord<byte[], byte[]> record : records.records(inlet.partition)) {
+      for (ConsumerRecord<byte[], ByteBuffer> record : records.records(inlet.partition)) {
         if (record.offset() < limit) {
           inlet.queue.add(record);
         }

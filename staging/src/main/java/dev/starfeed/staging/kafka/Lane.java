@@ -16,6 +16,7 @@ import dev.starfeed.staging.kafka.event.TextRow;
 import dev.starfeed.staging.kafka.wire.Decoded;
 import dev.starfeed.staging.kafka.wire.Decoder;
 import dev.starfeed.staging.source.Memory;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -127,13 +128,13 @@ final class Lane {
    */
   private String tombstoneVersion(long count) {
     return shape.enveloped() || clock.reading().newest().isEmpty()
-        ? clock.byArrival(count)
+        ? clock.stampTombstone(count)
         : Versions.DOUBTED;
   }
 
   /** Applies a message from the rejects if it can now be read, and takes it off the list. */
   void retry(Remark.Unreadable reject) {
-    ConsumerRecord<byte[], byte[]> record = Message.recordOf(reject);
+    ConsumerRecord<byte[], ByteBuffer> record = Message.recordOf(reject);
     if (rows == null || !record.topic().equals(track.topic)) {
       return;
     }
@@ -212,7 +213,7 @@ final class Lane {
   }
 
   /** A key that is not JSON may be a plain string. */
-  static @Nullable Decoded key(ConsumerRecord<byte[], byte[]> record, Decoder decoder) {
+  static @Nullable Decoded key(ConsumerRecord<byte[], ByteBuffer> record, Decoder decoder) {
     if (record.key() == null) {
       return null;
     }

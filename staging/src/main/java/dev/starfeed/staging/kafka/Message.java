@@ -2,7 +2,6 @@ package dev.starfeed.staging.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Utf8;
 import com.google.common.collect.Lists;
@@ -13,6 +12,7 @@ import dev.starfeed.staging.kafka.event.Provenance;
 import dev.starfeed.staging.kafka.event.TransactionId;
 import dev.starfeed.staging.kafka.wire.Decoded;
 import dev.starfeed.staging.kafka.wire.Decoder;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** One record of a table's topic, decoded as far as it can be without knowing the table. */
@@ -32,7 +33,7 @@ final class Message {
   private static final String TOMBSTONE = "tombstone";
   private static final String ARRIVAL = "arrival";
 
-  final ConsumerRecord<byte[], byte[]> record;
+  final ConsumerRecord<byte[], ByteBuffer> record;
 
   /** Null for a tombstone, and if it is unreadable. */
   final @Nullable Event event;
@@ -40,7 +41,7 @@ final class Message {
   final @Nullable String unreadable;
   final @Nullable TransactionId transaction;
 
-  Message(ConsumerRecord<byte[], byte[]> record, Decoder decoder) {
+  Message(ConsumerRecord<byte[], ByteBuffer> record, Decoder decoder) {
     this.record = record;
     Event read = null;
     String failure = null;
@@ -59,6 +60,12 @@ final class Message {
   byte @Nullable [] header(String name) {
     Header header = record.headers().lastHeader(name);
     return header == null ? null : header.value();
+  }
+
+  /** Of a flattened record, be it NULL or among the headers. */
+  boolean hasField(String name) {
+    return (event != null && event.row().containsKey(name))
+        || record.headers().lastHeader(name) != null;
   }
 
   private @Nullable String headerText(String name) {
@@ -86,7 +93,7 @@ final class Message {
 
   /** All of it, so that it can be tried again when the topic has long forgotten it. */
   static Remark.Unreadable reject(
-      ConsumerRecord<byte[], byte[]> record,
+      ConsumerRecord<byte[], ByteBuffer> record,
       TableName table,
       String topicId,
       String arrival,
@@ -118,16 +125,16 @@ final class Message {
         table,
         topicId + parts,
         place,
-        requireNonNullElse(record.value(), new byte[0]),
+        record.value() == null ? new byte[0] : Utils.toArray(record.value()),
         "The message has " + reason);
   }
 
-  static ConsumerRecord<byte[], byte[]> recordOf(Remark.Unreadable reject) {
+  static ConsumerRecord<byte[], ByteBuffer> recordOf(Remark.Unreadable reject) {
     Map<String, String> place = reject.place();
     List<String> parts = Lists.transform(PLACE, place::get);
     String key = place.get(KEY);
     String encoded = place.get(KEY_IN_BASE64);
-    ConsumerRecord<byte[], byte[]> record =
+    ConsumerRecord<byte[], ByteBuffer> record =
         new ConsumerRecord<>(
             parts.get(0),
             Integer.parseInt(parts.get(1)),
@@ -135,7 +142,7 @@ final class Message {
             key != null
                 ? key.getBytes(UTF_8)
                 : encoded == null ? null : Base64.getDecoder().decode(encoded),
-            place.containsKey(TOMBSTONE) ? null : reject.content());
+            place.containsKey(TOMBSTONE) ? null : ByteBuffer.wrap(reject.content()));
     place.forEach(
         (name, value) -> {
           if (name.startsWith(HEADER)) {

@@ -43,7 +43,6 @@ final class Pass implements AutoCloseable {
       Sink sink) {
     this.topics = topics;
     this.sink = sink;
-    Decoder decoder = new Decoder(topics.registry());
     for (Shape table : tables) {
       lanes.add(
           new Lane(
@@ -51,7 +50,7 @@ final class Pass implements AutoCloseable {
               captures,
               from.tables().get(table.table().name().name()),
               topics.context().memory(),
-              decoder,
+              new Decoder(topics.registry()),
               sink));
     }
     List<Track> tracks = new ArrayList<>(Lists.transform(lanes, lane -> lane.track));
@@ -67,7 +66,7 @@ final class Pass implements AutoCloseable {
     intake =
         new Intake(
             topics.cluster(),
-            decoder,
+            topics.registry(),
             topics.context().where(),
             tracks,
             through != null ? through : topics.extents(),
@@ -81,7 +80,7 @@ final class Pass implements AutoCloseable {
                 ends,
                 known != null ? from.commits() : latest(from),
                 intake,
-                decoder,
+                new Decoder(topics.registry()),
                 sink,
                 arrival,
                 this::commit);

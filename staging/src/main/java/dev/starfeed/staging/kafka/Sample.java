@@ -1,7 +1,9 @@
 package dev.starfeed.staging.kafka;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.staging.kafka.event.Event;
 import dev.starfeed.staging.kafka.event.Shape;
 import dev.starfeed.staging.kafka.event.TopicTable;
@@ -10,14 +12,19 @@ import dev.starfeed.staging.kafka.wire.Decoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a few messages from the ends of topics, from which their tables' shapes begin. */
 final class Sample {
+  private static final Logger LOG = LoggerFactory.getLogger(Sample.class);
   private static final int FROM_START = 1000;
   private static final int FROM_END = 100;
   private static final int MAX_PARTITIONS = 4;
@@ -27,6 +34,7 @@ final class Sample {
   private final List<Event> events = new ArrayList<>();
   private final Map<List<String>, Integer> keys = new LinkedHashMap<>();
   private @Nullable String unreadable;
+  private @Nullable Message newest;
 
   private Sample(Shape shape) {
     this.shape = shape;
@@ -49,6 +57,9 @@ final class Sample {
           decoder,
           true);
       read(topics, samples, extents, decoder, false);
+      if (topics.settings().transactions() != null) {
+        samples.forEach(Sample::requireTransactions);
+      }
       samples.forEach(Sample::teach);
     }
   }
@@ -58,7 +69,8 @@ final class Sample {
     List<Track> tracks = samples.stream().map(sample -> sample.track(extents, fromStart)).toList();
     long[] bytes = new long[samples.size()];
     try (Intake intake =
-        new Intake(topics.cluster(), decoder, topics.context().where(), tracks, extents, true)) {
+        new Intake(
+            topics.cluster(), topics.registry(), topics.context().where(), tracks, extents, true)) {
       tracks.forEach(
           track ->
               track.inlets.stream()
@@ -110,10 +122,48 @@ final class Sample {
     unreadable = message.unreadable != null ? message.unreadable : unreadable;
     if (message.event != null) {
       events.add(message.event);
+      if (newest == null || message.record.timestamp() >= newest.record.timestamp()) {
+        newest = message;
+      }
       Decoded key = Lane.key(message.record, decoder);
       if (key != null && key.value() instanceof Map<?, ?> fields) {
         keys.merge(fields.keySet().stream().map(Object::toString).toList(), 1, Integer::sum);
       }
+    }
+  }
+
+  /** Otherwise each transaction would wait for events that it cannot recognise. */
+  private void requireTransactions() {
+    if (newest != null
+        && newest.event != null
+        && newest.event.flattened()
+        && !(newest.hasField("__transaction_id") && newest.hasField("__deleted"))) {
+      throw Problem.setup(
+              "The flattened records of topic "
+                  + shape.table().topic()
+                  + " do not tell the transactions of all changes",
+              shape.table().where(),
+              "On the connector's transform, add transaction.id and"
+                  + " transaction.data_collection_order to add.fields, and set"
+                  + " delete.tombstone.handling.mode=rewrite. Or leave 'transactions' out")
+          .exception();
+    }
+  }
+
+  /** A misspelt name would leave the column that was meant with JSON's own type. */
+  private void warnOfUnseenColumns() {
+    Set<String> seen = new LinkedHashSet<>();
+    events.forEach(event -> event.row().keySet().forEach(name -> seen.add(name.toString())));
+    for (String name : Sets.difference(shape.table().columns().keySet(), seen)) {
+      Spelling.nearest(name, List.copyOf(Sets.difference(seen, shape.table().columns().keySet())))
+          .ifPresent(
+              meant ->
+                  LOG.warn(
+                      "'columns' names {}, which the events of topic {} do not have. Did you mean"
+                          + " {}?",
+                      name,
+                      shape.table().topic(),
+                      meant));
     }
   }
 
@@ -126,6 +176,7 @@ final class Sample {
               "Name a topic of Debezium's events, in JSON or in Avro with a 'registry'")
           .exception();
     }
+    warnOfUnseenColumns();
     shape.sample(
         events,
         keys.entrySet().stream()

@@ -3,6 +3,7 @@ package dev.starfeed.staging.kafka;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.staging.kafka.wire.Decoder;
+import dev.starfeed.staging.kafka.wire.Registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -28,7 +29,7 @@ final class Track {
   }
 
   /** Returns the partitions that are new. */
-  List<Inlet> extend(Extents extents, Decoder decoder, String where, boolean first) {
+  List<Inlet> extend(Extents extents, Registry registry, String where, boolean first) {
     Extents.Topic now = extents.of(topic);
     Progress.Offsets read =
         first
@@ -40,6 +41,7 @@ final class Track {
     }
     topicId = now.id();
     int known = inlets.size();
+    Decoder decoder = new Decoder(registry);
     for (int number = known; number < now.ends().size(); number++) {
       Inlet.Mark mark =
           from != null && number < from.next().size()

@@ -7,6 +7,7 @@ import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.kafka.event.Provenance;
 import dev.starfeed.staging.kafka.event.TransactionEnd;
 import dev.starfeed.staging.kafka.wire.Decoder;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -105,7 +106,7 @@ final class TransactionOrder implements Order {
   @Override
   public boolean step() {
     Inlet inlet = Iterables.getFirst(ends.inlets, null);
-    ConsumerRecord<byte[], byte[]> record = inlet == null ? null : inlet.queue.peek();
+    ConsumerRecord<byte[], ByteBuffer> record = inlet == null ? null : inlet.queue.peek();
     if (inlet == null || record == null) {
       return loose.step((any, message) -> message.transaction == null || hasPassed(message));
     }
@@ -123,7 +124,7 @@ final class TransactionOrder implements Order {
   }
 
   /** Null unless it ends a transaction that is new. */
-  private @Nullable TransactionEnd open(ConsumerRecord<byte[], byte[]> record) {
+  private @Nullable TransactionEnd open(ConsumerRecord<byte[], ByteBuffer> record) {
     try {
       TransactionEnd read =
           record.value() == null ? null : TransactionEnd.of(decoder.decode(record.value()));
@@ -266,7 +267,7 @@ final class TransactionOrder implements Order {
    * Compaction, retention or a filter may have removed events, and their transaction must not wait
    * for ever.
    */
-  private boolean isHopeless(Share share, ConsumerRecord<byte[], byte[]> record) {
+  private boolean isHopeless(Share share, ConsumerRecord<byte[], ByteBuffer> record) {
     Extents known = intake.extents();
     boolean overdue = record.timestamp() + OVERDUE.toMillis() < known.horizon();
     List<Inlet> inlets = share.lane.track.inlets;
@@ -277,7 +278,7 @@ final class TransactionOrder implements Order {
             .allMatch(inlet -> inlet.head() != null || (overdue && inlet.fetched >= inlet.end));
   }
 
-  private void finish(Inlet inlet, ConsumerRecord<byte[], byte[]> record) {
+  private void finish(Inlet inlet, ConsumerRecord<byte[], ByteBuffer> record) {
     for (Share share : shares) {
       if (share.missing > 0 && warned.add(share.lane)) {
         LOG.warn(

@@ -234,4 +234,15 @@ class LogicalTypeTest {
   private static String text(Schema schema, Object value) {
     return LogicalType.of(schema).text(value);
   }
+
+  @Test
+  void anInstantInUtcReadsAsWithAnyOtherOffset() {
+    LogicalType type = LogicalType.of(time("ZonedTimestamp")).as(new SourceType.Builtin("text"));
+    for (int digits = 0; digits <= 9; digits++) {
+      String local =
+          "0987-12-31T23:59:58" + ".012345678".substring(0, digits == 0 ? 0 : digits + 1);
+      assertThat(type.text(local + "Z")).isEqualTo(type.text(local + "+00:00"));
+    }
+    assertThatIllegalArgumentException().isThrownBy(() -> type.text("2023-02-30T00:00:00Z"));
+  }
 }

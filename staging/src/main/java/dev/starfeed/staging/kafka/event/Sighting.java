@@ -1,6 +1,7 @@
 package dev.starfeed.staging.kafka.event;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Range;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -24,6 +25,17 @@ record Sighting(ColumnType type, String doubt) {
   private static final Pattern TIME_WORD =
       Pattern.compile(
           "(.*_)?(date|day|time|datetime|timestamp|ts|at|on|dob|birthday|birthdate|created|updated|modified|since|until|duration|interval)\\d?(_.*)?");
+
+  /** Such a name is also a flag's or a count's, so it tells only with large numbers. */
+  private static final Pattern EVENT_WORD =
+      Pattern.compile(
+          "(.*_)?(born|birth|dt|due|deadline|expiry|expires|expiration|starts?|ends?|from|to|paid|seen|sent|[a-z]{2,}ed)\\d?");
+
+  private static final Pattern ID_WORD = Pattern.compile("(.*_)?(id|key|no|number|code)");
+
+  /** The years 2010 to 2039, as days since 1970. */
+  private static final Range<Long> RECENT_DAYS = Range.closedOpen(14_610L, 25_567L);
+
   private static final Pattern WORD = Pattern.compile("[A-Z]?[a-z0-9_-]+|[A-Z0-9_-]+");
   private static final Pattern ISO_TIME =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?Z");
@@ -69,12 +81,14 @@ record Sighting(ColumnType type, String doubt) {
     if (!numbers.stream().allMatch(Sighting::isLong)) {
       return new Sighting(ColumnType.parse("numeric"), "");
     }
+    String name = column.replaceAll("([a-z])([A-Z])", "$1_$2").toLowerCase(Locale.ROOT);
+    List<Long> counts = Lists.transform(numbers, number -> ((Number) number).longValue());
+    double largest = counts.stream().mapToDouble(count -> Math.abs((double) count)).max().orElse(0);
     boolean timely =
-        TIME_WORD
-                .matcher(column.replaceAll("([a-z])([A-Z])", "$1_$2").toLowerCase(Locale.ROOT))
-                .matches()
-            || numbers.stream()
-                .anyMatch(number -> Math.abs(((Number) number).doubleValue()) >= LEAST_INSTANT);
+        TIME_WORD.matcher(name).matches()
+            || largest >= LEAST_INSTANT
+            || (largest >= 1000 && EVENT_WORD.matcher(name).matches())
+            || (RECENT_DAYS.containsAll(counts) && !ID_WORD.matcher(name).matches());
     return new Sighting(ColumnType.parse("bigint"), timely ? "may be a date or a time" : "");
   }
 

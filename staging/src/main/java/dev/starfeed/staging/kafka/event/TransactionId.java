@@ -37,7 +37,7 @@ public record TransactionId(String name, String series, long number) {
         ? new TransactionId(
             id,
             "binlog",
-            (Provenance.fileNumber(place.group(1)) << 40) + Provenance.number(place.group(2)))
+            (Place.fileNumber(place.group(1)) << 40) + Provenance.number(place.group(2)))
         : new TransactionId(id, "", 0);
   }
 
@@ -51,7 +51,8 @@ public record TransactionId(String name, String series, long number) {
     }
     TransactionId id = parse(event.transaction());
     return id.series().equals(LSN)
-        ? new TransactionId(id.name(), LSN, event.afterCommit() == 0 ? 0 : event.afterCommit() + 1)
+        ? new TransactionId(
+            id.name(), LSN, event.place().afterCommit() == 0 ? 0 : event.place().afterCommit() + 1)
         : id;
   }
 }

@@ -27,17 +27,19 @@ final class AvroDecoder {
   private final int size;
   private long items;
 
-  private AvroDecoder(byte[] bytes) {
-    size = bytes.length;
-    in = DecoderFactory.get().binaryDecoder(bytes, FRAME, size - FRAME, null);
+  private AvroDecoder(ByteBuffer bytes) {
+    size = bytes.limit();
+    in =
+        DecoderFactory.get()
+            .binaryDecoder(bytes.array(), bytes.arrayOffset() + FRAME, size - FRAME, null);
   }
 
-  static boolean frames(byte[] bytes) {
-    return bytes.length >= FRAME && bytes[0] == 0;
+  static boolean frames(ByteBuffer bytes) {
+    return bytes.limit() >= FRAME && bytes.get(0) == 0;
   }
 
-  static Decoded decode(byte[] bytes, Registry registry) {
-    AvroSchema schema = registry.schema(ByteBuffer.wrap(bytes).getInt(1));
+  static Decoded decode(ByteBuffer bytes, Registry registry) {
+    AvroSchema schema = registry.schema(bytes.getInt(1));
     AvroDecoder decoder = new AvroDecoder(bytes);
     try {
       Object value = decoder.value(schema.avro());

@@ -1,6 +1,10 @@
 package dev.starfeed.staging.kafka.wire;
 
-/** Reads messages in either format, for one thread. */
+import java.nio.ByteBuffer;
+
+/**
+ * Reads messages in either format, for one thread. Each topic has its own, which knows its schemas.
+ */
 public final class Decoder {
   /** How deeply values may be nested. */
   static final int MAX_DEPTH = 200;
@@ -13,7 +17,12 @@ public final class Decoder {
   }
 
   /** Throws an {@link IllegalArgumentException} that says what is wrong with the bytes. */
-  public Decoded decode(byte[] bytes) {
+  public Decoded decode(ByteBuffer message) {
+    ByteBuffer bytes = message.slice();
     return AvroDecoder.frames(bytes) ? AvroDecoder.decode(bytes, registry) : json.decode(bytes);
+  }
+
+  public Decoded decode(byte[] bytes) {
+    return decode(ByteBuffer.wrap(bytes));
   }
 }

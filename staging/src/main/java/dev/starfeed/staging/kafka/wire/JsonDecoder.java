@@ -9,14 +9,15 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
@@ -34,21 +35,19 @@ final class JsonDecoder {
   private static final int KEPT_OPENINGS = 16;
 
   /** The bytes before a payload. They are most of a message, and the same in nearly all. */
-  @SuppressWarnings("ArrayRecordComponent") // Compared with messages, never with each other.
-  private record Opening(byte[] bytes, @Nullable Schema schema) {
-    boolean opens(byte[] message) {
-      return message.length > bytes.length
-          && Arrays.equals(message, 0, bytes.length, bytes, 0, bytes.length);
+  private record Opening(ByteBuffer bytes, @Nullable Schema schema) {
+    boolean opens(ByteBuffer message) {
+      return message.limit() > bytes.limit() && message.mismatch(bytes) == bytes.limit();
     }
   }
 
   private final Deque<Opening> openings = new ArrayDeque<>();
 
-  Decoded decode(byte[] bytes) {
+  Decoded decode(ByteBuffer bytes) {
     try {
       for (Opening opening : openings) {
         if (opening.opens(bytes)) {
-          int from = opening.bytes().length;
+          int from = opening.bytes().limit();
           int end = closingBrace(bytes);
           checkArgument(end > from, "JSON that is cut short");
           return new Decoded(opening.schema(), document(bytes, from, end));
@@ -62,8 +61,8 @@ final class JsonDecoder {
     }
   }
 
-  private Decoded unwrapped(byte[] bytes) throws IOException {
-    Object whole = document(bytes, 0, bytes.length);
+  private Decoded unwrapped(ByteBuffer bytes) throws IOException {
+    Object whole = document(bytes, 0, bytes.limit());
     if (!(whole instanceof Map<?, ?> map
         && map.size() == 2
         && map.containsKey("schema")
@@ -72,7 +71,7 @@ final class JsonDecoder {
     }
     Object described = map.get("schema");
     Schema schema = described == null ? null : schema(described).build();
-    try (JsonParser parser = JSON.createParser(bytes)) {
+    try (JsonParser parser = parser(bytes, 0, bytes.limit())) {
       parser.nextToken();
       if ("schema".equals(parser.nextFieldName())) {
         parser.nextToken();
@@ -80,7 +79,7 @@ final class JsonDecoder {
         parser.nextToken();
         int payload = (int) parser.currentTokenLocation().getByteOffset();
         if (payload > 0) {
-          openings.addFirst(new Opening(Arrays.copyOf(bytes, payload), schema));
+          openings.addFirst(new Opening(ByteBuffer.wrap(Utils.toArray(bytes, payload)), schema));
         }
       }
     }
@@ -90,16 +89,20 @@ final class JsonDecoder {
     return new Decoded(schema, map.get("payload"));
   }
 
-  private static int closingBrace(byte[] bytes) {
-    int at = bytes.length - 1;
-    while (at > 0 && Character.isWhitespace(bytes[at])) {
+  private static int closingBrace(ByteBuffer bytes) {
+    int at = bytes.limit() - 1;
+    while (at > 0 && Character.isWhitespace(bytes.get(at))) {
       at--;
     }
-    return bytes[at] == '}' ? at : -1;
+    return bytes.get(at) == '}' ? at : -1;
   }
 
-  private static @Nullable Object document(byte[] bytes, int from, int to) throws IOException {
-    try (JsonParser parser = JSON.createParser(bytes, from, to - from)) {
+  private static JsonParser parser(ByteBuffer bytes, int from, int to) throws IOException {
+    return JSON.createParser(bytes.array(), bytes.arrayOffset() + from, to - from);
+  }
+
+  private static @Nullable Object document(ByteBuffer bytes, int from, int to) throws IOException {
+    try (JsonParser parser = parser(bytes, from, to)) {
       checkArgument(parser.nextToken() != null, "an empty message");
       Object value = value(parser);
       checkArgument(parser.nextToken() == null, "more than one JSON value");
