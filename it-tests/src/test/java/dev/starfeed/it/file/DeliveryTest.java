@@ -125,8 +125,10 @@ class DeliveryTest {
         "tables: {a: {path: 'in/*', key: [id], delivery: changes}, log: {path: 'in/*', delivery:"
             + " changes}}";
     String targets =
-        "tables: {a: {from: a}, log: {from: log}}\n"
-            + "dimensions: {dim_a: {from: a, history: all}}\n";
+        """
+        tables: {a: {from: a}, log: {from: log}}
+        dimensions: {dim_a: {from: a, history: all}}
+        """;
     pipeline(source, targets);
     deliver("in/1.csv", "id,v\n1,a\n2,a\n");
     deliver("in/2.csv.part", "id,v\n9,");

@@ -45,16 +45,22 @@ class CsvTest {
         "sep=;\nday;unit_price;name\n31/01/2024;1234,5;Åse\n01/02/2024;-2,25;Bo\n",
         "day\tunit_price\tname\n1/31/2024\t1,234.5\tÅse\n2/1/2024\t(2.25)\tBo\n",
         "day|unit_price|name\n31 Jan 2024|1234.5|Åse\n1-Feb-24|\u22122.25|Bo\n",
-        "Prices,,\n"
-            + "As of today, 9:00\n"
-            + ",,\n"
-            + "day,unit_price,name\n\n"
-            + "2024/1/31,1234.5,Åse\n"
-            + ",,\n"
-            + "2024-02-01,-2.25,Bo\n\n",
-        " day , unit price , name ,\n"
-            + "\"Jan 31, 2024\", \"1,234.5\" , Åse ,\n"
-            + "2024-02-01, -2.25, \"Bo\",\n"
+        """
+        Prices,,
+        As of today, 9:00
+        ,,
+        day,unit_price,name
+
+        2024/1/31,1234.5,Åse
+        ,,
+        2024-02-01,-2.25,Bo
+
+        """,
+        """
+         day , unit price , name ,
+        "Jan 31, 2024", "1,234.5" , Åse ,
+        2024-02-01, -2.25, "Bo",
+        """
       })
   void readsAFileAsPeopleSaveIt(String text) {
     assertThat(Parsed.csv(text)).isEqualTo(EXPECTED);
