@@ -18,13 +18,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Talks to the port that a daemon says it has opened. */
-final class Client {
+public final class Client {
   private static final Pattern ADDRESS = Pattern.compile("status page is at (http://[\\d.:]+/)");
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   private final String base;
 
-  Client(Running daemon) {
+  public Client(Running daemon) {
     Await.until(() -> assertThat(daemon.err()).containsPattern(ADDRESS));
     base = ADDRESS.matcher(daemon.err()).results().findFirst().orElseThrow().group(1);
   }
@@ -44,7 +44,7 @@ final class Client {
     return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
   }
 
-  HttpResponse<String> get(String path) {
+  public HttpResponse<String> get(String path) {
     return send("GET", path, "", "");
   }
 
@@ -57,7 +57,7 @@ final class Client {
   }
 
   /** Waits for the text at a JSON Pointer into the status. */
-  void await(String pointer, String wanted) {
+  public void await(String pointer, String wanted) {
     Await.until(
         () -> {
           JsonNode status = status();

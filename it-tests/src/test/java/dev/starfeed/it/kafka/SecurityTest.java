@@ -3,7 +3,9 @@ package dev.starfeed.it.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Futures;
+import dev.starfeed.it.daemon.Client;
 import dev.starfeed.it.rig.LocalBroker;
+import dev.starfeed.it.rig.Running;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +58,7 @@ class SecurityTest extends Loading {
           sources:
             events:
               type: kafka
+              registry: http://reader:%3$s@127.0.0.1:%1$d
               servers: 127.0.0.1:%d
               properties:
                 security.protocol: SASL_SSL
@@ -84,6 +87,23 @@ class SecurityTest extends Loading {
       assertThat(project.run("run", "--once", "--verbose").succeeds().printed())
           .doesNotContain(PASSWORD);
       assertThat(rows()).containsExactly("1");
+      assertNoPasswordIsStoredOrServed();
     }
+  }
+
+  private void assertNoPasswordIsStoredOrServed() {
+    assertThat(warehouse.value("SELECT schema_to_xml('dw_starfeed', true, false, '')"))
+        .contains("item")
+        .doesNotContain(PASSWORD);
+    for (String command : List.of("check", "plan", "status")) {
+      assertThat(project.run(command).succeeds().printed()).doesNotContain(PASSWORD);
+    }
+    Running daemon = project.start("run");
+    Client client = new Client(daemon);
+    client.await("/state", "following");
+    for (String page : List.of("", "api/status", "metrics")) {
+      assertThat(client.get(page).body()).contains("events").doesNotContain(PASSWORD);
+    }
+    assertThat(daemon.stop().succeeds().printed()).doesNotContain(PASSWORD);
   }
 }

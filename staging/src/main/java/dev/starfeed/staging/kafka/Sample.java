@@ -145,7 +145,8 @@ final class Sample {
               shape.table().where(),
               "On the connector's transform, add transaction.id and"
                   + " transaction.data_collection_order to add.fields, and set"
-                  + " delete.tombstone.handling.mode=rewrite. Or leave 'transactions' out")
+                  + " delete.tombstone.handling.mode=rewrite. The topic's newest record must show"
+                  + " that. Or leave 'transactions' out")
           .exception();
     }
   }
