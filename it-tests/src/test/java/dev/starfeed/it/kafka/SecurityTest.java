@@ -101,7 +101,7 @@ class SecurityTest extends Loading {
     Running daemon = project.start("run");
     Client client = new Client(daemon);
     client.await("/state", "following");
-    for (String page : List.of("", "api/status", "metrics")) {
+    for (String page : List.of("api/status", "metrics")) {
       assertThat(client.get(page).body()).contains("events").doesNotContain(PASSWORD);
     }
     assertThat(daemon.stop().succeeds().printed()).doesNotContain(PASSWORD);

@@ -30,9 +30,10 @@ record Commits(Map<String, Long> numbers, long time, List<String> recent) {
       return true;
     }
     Long highest = numbers.get(id.series());
-    return id.number() > 0 && highest != null
-        ? id.number() <= highest && committed / 1000 <= time / 1000
-        : committed > 0 && committed / 1000 < time / 1000;
+    if (id.number() > 0 && highest != null) {
+      return id.number() <= highest && committed / 1000 <= time / 1000;
+    }
+    return committed > 0 && committed / 1000 < time / 1000;
   }
 
   Commits and(TransactionEnd end) {

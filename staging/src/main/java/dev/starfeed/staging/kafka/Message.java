@@ -131,7 +131,7 @@ final class Message {
 
   static ConsumerRecord<byte[], ByteBuffer> recordOf(Remark.Unreadable reject) {
     Map<String, String> place = reject.place();
-    List<String> parts = Lists.transform(PLACE, place::get);
+    List<String> parts = Lists.transform(PLACE, part -> requireNonNull(place.get(part)));
     String key = place.get(KEY);
     String encoded = place.get(KEY_IN_BASE64);
     ConsumerRecord<byte[], ByteBuffer> record =

@@ -186,7 +186,8 @@ final class TransactionOrder implements Order {
         Message head = inlet.head();
         if (head == null) {
           continue;
-        } else if (isOf(head, current)) {
+        }
+        if (isOf(head, current)) {
           first =
               first == null || ordinal(head) < ordinal(first.message())
                   ? new Held(lane, inlet, head)

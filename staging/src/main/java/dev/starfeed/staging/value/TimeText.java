@@ -40,7 +40,8 @@ public final class TimeText {
     }
     requireInRange(moment.toLocalDate(), LAST_TIMESTAMP_YEAR);
     StringBuilder text = day(new StringBuilder(40), moment.toLocalDate()).append(' ');
-    clock(text, moment.toLocalTime().toSecondOfDay(), moment.getNano());
+    long nanos = moment.toLocalTime().toNanoOfDay();
+    clock(text, nanos / NANOS_PER_SECOND, (int) (nanos % NANOS_PER_SECOND));
     if (offset != null) {
       text.append(offset(offset));
     }

@@ -36,7 +36,8 @@ public final class RowReader {
   private final List<String> names;
   private final int[] key;
   private final List<Function<Object, String>> withoutSchema;
-  private final Map<Schema, List<Function<Object, String>>> bySchema = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, List<Function<Object, String>>> bySchema =
+      new IdentityHashMap<>();
   private final Set<Schema> fitting = Collections.newSetFromMap(new IdentityHashMap<>());
 
   public RowReader(Shape shape, Capture capture) {

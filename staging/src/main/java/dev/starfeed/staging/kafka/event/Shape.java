@@ -165,8 +165,10 @@ public final class Shape {
     Known known = columns.get(field.name());
     try {
       SourceType type = LogicalType.of(field.schema()).type();
-      boolean settled = known != null && !released.contains(field.name()) && !isDoubted(known);
-      put(field.name(), settled ? widest(known.type(), type) : type, null);
+      if (known != null && !released.contains(field.name()) && !isDoubted(known)) {
+        type = widest(known.type(), type);
+      }
+      put(field.name(), type, null);
     } catch (IllegalArgumentException e) {
       put(field.name(), ColumnType.TEXT.type(), "has " + e.getMessage());
     }

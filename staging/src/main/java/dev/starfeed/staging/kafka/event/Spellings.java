@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.staging.value.LogicalType;
@@ -103,8 +102,11 @@ final class Spellings {
       LogicalType texts = LogicalType.of(SchemaBuilder.array(Schema.STRING_SCHEMA).build());
       return value -> {
         checkArgument(value instanceof List, "a value that is no array");
-        return texts.text(
-            Lists.transform((List<?>) value, item -> item == null ? null : element.apply(item)));
+        List<@Nullable String> items = new ArrayList<>();
+        for (Object item : (List<?>) value) {
+          items.add(item == null ? null : element.apply(item));
+        }
+        return texts.text(items);
       };
     }
     Function<Object, String> spelling =
