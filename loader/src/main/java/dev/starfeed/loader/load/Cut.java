@@ -129,9 +129,9 @@ public final class Cut {
       publish(name, true);
       renewMarks(name);
       Optional<Snapshot> snapshot =
-          !copied(name).isEmpty()
-              ? Optional.of(source.snapshot(survey.checkpoint(name).subscription()))
-              : Optional.empty();
+          Optional.of(survey.checkpoint(name).subscription())
+              .filter(any -> !copied(name).isEmpty())
+              .map(bench.file().fullMode() ? source::lastSnapshot : source::snapshot);
       ends.put(name, snapshot.map(Snapshot::position).orElseGet(source::barrier));
       return snapshot;
     }

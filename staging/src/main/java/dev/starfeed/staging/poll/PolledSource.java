@@ -83,6 +83,11 @@ public final class PolledSource implements Source {
   }
 
   @Override
+  public Snapshot lastSnapshot(String subscription) {
+    return new Copy(look(), true, () -> {});
+  }
+
+  @Override
   public Snapshot snapshot() {
     return new Copy(look(), true, this::endLook);
   }

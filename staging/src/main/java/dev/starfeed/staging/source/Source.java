@@ -71,6 +71,11 @@ public interface Source extends AutoCloseable {
   /** A snapshot whose position lies among the changes of the existing subscription. */
   Snapshot snapshot(String subscription);
 
+  /** The same where {@code mode: full} ends the subscription. No row is carried over into it. */
+  default Snapshot lastSnapshot(String subscription) {
+    return snapshot(subscription);
+  }
+
   /** A snapshot for a pipeline that reads no changes. Its position means nothing. */
   Snapshot snapshot();
 
