@@ -15,8 +15,8 @@ import java.time.ZoneOffset;
 final class MariaFeed extends Feed {
   final MariaDatabase database;
 
-  MariaFeed() {
-    this(MariaServer.shared().createDatabase("source"), new HeapMemory());
+  MariaFeed(MariaServer server) {
+    this(server.createDatabase("source"), new HeapMemory());
   }
 
   private MariaFeed(MariaDatabase database, HeapMemory memory) {

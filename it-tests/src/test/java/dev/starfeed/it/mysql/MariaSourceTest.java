@@ -5,7 +5,7 @@ import dev.starfeed.it.source.SourceContract;
 class MariaSourceTest extends SourceContract<MariaFeed> {
   @Override
   protected MariaFeed open() {
-    return new MariaFeed();
+    return new MariaFeed(MariaServer.shared());
   }
 
   @Override

@@ -71,6 +71,7 @@ class MariaValuesTest {
           of("bit(10)", "bit(10)", "513", "1000000001", "0", "0000000000"),
           of("bit(64)", "bit(64)", "9223372036854775810", "1" + "0".repeat(61) + "10"),
           numbers("year", "smallint", "0", "1901", "2155"),
+          of("year(2)", "smallint", "2000", "2000", "69", "2069", "70", "1970"),
           of(
               "date",
               "date",
@@ -94,6 +95,10 @@ class MariaValuesTest {
               "'0069-01-01 00:00:00.57'",
               "0069-01-01 00:00:00.57",
               "'0000-00-00 00:00:00'",
+              "NULL",
+              "'2023-02-30 10:00:00'",
+              "NULL",
+              "'0000-01-01 10:00:00'",
               "NULL"),
           of(
               "timestamp(3) NULL",
@@ -195,7 +200,7 @@ class MariaValuesTest {
                     .formatted(each(i -> "c" + i + " " + SAMPLES.get(i).type()))
                 + insert(0),
             "tables: {samples: {from: samples}}")) {
-      assertThat(maria.load()).contains("column c18 of", "became NULL: 3");
+      assertThat(maria.load()).contains("column c19 of", "became NULL: 3");
       maria.shop.run(
           insert(100) + ";" + insert(300) + "; UPDATE samples SET id = id - 100 WHERE id >= 300");
       maria.project.environment().put("LC_ALL", "C");
@@ -218,7 +223,7 @@ class MariaValuesTest {
                       + " WHERE attrelid = 'samples'::regclass AND attnum > 1 ORDER BY attnum"))
           .isEqualTo(SAMPLES.stream().map(Sample::warehouseType).toList());
       assertThat(maria.run("check").succeeds().printed())
-          .contains("became NULL: 12", "column c18 of", "became U+FFFD: 4");
+          .contains("became NULL: 12", "column c19 of", "became U+FFFD: 4");
       maria.run("verify").succeeds();
     }
   }

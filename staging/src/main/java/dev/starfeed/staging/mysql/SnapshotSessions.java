@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** Sessions whose transactions all see the tables as they stood at one place in the binlog. */
 public record SnapshotSessions(List<Connection> sessions, Offset offset) {
@@ -24,6 +25,7 @@ public record SnapshotSessions(List<Connection> sessions, Offset offset) {
   private static final int ATTEMPTS = 200;
   private static final int LOCK_ATTEMPTS = 5;
   private static final int LOCK_NOT_HAD = 1205;
+  private static final int DATABASE_DENIED = 1044;
 
   /** For a copy that needs no place in the binlog. */
   static Connection alone(Sessions source) throws SQLException {
@@ -84,6 +86,19 @@ public record SnapshotSessions(List<Connection> sessions, Offset offset) {
       return new SnapshotSessions(all, BinlogStatus.read(locker).orElseThrow().end());
     } finally {
       source.end(locker);
+    }
+  }
+
+  /** Tried on a table that does not exist, so that no writer waits. */
+  static boolean mayBeginIn(Connection session, String database) throws SQLException {
+    if (Queries.isMariaDb(session)) {
+      return true;
+    }
+    try {
+      lock(session, List.of(new QualifiedName(database, UUID.randomUUID().toString())));
+      return true;
+    } catch (SQLException e) {
+      return e.getErrorCode() != DATABASE_DENIED;
     }
   }
 

@@ -73,6 +73,14 @@ public final class TableChecks {
           "Run ALTER TABLE " + name.quoted() + " ENGINE = InnoDB");
     }
     logged(Layout.of(table));
+    if (binlog.isPresent() && !SnapshotSessions.mayBeginIn(session, name.database())) {
+      refuse(
+          "The user may not lock the tables of "
+              + name.database()
+              + ", which MySQL needs for a moment to tie a copy to its binlog",
+          "Run GRANT LOCK TABLES ON %s.* TO %s"
+              .formatted(Queries.quote(name.database()), ServerChecks.account(session)));
+    }
     columns.stream().flatMap(column -> table.column(column).stream()).forEach(it -> read(name, it));
     try {
       Queries.execute(session, "SELECT * FROM " + name.quoted() + " LIMIT 0");

@@ -196,8 +196,7 @@ final class Outliner {
 
   private Transaction end(BinlogEvent event) {
     Offset begin = offset;
-    // A transaction can take a file past the 4 GB that an event's header can tell.
-    offset = offset.at(offset.bytes() + ((event.end() - offset.bytes()) & 0xffff_ffffL));
+    offset = offset.advancedTo(event.end());
     Transaction ended =
         new Transaction(
             begin,

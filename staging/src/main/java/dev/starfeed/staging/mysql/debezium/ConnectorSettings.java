@@ -22,6 +22,8 @@ final class ConnectorSettings {
     login(url, settings);
 
     settings.put("snapshot.mode", "no_data");
+    // Places are files and offsets. Keeping a set of GTIDs would cost time at every transaction.
+    settings.put("gtid.ignore.on.recovery", "true");
     settings.put("schema.history.internal", StartingLayouts.class.getName());
     settings.put(StartingLayouts.RUN, Engine.ID);
     settings.put("schema.history.internal.skip.unparseable.ddl", "true");

@@ -83,38 +83,32 @@ public final class DecodedLog implements AutoCloseable {
         take();
       }
       SourceRecord record = taken.element();
-      // Inside a transaction this is its beginning. MySQL's lone statements give their end.
-      Offset offset = offset(record);
-      Offset end = transaction.end().offset();
-      if (isHeartbeat(record)) {
-        if (!offset.isBefore(end) || followsLoneStatement(record, transaction)) {
-          return null;
-        }
-      } else if (end.isBefore(offset)
-          || (end.equals(offset) && !endsLoneStatement(record, transaction))) {
+      // A record has its event's end or, after a BEGIN, where that began.
+      Offset offset = offset(record, transaction);
+      boolean beat = isHeartbeat(record);
+      if (!beat && isSchemaChange(record)) {
+        offset = offset.at(offset.bytes() - 1);
+      }
+      if (!offset.isBefore(transaction.end().offset())) {
         return null;
       }
       taken.remove();
-      if (!isHeartbeat(record) && !offset.isBefore(transaction.begin())) {
+      if (!beat && !offset.isBefore(transaction.begin())) {
         return record;
       }
     }
   }
 
-  /** On MariaDB the offset stays at a lone statement's beginning, and only counts events on. */
-  private boolean followsLoneStatement(SourceRecord record, Transaction transaction) {
-    return transaction.rowEvents().isEmpty()
-        && !lastOffset.isBefore(transaction.begin())
-        && event(record) > 1;
-  }
-
-  private static boolean endsLoneStatement(SourceRecord record, Transaction transaction) {
-    return transaction.rowEvents().isEmpty() && isSchemaChange(record) && event(record) == 0;
-  }
-
-  /** The number of the record's event within its transaction. */
+  /**
+   * Differs between the events of one transaction, in which either the place or a count moves on.
+   */
   public static long event(SourceRecord record) {
-    return record.sourceOffset().get("event") instanceof Number number ? number.longValue() : 0;
+    Map<String, ?> offset = record.sourceOffset();
+    return position(offset) + (offset.get("event") instanceof Number count ? count.longValue() : 0);
+  }
+
+  private static long position(Map<String, ?> offset) {
+    return ((Number) requireNonNull(offset.get("pos"))).longValue();
   }
 
   public static boolean isSchemaChange(SourceRecord record) {
@@ -125,14 +119,17 @@ public final class DecodedLog implements AutoCloseable {
     return HEARTBEAT.equals(record.valueSchema().name());
   }
 
-  private Offset offset(SourceRecord record) {
+  private Offset offset(SourceRecord record, Transaction transaction) {
     Map<String, ?> offset = record.sourceOffset();
     String file = (String) requireNonNull(offset.get("file"));
-    long bytes = ((Number) requireNonNull(offset.get("pos"))).longValue();
+    long bytes = position(offset);
     if (!file.equals(lastOffset.file())) {
       lastOffset = Offset.of(file, bytes);
     } else if (bytes != lastOffset.bytes()) {
-      lastOffset = lastOffset.at(bytes);
+      lastOffset =
+          transaction.end().offset().isBeyondHeaders()
+              ? lastOffset.advancedTo(bytes)
+              : lastOffset.at(bytes);
     }
     return lastOffset;
   }

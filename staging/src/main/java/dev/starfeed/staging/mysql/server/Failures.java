@@ -33,6 +33,7 @@ final class Failures {
     if (code == TLS_REQUIRED
         || said.contains("RSA public key")
         || said.contains("ssl not enabled")
+        || said.contains("Self signed certificates")
         || causedBy(failure, SSLHandshakeException.class)
         || causedBy(failure, GeneralSecurityException.class)) {
       return Problem.setup(

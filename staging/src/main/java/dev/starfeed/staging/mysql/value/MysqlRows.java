@@ -50,7 +50,8 @@ public final class MysqlRows {
       case TEXT, ENUM, SET, JSON, BYTES, BIT -> name;
       // A FLOAT prints with six digits only, and a YEAR(2) with two.
       case FLOAT -> "CAST(" + name + " * 1e0 AS CHAR)";
-      case YEAR -> "CAST(IF(" + name + " = 0, 0, YEAR(" + name + ")) AS CHAR)";
+      case YEAR ->
+          "CAST(" + (column.length() == 2 ? "YEAR(" + name + ")" : name + " + 0") + " AS CHAR)";
       default -> "CAST(" + name + " AS CHAR)";
     };
   }
