@@ -1,27 +1,29 @@
 package dev.starfeed.staging.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import com.github.shyiko.mysql.binlog.network.DefaultSSLSocketFactory;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import java.io.File;
 import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.client.tls.MariaDbX509TrustingManager;
 
 /** Gives the binlog's connection the protection that the URL gives to sessions. */
-final class BinlogTls extends DefaultSSLSocketFactory {
+final class BinlogTls implements SSLSocketFactory {
   private final MysqlUrl url;
 
   private BinlogTls(MysqlUrl url) {
-    super("TLS");
     this.url = url;
   }
 
@@ -37,7 +39,17 @@ final class BinlogTls extends DefaultSSLSocketFactory {
   }
 
   @Override
-  protected void initSSLContext(SSLContext context) throws GeneralSecurityException {
+  public SSLSocket createSocket(Socket plain) throws SocketException {
+    try {
+      return (SSLSocket)
+          context().getSocketFactory().createSocket(plain, url.host(), url.port(), true);
+    } catch (GeneralSecurityException | IOException e) {
+      throw (SocketException) new SocketException(e.getMessage()).initCause(e);
+    }
+  }
+
+  private SSLContext context() throws GeneralSecurityException {
+    SSLContext context = SSLContext.getInstance("TLS");
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     keys.init(store("keyStore"), password("keyStore"));
     TrustManagerFactory trust =
@@ -49,6 +61,7 @@ final class BinlogTls extends DefaultSSLSocketFactory {
             ? new TrustManager[] {new MariaDbX509TrustingManager()}
             : trust.getTrustManagers(),
         null);
+    return context;
   }
 
   private @Nullable KeyStore store(String setting) throws GeneralSecurityException {
