@@ -84,7 +84,7 @@ class MariaCommandsTest {
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     String script =
         """
-        "$0" req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 \
+        "$0" req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1,DNS:localhost \
           -keyout key.pem -out cert.pem
         "$1" -importcert -noprompt -file cert.pem -keystore trust.p12 -storepass changeit
         """;

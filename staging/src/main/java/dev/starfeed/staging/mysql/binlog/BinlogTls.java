@@ -40,9 +40,10 @@ final class BinlogTls implements SSLSocketFactory {
 
   @Override
   public SSLSocket createSocket(Socket plain) throws SocketException {
+    // The name that Debezium will verify, so that a check fails where it would.
+    String host = plain.getInetAddress().getHostName();
     try {
-      return (SSLSocket)
-          context().getSocketFactory().createSocket(plain, url.host(), url.port(), true);
+      return (SSLSocket) context().getSocketFactory().createSocket(plain, host, url.port(), true);
     } catch (GeneralSecurityException | IOException e) {
       throw (SocketException) new SocketException(e.getMessage()).initCause(e);
     }

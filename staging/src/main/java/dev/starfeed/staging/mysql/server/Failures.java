@@ -30,6 +30,10 @@ final class Failures {
     String state = Objects.requireNonNullElse(failure.getSQLState(), "");
     String said = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
     String refused = "Cannot log in to " + server + ": " + said;
+    if (said.contains("identity was not confirmed")) {
+      return Problem.setup(
+          refused, where, "Name the host in the URL as its certificate does, not by its address");
+    }
     if (code == TLS_REQUIRED
         || said.contains("RSA public key")
         || said.contains("ssl not enabled")
