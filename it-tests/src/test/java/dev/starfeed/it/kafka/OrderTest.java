@@ -229,9 +229,11 @@ class OrderTest extends Loading {
   void aCopysBacklogKeepsItsVersionsAndFeedsTheTargetsThatReadIt() {
     Topic topic = new Topic(1).change("r", 1, 1, "a");
     String copy =
-        "tables:\n"
-            + "  kept: {from: item}\n"
-            + "  total: {select: 'SELECT count(*), min(name) FROM kept'}\n";
+        """
+        tables:
+          kept: {from: item}
+          total: {select: 'SELECT count(*), min(name) FROM kept'}
+        """;
     project.pipeline(topic.source() + copy);
     project.run("run", "--once").succeeds();
     IntStream.rangeClosed(2, 1500).forEach(id -> topic.change("c", id, id, "new"));
