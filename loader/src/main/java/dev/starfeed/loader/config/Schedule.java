@@ -6,9 +6,11 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
+import com.google.common.collect.Comparators;
 import dev.starfeed.ddl.problem.Problem;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -54,7 +56,17 @@ public final class Schedule {
               "The schedule '" + text + "' never comes round", where, "Name a day that exists")
           .exception();
     }
-    return new Schedule(text, after -> times.nextExecution(after).orElseThrow());
+    return new Schedule(text, after -> next(times, after));
+  }
+
+  /** A time that the clocks jump over comes round as much later, and is not left out for a day. */
+  private static ZonedDateTime next(ExecutionTime times, ZonedDateTime after) {
+    ZonedDateTime next = times.nextExecution(after).orElseThrow();
+    LocalDateTime byTheOldClock =
+        times.nextExecution(after.withFixedOffsetZone()).orElseThrow().toLocalDateTime();
+    return after.getZone().getRules().getValidOffsets(byTheOldClock).isEmpty()
+        ? Comparators.min(next, byTheOldClock.atZone(after.getZone()))
+        : next;
   }
 
   private static ExecutionTime cron(String text, String where) {
