@@ -3,6 +3,7 @@ package dev.starfeed.loader.export;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
+import dev.starfeed.loader.print.Cursor;
 import dev.starfeed.staging.file.format.FormulaGuard;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ final class CsvFile {
         CsvWriter.builder().lineDelimiter(LineDelimiter.LF).quoteStrategy(QUOTES).build(file)) {
       csv.writeRecord(columns.stream().map(column -> FormulaGuard.add(column.name())).toList());
       List<@Nullable String> fields = new ArrayList<>();
-      for (; rows.next(); count++) {
+      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
         fields.clear();
         for (UnaryOperator<String> spelling : spellings) {
           String value = rows.getString(fields.size() + 1);

@@ -2,6 +2,7 @@ package dev.starfeed.loader.export;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.starfeed.loader.print.Cursor;
 import dev.starfeed.staging.duckdb.DuckDb;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -57,7 +58,7 @@ final class ParquetFile {
 
   private void stage(ResultSet rows, DuckDBConnection duck) throws SQLException {
     try (DuckDBAppender texts = duck.createAppender("texts")) {
-      for (; rows.next(); count++) {
+      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
         texts.beginRow();
         for (int index = 0; index < columns.size(); index++) {
           String value = rows.getString(index + 1);

@@ -22,6 +22,13 @@ public final class QueryFailure {
     }
     ServerErrorMessage error =
         failure instanceof PSQLException server ? server.getServerErrorMessage() : null;
+    if (failure.getCause() instanceof OutOfMemoryError) {
+      return Problem.stopped(
+              "The query's rows are too large for the heap",
+              where,
+              "Raise -Xmx in STARFEED_JAVA_OPTS")
+          .exception(failure);
+    }
     if (error == null) {
       return Problem.outage(
               "The query failed: " + failure.getMessage(),

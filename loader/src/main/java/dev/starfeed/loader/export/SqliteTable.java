@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.config.Output;
+import dev.starfeed.loader.print.Cursor;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -82,12 +83,12 @@ final class SqliteTable {
         database.prepareStatement(
             "INSERT INTO temp.staged VALUES (%s)"
                 .formatted(String.join(", ", Collections.nCopies(columns.size(), "?"))))) {
-      for (; rows.next(); count++) {
+      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
         for (int index = 0; index < columns.size(); index++) {
           insert.setObject(index + 1, value(rows, index));
         }
         insert.addBatch();
-        if (count % 200 == 199) {
+        if ((count + 1) % rows.getFetchSize() == 0) {
           insert.executeBatch();
         }
       }

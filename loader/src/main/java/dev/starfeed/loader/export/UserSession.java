@@ -2,13 +2,13 @@ package dev.starfeed.loader.export;
 
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.print.Cursor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** Sets a connection to the warehouse up for a user's own queries. */
 public final class UserSession {
-  private static final int FETCH_ROWS = 1000;
 
   private UserSession() {}
 
@@ -26,11 +26,11 @@ public final class UserSession {
     connection.setAutoCommit(false);
   }
 
-  /** Its results stream. */
+  /** Its results stream, through a {@link Cursor}. */
   public static Statement statement(Connection connection) throws SQLException {
     Statement statement = connection.createStatement();
     statement.setEscapeProcessing(false);
-    statement.setFetchSize(FETCH_ROWS);
+    statement.setFetchSize(Cursor.FIRST_FETCH);
     return statement;
   }
 }

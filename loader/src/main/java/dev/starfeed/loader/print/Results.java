@@ -32,6 +32,7 @@ public final class Results {
   private static final Set<String> NOT_JSON_NUMBERS = Set.of("NaN", "Infinity", "-Infinity");
 
   private final ResultSet rows;
+  private final Cursor cursor;
   private final PrintWriter out;
   private final List<String> names = new ArrayList<>();
   private final List<String> types = new ArrayList<>();
@@ -39,6 +40,7 @@ public final class Results {
 
   public Results(ResultSet rows, PrintWriter out) throws SQLException {
     this.rows = rows;
+    this.cursor = new Cursor(rows);
     this.out = out;
     ResultSetMetaData columns = rows.getMetaData();
     for (int column = 1; column <= columns.getColumnCount(); column++) {
@@ -121,7 +123,7 @@ public final class Results {
 
   // Ends early when nobody reads on, as after `| head`.
   private boolean next() throws SQLException {
-    if ((count % 1000 == 999 && out.checkError()) || !rows.next()) {
+    if ((count % 1000 == 999 && out.checkError()) || !cursor.next()) {
       return false;
     }
     count++;
