@@ -191,6 +191,36 @@ class ExportTest {
   }
 
   @Test
+  void anExportNeverBecomesInputByAccident() {
+    project.pipeline(
+        """
+        sources:
+          drops: {type: file, tables: {price: {path: "./*.csv"}, more: {path: "in/**/*.csv"}}}
+        tables: {prices: {from: price}}
+        exports:
+          beside: {table: prices, path: clean.csv}
+          below: {table: prices, path: in/a/b.csv}
+          apart: {table: prices, path: input/clean.csv}
+        """);
+    assertThat(project.run("run", "--once").exits(2).err())
+        .contains("export beside", "export below", "read this export back")
+        .doesNotContain("export apart");
+  }
+
+  @Test
+  void rowsThatTogetherOutgrowTheHeapAreStreamed() {
+    project
+        .fork(
+            "sql",
+            "-o",
+            "wide.jsonl",
+            "SELECT repeat('x', 600000) AS a FROM generate_series(1, 1000)")
+        .await()
+        .succeeds();
+    assertThat(file("wide.jsonl")).hasSize(1000 * 600_010L);
+  }
+
+  @Test
   void objectsGoToS3WholeOrNotAtAll() {
     try (S3Server store = new S3Server()) {
       exports(

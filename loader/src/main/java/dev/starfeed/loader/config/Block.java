@@ -7,6 +7,7 @@ import com.google.common.primitives.Longs;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.loader.config.Shape.Section;
+import dev.starfeed.staging.file.Glob;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -61,6 +62,11 @@ final class Block {
   /** For settings that a standard names, such as those of S3. */
   Map<String, String> environment() {
     return document.environment();
+  }
+
+  /** The paths that the sources read, as far as they have been read from the file. */
+  List<Glob> inputs() {
+    return document.inputs();
   }
 
   String name() {

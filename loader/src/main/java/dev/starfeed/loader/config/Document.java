@@ -2,8 +2,11 @@ package dev.starfeed.loader.config;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.file.Glob;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +26,7 @@ final class Document {
 
   private final String file;
   private final Map<String, String> environment;
+  private final List<Glob> inputs = new ArrayList<>();
   private final Set<Found> found = new LinkedHashSet<>();
 
   Document(String file, Map<String, String> environment) {
@@ -35,6 +39,10 @@ final class Document {
     return MAYBE_SECRET.matcher(text).find() && !text.matches("\\w+")
         ? "(not shown: it may hold a password)"
         : "'" + text + "'";
+  }
+
+  List<Glob> inputs() {
+    return inputs;
   }
 
   Map<String, String> environment() {

@@ -3,6 +3,7 @@ package dev.starfeed.loader.config;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.staging.file.Glob;
 import dev.starfeed.staging.s3.S3;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +59,7 @@ final class ExportReader {
           .ifPresent(
               output -> {
                 checkApart(block, output, exports);
+                checkNoInput(block, output, folder);
                 exports.add(new ExportSpec(block.name(), table, select, output, every));
               });
     }
@@ -71,6 +73,17 @@ final class ExportReader {
     } catch (ProblemException e) {
       e.problems().forEach(problem -> block.report(PATH, problem.what(), problem.remedy()));
       return Optional.empty();
+    }
+  }
+
+  private static void checkNoInput(Block block, Output output, Path folder) {
+    for (Glob glob : block.inputs()) {
+      if (glob.catches(folder, output.path())) {
+        block.report(
+            PATH,
+            "A source would read this export back, as one of " + glob.text(),
+            "Write it to another folder, or narrow that path");
+      }
     }
   }
 

@@ -146,7 +146,10 @@ final class FileKind implements SourceKind {
             .map(file -> folder -> file);
       } else if (!new Glob(path).valid()) {
         table.report(PATH, "The brackets in 'path' do not pair up", "Close each [ and {");
-      } else if (path.matches("(?si)s3://[^/]*[:@].*")) {
+        return Optional.empty();
+      }
+      table.inputs().add(new Glob(path));
+      if (path.matches("(?si)s3://[^/]*[:@].*")) {
         table.report(
             PATH, "'path' has more than a bucket after s3://", "Put keys and host under s3");
       } else if (S3.Address.matches(path)) {

@@ -2,6 +2,7 @@ package dev.starfeed.staging.file;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import dev.starfeed.staging.s3.S3;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -32,6 +33,20 @@ public record Glob(String text) {
     } catch (IllegalArgumentException e) {
       return false;
     }
+  }
+
+  /**
+   * Whether its wildcards would find a file or an object.
+   *
+   * @param start where a relative glob starts
+   * @param path absolute and normal, or an {@code s3://} URL
+   */
+  public boolean catches(Path start, String path) {
+    String under =
+        S3.Address.matches(text)
+            ? folder()
+            : start.resolve(folder()).normalize() + start.getFileSystem().getSeparator();
+    return wild() && path.startsWith(under) && matcher().test(path.substring(under.length()));
   }
 
   boolean wild() {
