@@ -43,6 +43,31 @@ class MariaCommandsTest {
   }
 
   @Test
+  void initSaysThatTextKeysMatchExactlyAndLowerMatchesThemAsTheSourceDoes() throws Exception {
+    try (MariaProject maria = new MariaProject(MariaServer.shared().createDatabase("shop"))) {
+      maria.shop.run(
+          """
+          CREATE TABLE lands (code char(2) PRIMARY KEY, name text);
+          CREATE TABLE sales (id int PRIMARY KEY, land char(2), FOREIGN KEY (land) REFERENCES lands (code));
+          INSERT INTO lands VALUES ('NO', 'Norway'); INSERT INTO sales VALUES (1, 'no')
+          """);
+      maria.run("init", maria.shop.url()).succeeds();
+      String file = Files.readString(maria.project.folder().resolve("starfeed.yaml"));
+      assertThat(file).contains("both sides with lower()");
+
+      maria.project.write(
+          "starfeed.yaml",
+          file.replaceAll("\\b(\\w\\.(code|land))\\b", "lower($1) AS $2")
+              + "\nwarehouse: {url: \"${WAREHOUSE_URL}\"}\n");
+      maria.load();
+
+      assertThat(
+              maria.rows("SELECT id, name FROM fact_sales JOIN dim_lands ON land_key = lands_key"))
+          .containsExactly("1|Norway");
+    }
+  }
+
+  @Test
   void verifyFindsAndRepairsWhatTheBinlogNeverHad() {
     try (MariaProject maria = new MariaProject(ITEMS, COPY)) {
       maria.load();

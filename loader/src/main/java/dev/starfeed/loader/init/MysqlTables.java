@@ -28,11 +28,17 @@ final class MysqlTables {
               .toList();
       List<Table> tables = new ArrayList<>();
       boolean cascading = false;
+      boolean linkedByText = false;
       for (MysqlTable table : MysqlCatalog.tables(session, names).values()) {
         List<Problem> obstacles = TableChecks.ofWhole(session, table, Cascades.COPY, url.where());
         List<ForeignKey> keys =
             obstacles.isEmpty() ? ForeignKey.of(session, table.name()) : List.of();
         cascading |= keys.stream().anyMatch(key -> ForeignKey.writes(key.onDelete()));
+        linkedByText |=
+            keys.stream()
+                .flatMap(key -> key.columns().stream())
+                .flatMap(column -> table.column(column).stream())
+                .anyMatch(column -> column.family() == MysqlColumn.Family.TEXT);
         List<Table.ForeignKey> links =
             keys.stream()
                 .map(
@@ -53,19 +59,25 @@ final class MysqlTables {
                     : obstacles.get(0).what() + ". " + obstacles.get(0).remedy()));
       }
       return new Findings(
-          url.toString(),
-          url.database(),
-          cascading
-              ? List.of(
-                  "type: mysql",
-                  "# The binlog lacks what ON DELETE CASCADE and SET NULL do, so each such delete",
-                  "# has the tables that it reaches copied again.",
-                  "cascades: copy")
-              : List.of("type: mysql"),
-          tables);
+          url.toString(), url.database(), settings(cascading, linkedByText), tables);
     } catch (SQLException e) {
       throw url.explain(e);
     }
+  }
+
+  private static List<String> settings(boolean cascading, boolean linkedByText) {
+    List<String> lines = new ArrayList<>(List.of("type: mysql"));
+    if (cascading) {
+      lines.add("# The binlog lacks what ON DELETE CASCADE and SET NULL do, so each such delete");
+      lines.add("# has the tables that it reaches copied again.");
+      lines.add("cascades: copy");
+    }
+    if (linkedByText) {
+      lines.add(
+          "# Some foreign keys are text. The source may match 'no' with 'NO', and the warehouse");
+      lines.add("# does not: where spellings differ, select and join both sides with lower().");
+    }
+    return lines;
   }
 
   private static Table.Column column(MysqlColumn column) {

@@ -70,7 +70,7 @@ final class FollowedTables {
   private final Map<QualifiedName, Integer> indexes = new HashMap<>();
   private final Map<QualifiedName, Map<String, String>> renamed = new HashMap<>();
   private final Map<QualifiedName, Followed> followed = new LinkedHashMap<>();
-  private final Map<Schema, Handler> handlers = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Handler> handlers = new IdentityHashMap<>();
   private final Set<QualifiedName> stale = new HashSet<>();
   private final Sessions sessions;
   private final Charsets charsets;
