@@ -67,7 +67,7 @@ final class ChangesDelivery extends Delivery {
       return known();
     }
     scan = scan(rereads() ? present : List.copyOf(pending.keySet()), known());
-    scan.explain(table);
+    scan.explain(table, known());
     return scan.columns();
   }
 

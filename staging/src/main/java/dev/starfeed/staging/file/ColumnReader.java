@@ -140,7 +140,8 @@ final class ColumnReader {
     } else if (sort == Sort.PADDED && standing != Standing.DECLARED && type.holdsNumbers()) {
       return refuse("would lose its leading zeros as " + type + "; declare it under 'columns'");
     }
-    String value = type.value(meant, zone);
+    String value =
+        type.value(standing == Standing.DECLARED ? type.withSerialAsDate(meant) : meant, zone);
     if (value == null) {
       outgrown |= standing == Standing.STEADY && type.holdsNumbers() && meant.isNumber();
       // A Parquet file's dates go further back than those that people write.

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.poll.Rows;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.SourceContext;
 import java.io.IOException;
@@ -43,7 +44,7 @@ final class FullDelivery extends Delivery {
     }
     Scan scan = scan(documents, known());
     refuseWiping(scan);
-    scan.explain(table);
+    scan.explain(table, known());
     changed = scan;
     return scan.columns();
   }
@@ -112,23 +113,22 @@ final class FullDelivery extends Delivery {
     return whole(scan, capture, afresh);
   }
 
-  /** A key whose row has turned bad keeps its last good one. */
+  /** A row that has turned bad stays as it last was. */
   private List<Snapshot.Slice> whole(Scan scan, Capture capture, boolean afresh) {
     scan.requireClear(capture);
     Optional<HeldRows> held = held(capture).filter(HeldRows::sameKey);
-    if (afresh || scan.rejectedKeys().isEmpty() || held.isEmpty()) {
+    if (afresh || !scan.knowsRejects() || held.isEmpty()) {
       return inParts(scan, capture, file -> file);
     }
+    Rows read = out -> scan.write(scan.stretches(), capture, true, file -> file, out);
     return List.of(
         slice(
             capture,
             scan.stretches().stream().mapToLong(RowFile.Stretch::rows).sum(),
             out ->
-                held.get()
-                    .writeUnder(
-                        read -> scan.write(scan.stretches(), capture, true, file -> file, read),
-                        scan.rejectedKeys()::contains,
-                        out)));
+                table.key().isEmpty()
+                    ? held.get().writeBeside(read, scan.turnedBad(capture), out)
+                    : held.get().writeUnder(read, scan.rejectedKeys()::contains, out)));
   }
 
   private List<Remark> remarks(Scan scan) {

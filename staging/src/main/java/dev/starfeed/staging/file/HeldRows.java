@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * Rows that the warehouse holds and no file gives, carried over into a new copy of their table.
@@ -67,7 +68,7 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
   long writeUnder(Rows read, Predicate<String> keys, OutputStream out) throws IOException {
     List<String> names = wanted.columns().stream().map(SourceColumn::name).toList();
     int[] key = wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
-    Copying copying = new Copying(out);
+    Copying copying = new Copying(out, any -> true);
     if (key.length == 0) {
       Line.each(this::write, copying::gone);
       Line.each(read, copying::added);
@@ -87,9 +88,22 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
     return copying.rows;
   }
 
+  /** Writes the rows of a bag that were read, and some of the held rows that are not among them. */
+  long writeBeside(Rows read, Predicate<Line> stays, OutputStream out) throws IOException {
+    Copying copying = new Copying(out, stays);
+    // A row that has only moved is still there.
+    int[] values = IntStream.range(0, RowOrder.without(wanted.columns()).size()).toArray();
+    try (Comparison comparison = new Comparison(values)) {
+      Line.each(read, comparison::read);
+      Line.each(this::write, comparison::held);
+      comparison.report(copying);
+    }
+    return copying.rows;
+  }
+
   /** Whether each held row is among some that were read, as many times. */
   boolean areAmong(Rows read) throws IOException {
-    Copying all = new Copying(OutputStream.nullOutputStream());
+    Copying all = new Copying(OutputStream.nullOutputStream(), any -> true);
     try (Comparison comparison = new Comparison(new int[0])) {
       Line.each(read, comparison::read);
       Line.each(this::write, comparison::held);
@@ -117,11 +131,13 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
 
   private static final class Copying implements Comparison.Outcome {
     private final OutputStream out;
+    private final Predicate<Line> stays;
     private long rows;
     private boolean anyGone;
 
-    Copying(OutputStream out) {
+    Copying(OutputStream out, Predicate<Line> stays) {
       this.out = out;
+      this.stays = stays;
     }
 
     @Override
@@ -143,7 +159,9 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
     @Override
     public void gone(Line held) throws IOException {
       anyGone = true;
-      added(held);
+      if (stays.test(held)) {
+        added(held);
+      }
     }
   }
 }

@@ -67,6 +67,7 @@ final class Pass implements RowSink {
   final Conventions conventions = new Conventions();
   final Map<String, String> aliases;
   final Set<String> rejectedKeys = new HashSet<>();
+  final Remnants remnants = new Remnants();
 
   /** The names that some JSON rows give to objects. */
   final Set<String> objects = new HashSet<>();
@@ -88,6 +89,7 @@ final class Pass implements RowSink {
   private final @Nullable String[] values = new String[MAX_COLUMNS];
   private final Kind[] kinds = new Kind[MAX_COLUMNS];
   private final long[] givenInRow = new long[MAX_COLUMNS];
+  private final BitSet unreadable = new BitSet();
   private final String[] lastKey;
   private long row = 1;
   private int readable;
@@ -191,6 +193,13 @@ final class Pass implements RowSink {
   }
 
   @Override
+  public boolean expects(String column) {
+    return known.named(column).isPresent()
+        || table.declared().containsKey(column)
+        || table.key().contains(column);
+  }
+
+  @Override
   public void value(int slot, @Nullable String text, Kind kind) {
     Slot given = slots.get(slot);
     if (givenInRow[given.column] == row) {
@@ -209,7 +218,13 @@ final class Pass implements RowSink {
     String fault = null;
     for (int column = 0; column < readers.size(); column++) {
       String found = convert(column, line);
-      fault = fault != null ? fault : found;
+      if (found != null) {
+        unreadable.set(column);
+        fault = fault != null ? fault : found;
+      }
+    }
+    if (fault != null) {
+      keepRemnant();
     }
     for (int column : key) {
       fault = fault != null ? fault : faultOfKey(column);
@@ -224,6 +239,19 @@ final class Pass implements RowSink {
       rows.add(values, width);
     }
     endRow();
+  }
+
+  private void keepRemnant() {
+    if (table.key().isEmpty() && !overflowed()) {
+      BitSet comparable = new BitSet();
+      // The warehouse spells JSON in its own way.
+      IntStream.range(0, width)
+          .filter(column -> readers.get(column).type().family() != ColumnType.Family.JSON)
+          .forEach(comparable::set);
+      comparable.andNot(unreadable);
+      remnants.add(Arrays.asList(values).subList(0, width), comparable);
+    }
+    unreadable.clear();
   }
 
   @Override

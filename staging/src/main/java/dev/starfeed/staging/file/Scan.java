@@ -11,6 +11,8 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.staging.file.RowFile.Stretch;
+import dev.starfeed.staging.file.type.ColumnType;
+import dev.starfeed.staging.poll.Line;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntToLongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +57,18 @@ final class Scan {
   /** The keys of the rows that cannot be loaded, where those could be read. */
   Set<String> rejectedKeys() {
     return pass.rejectedKeys;
+  }
+
+  /** Whether any row that cannot be loaded can be told among the rows that are held. */
+  boolean knowsRejects() {
+    return !pass.rejectedKeys.isEmpty() || !pass.remnants.isEmpty();
+  }
+
+  /** For a table without a key: tells, once for each, the rows that have turned bad. */
+  Predicate<Line> turnedBad(Capture capture) {
+    List<String> names = columns.names();
+    return pass.remnants.matcher(
+        capture.columns().stream().map(column -> names.indexOf(column.name())).toList());
   }
 
   /** Values with two meanings stand in the way only if their column is read. */
@@ -119,7 +134,7 @@ final class Scan {
   }
 
   /** Logs what was guessed, and what may be a mistake. */
-  void explain(FileTable table) {
+  void explain(FileTable table, Columns before) {
     Origin origin = table.origin();
     for (Findings file : files()) {
       file.remarks.forEach(what -> LOG.info("{} {}", subject(file.document, origin), what));
@@ -141,10 +156,31 @@ final class Scan {
                     name,
                     miss.type());
               });
+      columns.named(name).ifPresent(column -> explainType(column, table, before));
       files().stream()
           .filter(file -> file.lacks(name) && columns.named(name).isPresent())
           .findFirst()
           .ifPresent(file -> LOG.warn("{} has no column {}", subject(file.document, origin), name));
+    }
+  }
+
+  /** A column without values stands in as text, which a select may trip over, or come to need. */
+  private static void explainType(Columns.Column column, FileTable table, Columns before) {
+    boolean stoodIn = before.named(column.name()).filter(old -> old.type() == null).isPresent();
+    if (column.type() == null && !stoodIn) {
+      LOG.info(
+          "Column {} of {} has no values, and is text until it has. If a select needs another"
+              + " type, name that under 'columns'",
+          column.name(),
+          table.name());
+    } else if (stoodIn && !column.columnType().equals(ColumnType.TEXT)) {
+      LOG.warn(
+          "Column {} of {} has its first values, and becomes {}. To keep it as it was, add"
+              + " columns: {{}: text}",
+          column.name(),
+          table.name(),
+          column.columnType(),
+          column.name());
     }
   }
 

@@ -38,6 +38,9 @@ class CsvTest {
         CLEAN,
         "# made by hand, today, v1\n" + CLEAN,
         "# " + CLEAN,
+        "Prices, net, all shops\n" + CLEAN,
+        "Report,Prices,Net\nRegion,North,All\n\n" + CLEAN,
+        "day,unit_price,name\n\"January 31st, 2024\",1234.5,Åse\n01/Feb/2024,-2.25,Bo\n",
         "day,unit_price,name\n2024-01-31,1234.5,Åse\nday,unit_price,name\n2024-02-01,-2.25,Bo\n",
         "\ufeffday,unit_price,name\r\n2024-01-31,1234.5,Åse\r\n2024-02-01,-2.25,Bo",
         "day,unit_price,name\r2024-01-31,1234.5,Åse\r2024-02-01,-2.25,Bo\r",
@@ -119,6 +122,38 @@ class CsvTest {
   void whereAllIsQuotedAnEmptyNumberIsNull() {
     assertThat(Parsed.csv("n,text\n\"1\",\"\"\n\"\",\"x\""))
         .isEqualTo(new Parsed(List.of("n bigint", "text text"), List.of("1|", "\\N|x"), List.of()));
+  }
+
+  @Test
+  void whereAllTextIsQuotedAnEmptyNumberIsNull() {
+    assertThat(Parsed.csv("\"id\",\"n\",\"text\"\r\n1,\"\",\"\"\r\n2,5,\"x\"\r\n").rows())
+        .containsExactly("1|\\N|", "2|5|x");
+  }
+
+  @Test
+  void tellsATitleAsWideAsTheHeaderFromABadFirstRow() {
+    assertThat(Parsed.csv("Exported,2024-01-31\nmetal,usd\ntin,5\n").rows())
+        .containsExactly("tin|5");
+    assertThat(Parsed.csv("metal,usd\ntin,unknown\nzinc,5\n").rows())
+        .containsExactly("tin|unknown", "zinc|5");
+
+    String either = "Report,Prices\nid,usd\n1,5\n";
+    assertThatThrownBy(() -> Parsed.csv(either)).hasMessageContaining("header: 1 or header: 2");
+    assertThat(Parsed.of(Format.CSV, either.getBytes(UTF_8), List.of("id"), Map.of()).rows())
+        .containsExactly("1|5");
+  }
+
+  @Test
+  void aDeclaredDateTakesASpreadsheetsSerialNumber() {
+    Parsed parsed =
+        Parsed.of(
+            Format.CSV,
+            "day,at\n45322,45322.7534722222\n2024,45322\n45322.5,45322\n".getBytes(UTF_8),
+            List.of(),
+            Map.of("day", "date", "at", "timestamp"));
+
+    assertThat(parsed.rows()).containsExactly("2024-01-31|2024-01-31 18:05:00");
+    assertThat(parsed.rejects()).hasSize(2).allMatch(reject -> reject.endsWith("day is no date"));
   }
 
   @Test

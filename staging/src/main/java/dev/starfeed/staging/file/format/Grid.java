@@ -76,6 +76,7 @@ final class Grid {
   private long headSize;
   private final Set<String> names = new HashSet<>();
   private boolean begun;
+  private boolean quotesAllText;
   private int[] slots = {};
   private int fewest;
   private int most;
@@ -130,17 +131,12 @@ final class Grid {
     return options.header() != null && line < options.header();
   }
 
-  /** A sheet leaves out its empty cells, so only separated text can have too few or too many. */
-  private boolean separated() {
-    return form.separator() != 0;
-  }
-
   private void begin() throws IOException {
     begun = true;
     sink.begin(form);
     int firstRow = 0;
     if (options.header() == null || options.header() > 0) {
-      int header = options.header() == null ? findHeader() : 0;
+      int header = options.header() == null ? new Header(head, form, sink).find() : 0;
       name(head.get(header));
       firstRow = header + 1;
     } else {
@@ -153,66 +149,10 @@ final class Grid {
     head.clear();
   }
 
-  private int findHeader() {
-    int usual =
-        separated()
-            ? Width.usualAmong(head.stream().map(row -> row.cells().length).toList()).fields()
-            : MAX_WIDTH;
-    int fullest =
-        head.stream().filter(row -> row.extent() <= usual).mapToInt(Row::filled).max().orElse(0);
-    int index =
-        IntStream.range(0, head.size())
-            .filter(at -> 2 * head.get(at).filled() > fullest && !isTitle(at, usual))
-            .findFirst()
-            .orElse(0);
-    Row header = head.get(index);
-    if (header.isFigure(0)) {
-      throw new UnreadableFile(
-          "has a value in " + form.unit() + " " + header.line() + ", where a header should begin",
-          "Say where the column names are, as in header: "
-              + header.line()
-              + ", or write header: 0 if there are none. For one column with decimal commas, add"
-              + " separator: \";\"");
-    } else if (index > 0) {
-      sink.remark("has its header in " + form.unit() + " " + header.line() + ", below a title");
-    }
-    return index;
-  }
-
-  /** Whether a row is emptier than most below it, and one of those is a likelier header. */
-  private boolean isTitle(int index, int usual) {
-    Row row = head.get(index);
-    List<Row> below =
-        head.subList(index + 1, head.size()).stream()
-            .filter(later -> later.extent() <= usual)
-            .toList();
-    if (below.isEmpty()) {
-      return false;
-    } else if (row.cell(0).startsWith("#") && isAboveFigures(below)) {
-      return true;
-    }
-    int median = below.stream().mapToInt(Row::filled).sorted().toArray()[below.size() / 2];
-    // Data frames and pivot tables leave the first column unnamed.
-    int filled = row.filled() + (row.has(0) || !below.get(0).has(row.firstFilled() - 1) ? 0 : 1);
-    return filled < median
-        && below.stream()
-            .filter(later -> later.filled() >= median)
-            .findFirst()
-            .filter(full -> full.filledCells().noneMatch(full::isFigure))
-            .isPresent();
-  }
-
-  /** Whether the first row has only words, and the others all begin with a figure. */
-  private static boolean isAboveFigures(List<Row> rows) {
-    Row first = rows.get(0);
-    return rows.size() > 1
-        && first.filledCells().noneMatch(first::isFigure)
-        && first.has(0)
-        && rows.stream().skip(1).allMatch(row -> row.isFigure(0));
-  }
-
   private void name(Row header) {
     heading = header.filled() > 1 ? header : null;
+    String written = header.original().get();
+    quotesAllText = form.separated() && written.startsWith("\"") && written.endsWith("\"");
     fewest = header.extent();
     most = header.cells().length;
     slots = new int[most];
@@ -267,15 +207,17 @@ final class Grid {
 
   private void send(Row row) throws IOException {
     @Nullable String[] cells = row.cells();
-    Kind[] kinds = row.kinds();
-    int width = separated() ? Math.min(most, cells.length) : cells.length;
+    // Programs that quote all text, the header too, also write "" for a missing number.
+    Kind[] kinds = quotesAllText ? null : row.kinds();
+    int width = form.separated() ? Math.min(most, cells.length) : cells.length;
     for (int index = 0; index < width; index++) {
       boolean named = index < slots.length && slots[index] != UNNAMED;
       if (named || row.has(index)) {
         sink.value(slotOf(index), cells[index], kinds == null ? Kind.WRITTEN : kinds[index]);
       }
     }
-    if (separated() && (cells.length < fewest || (cells.length > most && row.extent() > most))) {
+    if (form.separated()
+        && (cells.length < fewest || (cells.length > most && row.extent() > most))) {
       sink.bad(
           row.line(),
           row.original().get(),

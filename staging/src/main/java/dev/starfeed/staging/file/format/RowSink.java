@@ -16,7 +16,12 @@ public interface RowSink {
    * @param separator between fields, or 0 if the format has none
    * @param unit what the numbers of its rows count: "line" or "row"
    */
-  record Form(boolean hasHeader, char separator, String unit) {}
+  record Form(boolean hasHeader, char separator, String unit) {
+    /** A sheet leaves out its empty cells, so only separated text can have too few or too many. */
+    boolean separated() {
+      return separator != 0;
+    }
+  }
 
   /** Comes first, unless the file holds nothing at all. */
   void begin(Form form);
@@ -30,6 +35,9 @@ public interface RowSink {
 
   /** Whether an object by this name is one value, and not a column for each of its fields. */
   boolean keepsWhole(String name);
+
+  /** Whether the table's settings or its earlier files have a column by this name. */
+  boolean expects(String column);
 
   void value(int slot, @Nullable String text, Kind kind);
 

@@ -179,6 +179,12 @@ public record ColumnType(String sql, Family family, int size, int scale) {
     };
   }
 
+  /** A spreadsheet's date that has lost its format is a number, which only a type can explain. */
+  public Literal withSerialAsDate(Literal literal) {
+    boolean dated = family == Family.DATE || family == Family.TIMESTAMP || family == Family.INSTANT;
+    return dated && literal.isNumber() ? Moments.ofSerial(literal) : literal;
+  }
+
   private static @Nullable String truth(Literal literal) {
     return switch (literal.text()) {
       case "t", "y", "yes", "1" -> "t";

@@ -7,6 +7,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.starfeed.staging.file.type.Literal.Sort;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -29,6 +30,8 @@ final class Moments {
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final int FIRST_SHORT_YEAR = 69;
   private static final int LAST_YEAR = 9999;
+  private static final LocalDateTime SERIAL_ZERO = LocalDateTime.of(1899, 12, 30, 0, 0);
+  private static final Pattern SERIAL = Pattern.compile("\\d{5}(\\.\\d+)?");
 
   private static final String CLOCK =
       "(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
@@ -45,10 +48,15 @@ final class Moments {
           "(?=.{8})(?<day>\\d\\d?)\\.(?<month>\\d\\d?)\\.(?<year>\\d{4}|(?<=.{6})\\d\\d)" + REST);
   private static final Pattern DAY_AND_NAME =
       Pattern.compile(
-          "(?:[a-z]{3,9},\\h)?(?<day>\\d\\d?)\\.?[- ](?<month>[a-z]{3,9})\\.?[- ]" + YEAR + REST);
+          "(?:[a-z]{3,9},\\h)?(?<day>\\d\\d?)(?:\\.|st|nd|rd|th)?[-/ ]"
+              + "(?<month>[a-z]{3,9})\\.?,?[-/ ]"
+              + YEAR
+              + REST);
   private static final Pattern NAME_AND_DAY =
       Pattern.compile(
-          "(?:[a-z]{3,9},\\h)?(?<month>[a-z]{3,9})\\.? (?<day>\\d\\d?),? (?<year>\\d{4})" + REST);
+          "(?:[a-z]{3,9},\\h)?(?<month>[a-z]{3,9})\\.? (?<day>\\d\\d?)(?:st|nd|rd|th)?,? "
+              + "(?<year>\\d{4})"
+              + REST);
   private static final Pattern EITHER_FIRST =
       Pattern.compile("(?<day>\\d\\d?)(/|-(?=\\d+-\\d{4}))(?<month>\\d\\d?)\\2" + YEAR + REST);
 
@@ -149,6 +157,15 @@ final class Moments {
     } catch (DateTimeException e) {
       return null;
     }
+  }
+
+  /** A number of five digits as a spreadsheet's days, to the second. Any other stays as it is. */
+  static Literal ofSerial(Literal number) {
+    if (!SERIAL.matcher(number.text()).matches()) {
+      return number;
+    }
+    long seconds = Math.round(Double.parseDouble(number.text()) * Duration.ofDays(1).toSeconds());
+    return new Literal(Sort.TIMESTAMP, spell(SERIAL_ZERO.plusSeconds(seconds)));
   }
 
   private static @Nullable Literal inEitherOrder(
