@@ -47,6 +47,40 @@ class DatabasesTest {
   }
 
   @Test
+  void mariadbsOwnTypesServeAsKeysAndWatermarks() {
+    try (MariaDatabase source = MariaServer.shared().createDatabase("erp")) {
+      source.run(
+          """
+          SET sql_mode = '';
+          CREATE TABLE reading (at datetime(6), tag char(3), id bigint unsigned, n int, seen timestamp(2) NULL,
+            PRIMARY KEY (at, tag, id));
+          INSERT INTO reading VALUES ('2024-01-01 10:00:00', 'a', 18446744073709551615, 0, '2024-01-01 10:00:00'),
+            ('2024-01-01 10:00:10.10', 'B', 1, 0, 0), ('2024-01-01 10:00:20', 'c', 2, 0, '2024-02-01 10:00:00.5');
+          CREATE VIEW positive AS SELECT id, n FROM reading WHERE n > 0
+          """);
+      project.pipeline(
+          source(
+                  "url: \"" + source.url() + "\"",
+                  "reading: {watermark: seen}, positive: {key: [id]}")
+              + "tables: {reading: {from: reading}, positive: {from: positive}}");
+      project.run("run", "--once").succeeds();
+      source.run(
+          """
+          UPDATE reading SET n = 1, seen = '2024-01-15' WHERE id = 1;
+          UPDATE reading SET n = 2, tag = 'A' WHERE id > 2;
+          DELETE FROM reading WHERE id = 2
+          """);
+      project.run("run", "--once").succeeds();
+      assertThat(project.warehouse().run("SELECT at, trim(tag), id, n FROM reading ORDER BY n"))
+          .containsExactly(
+              "2024-01-01 10:00:10.1|B|1|1", "2024-01-01 10:00:00|A|18446744073709551615|2");
+      assertThat(project.warehouse().run("SELECT n FROM positive ORDER BY n"))
+          .containsExactly("1", "2");
+      project.run("verify").succeeds();
+    }
+  }
+
+  @Test
   void sqlite() throws SQLException {
     follows("url: \"sqlite:erp.db\"", "DATETIME", this::inSqlite);
   }

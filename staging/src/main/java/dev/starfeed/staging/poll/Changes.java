@@ -25,7 +25,18 @@ public final class Changes implements Closeable {
     DELETE_KEY,
     TRUNCATE,
     REMARK,
-    COMMIT
+    COMMIT;
+
+    private static final List<Step> ALL = List.of(values());
+
+    /** Stands for it in a spool. */
+    long tag() {
+      return ALL.indexOf(this);
+    }
+
+    static Step of(long tag) {
+      return ALL.get((int) tag);
+    }
   }
 
   private static final Line NO_LINE = new Line(new byte[0]);
@@ -62,12 +73,12 @@ public final class Changes implements Closeable {
           new Comparison.Outcome() {
             @Override
             public void added(Line read) throws IOException {
-              later.add(Step.INSERT.ordinal(), read);
+              later.add(Step.INSERT.tag(), read);
             }
 
             @Override
             public void changed(Line read) throws IOException {
-              later.add(Step.UPDATE.ordinal(), read);
+              later.add(Step.UPDATE.tag(), read);
             }
 
             @Override
@@ -121,7 +132,7 @@ public final class Changes implements Closeable {
   }
 
   private void add(Step step, Line line) throws IOException {
-    steps.add(step.ordinal(), line);
+    steps.add(step.tag(), line);
   }
 
   Capture capture() {

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads each of a stream's tables once, and then writes what it found as transactions. */
 final class Poll implements Closeable {
   private static final Duration PATIENCE = Duration.ofMillis(200);
-  private static final Changes.Step[] STEPS = Changes.Step.values();
 
   private record Found(Changes changes, Route rows, Route keys) {}
 
@@ -115,7 +114,7 @@ final class Poll implements Closeable {
     Spool steps = table.changes().steps();
     Iterator<Remark> remarks = table.changes().remarks().iterator();
     for (Spool.Entry entry = steps.next(); entry != null; entry = steps.next()) {
-      switch (STEPS[(int) entry.tag()]) {
+      switch (Changes.Step.of(entry.tag())) {
         case INSERT -> buffer.insert(table.rows(), entry.line());
         case UPDATE -> buffer.update(table.rows(), null, entry.line());
         case DELETE -> buffer.delete(table.rows(), entry.line());
