@@ -41,7 +41,7 @@ spec:
               # The limit is the daemon's, as the Job does the work itself when no daemon runs.
               resources:
                 requests: {cpu: 100m, memory: 256Mi}
-                limits: {memory: 1Gi}
+                limits: {memory: 2Gi}
               securityContext:
                 runAsNonRoot: true
                 readOnlyRootFilesystem: true

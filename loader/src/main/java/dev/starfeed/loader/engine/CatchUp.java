@@ -1,6 +1,5 @@
 package dev.starfeed.loader.engine;
 
-
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.load.Load;
 import dev.starfeed.loader.load.Request;

@@ -1,6 +1,5 @@
 package dev.starfeed.loader.engine;
 
-
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.loader.load.Workbench;
 import java.util.ArrayList;
