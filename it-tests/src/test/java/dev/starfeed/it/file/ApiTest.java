@@ -88,6 +88,21 @@ class ApiTest {
   }
 
   @Test
+  void aFirstPageOfManyDoesNotPassForTheTable() {
+    api.on("/a", ok("{'data': [{'id': 1, 'next': 'x'}], 'links': {'next': null}}"));
+    pipeline("http", "a: {url: '${API}/a', rows: /data}");
+    load().succeeds();
+
+    api.on("/a", ok("{'data': [{'id': 2}], 'links': {'next': '/a2'}}"));
+    assertThat(load().printed()).contains("a further page at /links/next");
+    assertThat(ids("a")).isEqualTo("1");
+
+    pipeline("http", "a: {url: '${API}/a', rows: /data, paging: {by: none}}");
+    load().succeeds();
+    assertThat(ids("a")).isEqualTo("2");
+  }
+
+  @Test
   void aPageThatFailsDeletesNothingAndHoldsUpNoOtherTable() {
     api.on("/a?key=" + SECRET, ok("[{'id': 1}]").with("Link", "</a2>; rel=next"));
     api.on("/a2", ok("[{'id': 2}]"));

@@ -26,11 +26,12 @@ final class HttpKind implements SourceKind {
   private static final Key BY =
       FileTableKeys.choice(
           "by",
-          "What names the next page: link, the default, cursor, number or offset.",
+          "What names the next page: link, the default, cursor, number, offset or none.",
           "link",
           "cursor",
           "number",
-          "offset");
+          "offset",
+          "none");
   private static final Key NEXT =
       text("next", "A JSON Pointer to the next page's link or cursor. Left out: the Link header.");
   private static final Key PARAMETER =
@@ -119,6 +120,7 @@ final class HttpKind implements SourceKind {
           case LINK -> List.of(PARAMETER, START);
           case CURSOR -> List.of(START);
           case NUMBER, OFFSET -> List.of(NEXT);
+          case NONE -> List.of(NEXT, PARAMETER, START, MORE, TOTAL);
         };
     for (Key key : useless) {
       if (paging.has(key)) {

@@ -136,7 +136,6 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
   private boolean hasLeft(Pass pass, String name) {
     List<Findings> filled = pass.findings.stream().filter(file -> file.form != null).toList();
     return !table.cumulative()
-        && !table.declared().containsKey(name)
         && !filled.isEmpty()
         && filled.stream().allMatch(file -> file.lacks(name));
   }

@@ -32,6 +32,12 @@ public final class ApiPages implements Origin {
   private static final Pattern NEXT =
       Pattern.compile("(?i);\\s*rel\\s*=\\s*(next\\b|\"([^\"]*\\s)?next(\\s[^\"]*)?\")");
 
+  /** Where APIs commonly say that another page follows. */
+  private static final Pattern ONWARD =
+      Pattern.compile(
+          "(?i).*/((@odata\\.|has_?)?next(_?(page|cursor|link|token|url|offset)){0,2}(/href)?"
+              + "|has_?more)");
+
   private final Endpoint endpoint;
   private final String rows;
   private final Paging paging;
@@ -137,7 +143,15 @@ public final class ApiPages implements Origin {
           return ended(false);
         }
       }
-      Optional<URI> next = next(page, count);
+      Optional<URI> next = paging.by() == Paging.By.NONE ? Optional.empty() : next(page, count);
+      if (next.isEmpty()
+          && number == 1
+          && listed
+          && count > 0
+          && total < 0
+          && paging.by() != Paging.By.NONE) {
+        refuseUnfollowed(page);
+      }
       return next.isPresent() ? next : ended(promised);
     }
 
@@ -161,6 +175,18 @@ public final class ApiPages implements Origin {
                   .orElseThrow(() -> stop("has a next link that is no URL", "Correct 'next'")));
     }
 
+    /** The first page of many must not pass for the table. */
+    private void refuseUnfollowed(Answer page) throws IOException {
+      Optional<String> sign =
+          rows.isEmpty() ? Optional.empty() : JsonFile.firstField(page.body(), ApiPages::leadsOn);
+      if (sign.isPresent()) {
+        throw stop(
+            "tells of a further page at " + sign.get() + ", which 'paging' does not lead to",
+            "Say under 'paging' how to get it, as in paging: {next: /links/next} or paging: {by:"
+                + " cursor, next: /next_cursor}. For this page alone, write paging: {by: none}");
+      }
+    }
+
     private Optional<URI> ended(boolean promised) {
       if (promised || rowsSoFar < total) {
         throw Problem.outage(
@@ -182,6 +208,10 @@ public final class ApiPages implements Origin {
 
   private static Optional<String> scalar(Answer page, @Nullable String pointer) throws IOException {
     return JsonFile.scalar(page.body(), requireNonNull(pointer)).filter(text -> !text.isEmpty());
+  }
+
+  private static boolean leadsOn(String pointer, String value) {
+    return ONWARD.matcher(pointer).matches() && !value.matches("|0|-1|false");
   }
 
   private static Optional<String> inHeader(Answer page) {

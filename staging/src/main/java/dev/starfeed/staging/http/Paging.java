@@ -24,6 +24,8 @@ public record Paging(
     LINK,
     CURSOR,
     NUMBER,
-    OFFSET
+    OFFSET,
+    /** The first page is all that is wanted. */
+    NONE
   }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.apache.commons.io.function.IOConsumer;
 
 /** Finds things in JSON of any size by their pointers. It always reads to the end. */
@@ -58,6 +59,28 @@ public final class JsonFile {
           value.skipChildren();
         };
     read(file, text -> eachRoot(text, root -> visit(root, JsonPointer.compile(pointer), noting)));
+    return found.stream().findFirst();
+  }
+
+  /** The pointer of the first field outside any array that passes a test, with its text. */
+  public static Optional<String> firstField(Path file, BiPredicate<String, String> test)
+      throws IOException {
+    List<String> found = new ArrayList<>();
+    IOConsumer<JsonParser> searching =
+        parser -> {
+          do {
+            JsonToken token = parser.currentToken();
+            if (token == JsonToken.START_ARRAY) {
+              parser.skipChildren();
+            } else if (found.isEmpty() && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
+              String pointer = parser.getParsingContext().pathAsPointer().toString();
+              if (test.test(pointer, parser.getText())) {
+                found.add(pointer);
+              }
+            }
+          } while (parser.nextToken() != null);
+        };
+    read(file, text -> eachRoot(text, searching));
     return found.stream().findFirst();
   }
 
