@@ -77,6 +77,22 @@ class DeliveryTest {
   }
 
   @Test
+  void rowsAndFilesThatLeaveTheTopMoveNoOthers() throws IOException {
+    deliver("p1.csv", "k,v\nz,0\n");
+    deliver("p2.csv", "k,v\na,1\na,2\nb,3\nb,4\nc,5\nc,6\n");
+    pipeline(
+        "tables: {p: {path: 'p*.csv'}}",
+        "tables: {t: {select: 'SELECT k, v FROM p', key: [k], keep: first}}");
+    load().succeeds();
+
+    remove("p1.csv");
+    deliver("p2.csv", "k,v\na,2\nb,3\nb,4\nc,5\nc,6\nd,7\n");
+
+    assertThat(load().succeeds().err()).contains("Applied 3 changes");
+    assertThat(rows("t")).containsExactly("a|2", "b|3", "c|5", "d|7");
+  }
+
+  @Test
   void tablesMayLeaveThePipelineWithTheirFiles() throws IOException {
     for (String name : List.of("a", "b", "c")) {
       deliver(name + ".csv", "id,v\n1,x\n");

@@ -90,7 +90,8 @@ final class ChangesDelivery extends Delivery {
         touched.add(
             ledger.note(
                 file.name(),
-                new Ledger.Entry(file.version(), file.hash(), before.number(), before.rows())));
+                new Ledger.Entry(
+                    file.version(), file.hash(), before.number(), before.rows(), null)));
       }
     }
   }
@@ -129,7 +130,7 @@ final class ChangesDelivery extends Delivery {
     first.add(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten())));
     remark(first, out);
     if (rereads()) {
-      out.replace(rows -> read.write(read.stretches(), capture, true, numbers(read), rows));
+      out.replace(rows -> read.write(read.stretches(), capture, true, firstPlaces(read), rows));
     }
     Map<Integer, List<RowFile.Stretch>> stretches =
         read.stretches().stream().collect(groupingBy(RowFile.Stretch::document));
@@ -141,7 +142,7 @@ final class ChangesDelivery extends Delivery {
         out.commit();
       }
       if (!rereads()) {
-        out.upsert(rows -> read.write(own, capture, false, numbers(read), rows));
+        out.upsert(rows -> read.write(own, capture, false, firstPlaces(read), rows));
       }
       remark(remarks(read.files().get(file)), out);
     }
@@ -188,7 +189,7 @@ final class ChangesDelivery extends Delivery {
     try {
       return held(capture)
           .orElseThrow()
-          .areAmong(out -> read.write(read.stretches(), capture, true, numbers(read), out));
+          .areAmong(out -> read.write(read.stretches(), capture, true, firstPlaces(read), out));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -219,7 +220,7 @@ final class ChangesDelivery extends Delivery {
     ledger.keepOnly(present.stream().map(Document::name).collect(toSet())).forEach(remarks);
     remarks.accept(new Remark.Cleared(name, null));
     note(all, false, remarks);
-    return inParts(all, capture, numbers(all));
+    return inParts(all, capture, firstPlaces(all));
   }
 
   private Snapshot.Slice heldAndPending(Capture capture, Consumer<Remark> remarks)
@@ -234,7 +235,7 @@ final class ChangesDelivery extends Delivery {
     Rows added =
         out -> {
           if (read != null) {
-            read.write(read.stretches(), capture, true, numbers(read), out);
+            read.write(read.stretches(), capture, true, firstPlaces(read), out);
           }
         };
     long rows = ledger.entries().values().stream().mapToLong(Ledger.Entry::rows).sum();
@@ -274,14 +275,15 @@ final class ChangesDelivery extends Delivery {
     remarks.add(
         ledger.note(
             document.name(),
-            new Ledger.Entry(document.version(), document.hash(), number(document), file.rows)));
+            new Ledger.Entry(
+                document.version(), document.hash(), number(document), file.rows, null)));
     remarks.add(new Remark.Cleared(name, document.name()));
     remarks.addAll(rejects(file));
     return remarks;
   }
 
-  private IntToLongFunction numbers(Scan read) {
-    return file -> number(read.files().get(file).document);
+  private IntToLongFunction firstPlaces(Scan read) {
+    return file -> number(read.files().get(file).document) << Places.FILE_BITS;
   }
 
   private long number(Document file) {

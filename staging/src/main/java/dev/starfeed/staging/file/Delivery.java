@@ -94,7 +94,7 @@ abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
   }
 
   /** The last row of each key, in parts that can be copied at the same time. */
-  static List<Snapshot.Slice> inParts(Scan scan, Capture capture, IntToLongFunction numbers) {
+  static List<Snapshot.Slice> inParts(Scan scan, Capture capture, IntToLongFunction firstPlaces) {
     List<Snapshot.Slice> slices = new ArrayList<>();
     int each = scan.stretches().size() / MAX_SLICES + 1;
     for (List<RowFile.Stretch> part : Lists.partition(scan.stretches(), each)) {
@@ -102,7 +102,7 @@ abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
           slice(
               capture,
               part.stream().mapToLong(RowFile.Stretch::rows).sum(),
-              out -> scan.write(part, capture, true, numbers, out)));
+              out -> scan.write(part, capture, true, firstPlaces, out)));
     }
     return slices;
   }

@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.file.Places.Anchor;
 import dev.starfeed.staging.poll.Changes;
 import dev.starfeed.staging.poll.Rows;
 import dev.starfeed.staging.source.Snapshot;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The files are the whole table. If any of them has changed, all are read. */
@@ -92,14 +95,15 @@ final class FullDelivery extends Delivery {
   @Override
   void changes(Capture capture, Changes out) throws IOException {
     if (changed != null) {
-      List<Snapshot.Slice> slices = whole(changed, capture, false);
+      List<Anchor> anchors = anchors(changed, capture);
+      List<Snapshot.Slice> slices = whole(changed, capture, anchors, false);
       out.replace(
           rows -> {
             for (Snapshot.Slice slice : slices) {
               slice.copyTo(rows);
             }
           });
-      for (Remark remark : remarks(changed)) {
+      for (Remark remark : remarks(changed, anchors)) {
         out.remark(remark);
       }
     }
@@ -109,18 +113,26 @@ final class FullDelivery extends Delivery {
   List<Snapshot.Slice> slices(Capture capture, boolean afresh, Consumer<Remark> remarks)
       throws IOException {
     Scan scan = changed != null ? changed : scan(documents, known());
-    remarks(scan).forEach(remarks);
-    return whole(scan, capture, afresh);
+    List<Anchor> anchors = anchors(scan, capture);
+    remarks(scan, anchors).forEach(remarks);
+    return whole(scan, capture, anchors, afresh);
+  }
+
+  /** None unless the order of the rows is wanted. */
+  private List<Anchor> anchors(Scan scan, Capture capture) throws IOException {
+    return RowOrder.in(capture.columns()) ? Places.of(scan, ledger) : List.of();
   }
 
   /** A row that has turned bad stays as it last was. */
-  private List<Snapshot.Slice> whole(Scan scan, Capture capture, boolean afresh) {
+  private List<Snapshot.Slice> whole(
+      Scan scan, Capture capture, List<Anchor> anchors, boolean afresh) {
+    IntToLongFunction firstPlaces = file -> anchors.isEmpty() ? 0 : anchors.get(file).first();
     scan.requireClear(capture);
     Optional<HeldRows> held = held(capture).filter(HeldRows::sameKey);
     if (afresh || !scan.knowsRejects() || held.isEmpty()) {
-      return inParts(scan, capture, file -> file);
+      return inParts(scan, capture, firstPlaces);
     }
-    Rows read = out -> scan.write(scan.stretches(), capture, true, file -> file, out);
+    Rows read = out -> scan.write(scan.stretches(), capture, true, firstPlaces, out);
     return List.of(
         slice(
             capture,
@@ -131,14 +143,21 @@ final class FullDelivery extends Delivery {
                     : held.get().writeUnder(read, scan.rejectedKeys()::contains, out)));
   }
 
-  private List<Remark> remarks(Scan scan) {
+  private List<Remark> remarks(Scan scan, List<Anchor> anchors) {
     List<Remark> remarks =
         new ArrayList<>(ledger.keepOnly(documents.stream().map(Document::name).collect(toSet())));
     remarks.add(ledger.note(new Ledger.Summary(fingerprint, scan.columns(), false)));
     remarks.add(new Remark.Cleared(name, null));
-    long number = 0;
-    for (Findings file : scan.files()) {
-      Ledger.Entry entry = new Ledger.Entry(file.document.version(), null, number++, file.rows);
+    for (int index = 0; index < scan.files().size(); index++) {
+      Findings file = scan.files().get(index);
+      Anchor anchor = anchors.isEmpty() ? null : anchors.get(index);
+      // If the delivery turns to changes, new files must come after these rows.
+      long number =
+          anchor == null
+              ? index
+              : Math.max(index, (anchor.first() + file.rows) >> Places.FILE_BITS);
+      Ledger.Entry entry =
+          new Ledger.Entry(file.document.version(), null, number, file.rows, anchor);
       if (!entry.equals(ledger.entries().get(file.document.name()))) {
         remarks.add(ledger.note(file.document.name(), entry));
       }

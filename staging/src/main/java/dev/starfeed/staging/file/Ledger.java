@@ -35,8 +35,14 @@ final class Ledger {
    * @param hash of its contents, where loading them twice would do harm
    * @param number rises with the order in which files were loaded
    * @param rows how many it had, good or bad
+   * @param anchor where its rows lie, if files are the whole table and their order is wanted
    */
-  record Entry(String version, @Nullable String hash, long number, long rows) {}
+  record Entry(
+      String version,
+      @Nullable String hash,
+      long number,
+      long rows,
+      Places.@Nullable Anchor anchor) {}
 
   private final String prefix;
   private final Map<String, String> notes;

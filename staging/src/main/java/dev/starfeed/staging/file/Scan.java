@@ -79,17 +79,21 @@ final class Scan {
             .toList());
   }
 
+  void eachRow(Stretch stretch, Line.Sink sink) throws IOException {
+    Line.each(out -> pass.rows.copy(stretch, out), sink);
+  }
+
   /**
    * Writes the captured columns of some rows, and returns how many those were.
    *
    * @param lastOnly whether to leave out the rows whose key comes again later
-   * @param numbers gives each file's place in the order of the table's rows
+   * @param firstPlaces gives the place of each file's first row in the order of the table's rows
    */
   long write(
       List<Stretch> stretches,
       Capture capture,
       boolean lastOnly,
-      IntToLongFunction numbers,
+      IntToLongFunction firstPlaces,
       OutputStream out)
       throws IOException {
     boolean[] fields = captured(capture);
@@ -101,7 +105,7 @@ final class Scan {
       if (left == 0 && !placed && !Booleans.contains(fields, false)) {
         pass.rows.copy(stretch, out);
       } else {
-        long base = (numbers.applyAsLong(stretch.document()) << 32) - stretch.firstOfDocument();
+        long base = firstPlaces.applyAsLong(stretch.document()) - stretch.firstOfDocument();
         Projection some =
             new Projection(
                 out,
