@@ -43,27 +43,35 @@ class MariaCommandsTest {
   }
 
   @Test
-  void initSaysThatTextKeysMatchExactlyAndLowerMatchesThemAsTheSourceDoes() throws Exception {
+  void theStarOfInitMatchesTextKeysAsTheSourceDoes() throws Exception {
     try (MariaProject maria = new MariaProject(MariaServer.shared().createDatabase("shop"))) {
       maria.shop.run(
           """
-          CREATE TABLE lands (code char(2) PRIMARY KEY, name text);
-          CREATE TABLE sales (id int PRIMARY KEY, land char(2), FOREIGN KEY (land) REFERENCES lands (code));
-          INSERT INTO lands VALUES ('NO', 'Norway'); INSERT INTO sales VALUES (1, 'no')
+          CREATE TABLE zones (code varchar(4) PRIMARY KEY, title text);
+          CREATE TABLE lands (code varchar(4) PRIMARY KEY, name text, zone varchar(4), FOREIGN KEY (zone) REFERENCES zones (code));
+          CREATE TABLE tags (code varchar(4) COLLATE utf8mb4_bin PRIMARY KEY, label text);
+          CREATE TABLE sales (id int PRIMARY KEY, land varchar(4), tag varchar(4) COLLATE utf8mb4_bin,
+            FOREIGN KEY (land) REFERENCES lands (code), FOREIGN KEY (tag) REFERENCES tags (code));
+          INSERT INTO zones VALUES ('EU', 'Europe'); INSERT INTO lands VALUES ('NO', 'Norway', 'eu');
+          INSERT INTO tags VALUES ('a', 'small'), ('A', 'large'); INSERT INTO sales VALUES (1, 'no', 'a')
           """);
       maria.run("init", maria.shop.url()).succeeds();
-      String file = Files.readString(maria.project.folder().resolve("starfeed.yaml"));
-      assertThat(file).contains("both sides with lower()");
-
       maria.project.write(
           "starfeed.yaml",
-          file.replaceAll("\\b(\\w\\.(code|land))\\b", "lower($1) AS $2")
+          Files.readString(maria.project.folder().resolve("starfeed.yaml"))
               + "\nwarehouse: {url: \"${WAREHOUSE_URL}\"}\n");
+      maria.load();
+      maria.shop.run("INSERT INTO sales VALUES (2, 'No ', 'A')");
       maria.load();
 
       assertThat(
-              maria.rows("SELECT id, name FROM fact_sales JOIN dim_lands ON land_key = lands_key"))
-          .containsExactly("1|Norway");
+              maria.rows(
+                  """
+                  SELECT id, l.code, name, zone_title, label FROM fact_sales
+                  JOIN dim_lands l ON land_key = lands_key JOIN dim_tags ON tag_key = tags_key ORDER BY id
+                  """))
+          .containsExactly("1|NO|Norway|Europe|small", "2|NO|Norway|Europe|large");
+      assertThat(maria.run("plan").succeeds().out()).doesNotContain("recomputed");
     }
   }
 

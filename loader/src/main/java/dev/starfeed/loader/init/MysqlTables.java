@@ -9,11 +9,13 @@ import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
 import dev.starfeed.staging.mysql.catalog.MysqlColumn;
 import dev.starfeed.staging.mysql.catalog.MysqlTable;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Reads the tables and foreign keys of a MySQL or MariaDB database. */
 final class MysqlTables {
@@ -28,17 +30,12 @@ final class MysqlTables {
               .toList();
       List<Table> tables = new ArrayList<>();
       boolean cascading = false;
-      boolean linkedByText = false;
+      Set<List<String>> caseless = caselessColumns(session);
       for (MysqlTable table : MysqlCatalog.tables(session, names).values()) {
         List<Problem> obstacles = TableChecks.ofWhole(session, table, Cascades.COPY, url.where());
         List<ForeignKey> keys =
             obstacles.isEmpty() ? ForeignKey.of(session, table.name()) : List.of();
         cascading |= keys.stream().anyMatch(key -> ForeignKey.writes(key.onDelete()));
-        linkedByText |=
-            keys.stream()
-                .flatMap(key -> key.columns().stream())
-                .flatMap(column -> table.column(column).stream())
-                .anyMatch(column -> column.family() == MysqlColumn.Family.TEXT);
         List<Table.ForeignKey> links =
             keys.stream()
                 .map(
@@ -51,36 +48,48 @@ final class MysqlTables {
                 names.indexOf(table.name()),
                 table.name().table(),
                 Sql.name(table.name().table()).text(),
-                table.columns().stream().map(MysqlTables::column).toList(),
+                table.columns().stream()
+                    .map(
+                        column ->
+                            column(
+                                column,
+                                caseless.contains(List.of(table.name().table(), column.name()))))
+                    .toList(),
                 table.identity(),
                 links,
                 obstacles.isEmpty()
                     ? null
                     : obstacles.get(0).what() + ". " + obstacles.get(0).remedy()));
       }
-      return new Findings(
-          url.toString(), url.database(), settings(cascading, linkedByText), tables);
+      return new Findings(url.toString(), url.database(), settings(cascading), tables);
     } catch (SQLException e) {
       throw url.explain(e);
     }
   }
 
-  private static List<String> settings(boolean cascading, boolean linkedByText) {
+  /** Each as its table's name and its own. */
+  private static Set<List<String>> caselessColumns(Connection session) throws SQLException {
+    return Set.copyOf(
+        Queries.list(
+            session,
+            """
+            SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS
+            WHERE TABLE_SCHEMA = DATABASE() AND RIGHT(COLLATION_NAME, 3) = '_ci'
+            """,
+            row -> List.of(row.getString(1), row.getString(2))));
+  }
+
+  private static List<String> settings(boolean cascading) {
     List<String> lines = new ArrayList<>(List.of("type: mysql"));
     if (cascading) {
       lines.add("# The binlog lacks what ON DELETE CASCADE and SET NULL do, so each such delete");
       lines.add("# has the tables that it reaches copied again.");
       lines.add("cascades: copy");
     }
-    if (linkedByText) {
-      lines.add(
-          "# Some foreign keys are text. The source may match 'no' with 'NO', and the warehouse");
-      lines.add("# does not: where spellings differ, select and join both sides with lower().");
-    }
     return lines;
   }
 
-  private static Table.Column column(MysqlColumn column) {
+  private static Table.Column column(MysqlColumn column, boolean caseless) {
     String name = column.name();
     return new Table.Column(
         name,
@@ -89,6 +98,7 @@ final class MysqlTables {
           case DATE, TIMESTAMP -> "timestamp";
           // Short ones are mostly keys and hashes.
           case BYTES -> column.length() > 0 && column.length() <= 32 ? "binary" : "bytea";
+          case TEXT -> caseless ? Table.Column.CASELESS : column.baseType();
           default -> column.baseType();
         });
   }

@@ -52,9 +52,9 @@ final class Select {
             + IntStream.range(0, link.columns().size())
                 .mapToObj(
                     i ->
-                        spelled(joined, link.parentColumns().get(i))
+                        compared(joined, link.parentColumns().get(i))
                             + " = "
-                            + spelled(child, link.columns().get(i)))
+                            + compared(child, link.columns().get(i)))
                 .collect(joining(" AND ")));
     return joined;
   }
@@ -113,6 +113,13 @@ final class Select {
 
   private String alias(Table table) {
     return aliases.claim(table.name().matches("(?s)[a-z].*") ? table.name().substring(0, 1) : "t");
+  }
+
+  /** A side of a join, which matches as the source's foreign key does. */
+  private static String compared(Input input, String column) {
+    return input.table().column(column).isCaseless()
+        ? "lower(rtrim(" + spelled(input, column) + "))"
+        : spelled(input, column);
   }
 
   private static String spelled(Input input, String column) {

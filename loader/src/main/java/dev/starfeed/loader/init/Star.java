@@ -85,11 +85,7 @@ final class Star {
       for (ForeignKey link : links(input.table())) {
         if (!isFact(parent(link))
             && (input.equals(select.root()) || !direct.contains(link.parent()))) {
-          List<String> by =
-              parent(link).key().stream()
-                  .map(column -> link.columns().get(link.parentColumns().indexOf(column)))
-                  .toList();
-          List<String> outputs = select.outputs(input, by);
+          List<String> outputs = memberKey(select, input, link);
           references.add(
               new ReferenceSpec(
                   select.claim(role(link) + "_key"), dimension(parent(link)), outputs, null));
@@ -115,6 +111,19 @@ final class Star {
     }
     return new Target(
         names.claim("fact_" + table.name()), select, Iterables.getFirst(times, null), references);
+  }
+
+  /** Selects the key of the row that a link leads to, spelled as that row spells it. */
+  private List<String> memberKey(Select select, Input child, ForeignKey link) {
+    Table parent = parent(link);
+    if (parent.key().stream().map(parent::column).anyMatch(Column::isCaseless)) {
+      return select.outputs(select.join(child, link, parent, role(link)), parent.key());
+    }
+    return select.outputs(
+        child,
+        parent.key().stream()
+            .map(column -> link.columns().get(link.parentColumns().indexOf(column)))
+            .toList());
   }
 
   private String dimension(Table table) {

@@ -28,6 +28,13 @@ record Table(
   private static final Pattern CREATION = Pattern.compile("(?i).*(creat|insert).*");
 
   record Column(String name, String sql, String type) {
+    /** The type of text that the source compares without regard to case or trailing spaces. */
+    static final String CASELESS = "caseless text";
+
+    boolean isCaseless() {
+      return type.equals(CASELESS);
+    }
+
     boolean isTime() {
       return Set.of("date", "timestamp", "timestamptz").contains(type);
     }
