@@ -49,7 +49,7 @@ services:
       STARFEED_TOKEN:
     ports: ["127.0.0.1:9464:9464"]
     read_only: true
-    tmpfs: [/tmp]
+    tmpfs: ["/tmp:exec"]
     cap_drop: [ALL]
     mem_limit: 1g
     restart: unless-stopped
