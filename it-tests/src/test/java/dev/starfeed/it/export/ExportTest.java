@@ -196,15 +196,19 @@ class ExportTest {
         """
         sources:
           drops: {type: file, tables: {price: {path: "./*.csv"}, more: {path: "in/**/*.csv"}}}
-        tables: {prices: {from: price}}
+          singles: {type: file, tables: {raw: {path: ./raw.jsonl}, back: {path: back.jsonl}}}
+        tables: {prices: {from: price}, tidy: {from: raw}, tidier: {select: SELECT * FROM tidy}}
         exports:
           beside: {table: prices, path: clean.csv}
           below: {table: prices, path: in/a/b.csv}
           apart: {table: prices, path: input/clean.csv}
+          over: {table: tidier, path: raw.jsonl}
+          onward: {table: tidier, path: back.jsonl}
         """);
     assertThat(project.run("run", "--once").exits(2).err())
         .contains("export beside", "export below", "read this export back")
-        .doesNotContain("export apart");
+        .contains("export over", "overwrite the file that it is made from")
+        .doesNotContain("export apart", "export onward");
   }
 
   @Test

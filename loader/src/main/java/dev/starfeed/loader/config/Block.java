@@ -3,6 +3,7 @@ package dev.starfeed.loader.config;
 import static dev.starfeed.loader.config.Document.quoted;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Multimap;
 import com.google.common.primitives.Longs;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
@@ -64,8 +65,8 @@ final class Block {
     return document.environment();
   }
 
-  /** The paths that the sources read, as far as they have been read from the file. */
-  List<Glob> inputs() {
+  /** The paths that the sources read, by table, as far as they have been read from the file. */
+  Multimap<String, Glob> inputs() {
     return document.inputs();
   }
 

@@ -1,12 +1,12 @@
 package dev.starfeed.loader.config;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.staging.file.Glob;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,7 +26,7 @@ final class Document {
 
   private final String file;
   private final Map<String, String> environment;
-  private final List<Glob> inputs = new ArrayList<>();
+  private final Multimap<String, Glob> inputs = LinkedHashMultimap.create();
   private final Set<Found> found = new LinkedHashSet<>();
 
   Document(String file, Map<String, String> environment) {
@@ -41,7 +41,7 @@ final class Document {
         : "'" + text + "'";
   }
 
-  List<Glob> inputs() {
+  Multimap<String, Glob> inputs() {
     return inputs;
   }
 

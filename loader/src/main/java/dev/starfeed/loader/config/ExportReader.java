@@ -3,12 +3,12 @@ package dev.starfeed.loader.config;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
-import dev.starfeed.staging.file.Glob;
 import dev.starfeed.staging.s3.S3;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Reads {@code exports}. */
 final class ExportReader {
@@ -59,7 +59,11 @@ final class ExportReader {
           .ifPresent(
               output -> {
                 checkApart(block, output, exports);
-                checkNoInput(block, output, folder);
+                checkNoInput(
+                    block,
+                    output,
+                    folder,
+                    withInputs(table != null ? table : String.valueOf(select), targets));
                 exports.add(new ExportSpec(block.name(), table, select, output, every));
               });
     }
@@ -76,15 +80,40 @@ final class ExportReader {
     }
   }
 
-  private static void checkNoInput(Block block, Output output, Path folder) {
-    for (Glob glob : block.inputs()) {
-      if (glob.catches(folder, output.path())) {
-        block.report(
-            PATH,
-            "A source would read this export back, as one of " + glob.text(),
-            "Write it to another folder, or narrow that path");
+  private static void checkNoInput(Block block, Output output, Path folder, String madeFrom) {
+    block
+        .inputs()
+        .forEach(
+            (table, glob) -> {
+              if (glob.catches(folder, output.path())) {
+                block.report(
+                    PATH,
+                    "A source would read this export back, as one of " + glob.text(),
+                    "Write it to another folder, or narrow that path");
+              } else if (glob.names(folder, output.path()) && mentions(madeFrom, table)) {
+                block.report(
+                    PATH,
+                    "This export would overwrite the file that it is made from, that of table "
+                        + table,
+                    "Write it to another path");
+              }
+            });
+  }
+
+  /** A text, followed by the selects of the targets that it names, and of those that they name. */
+  private static String withInputs(String text, List<TargetSpec> targets) {
+    for (TargetSpec target : targets) {
+      if (mentions(text, target.name())) {
+        return withInputs(
+            text + " " + (target.from() != null ? target.from() : target.select()),
+            targets.stream().filter(other -> !other.equals(target)).toList());
       }
     }
+    return text;
+  }
+
+  private static boolean mentions(String text, String name) {
+    return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(name) + "(?!\\w)").matcher(text).find();
   }
 
   private static void checkApart(Block block, Output output, List<ExportSpec> others) {

@@ -148,7 +148,7 @@ final class FileKind implements SourceKind {
         table.report(PATH, "The brackets in 'path' do not pair up", "Close each [ and {");
         return Optional.empty();
       }
-      table.inputs().add(new Glob(path));
+      table.inputs().put(table.name(), new Glob(path));
       if (path.matches("(?si)s3://[^/]*[:@].*")) {
         table.report(
             PATH, "'path' has more than a bucket after s3://", "Put keys and host under s3");

@@ -49,6 +49,12 @@ public record Glob(String text) {
     return wild() && path.startsWith(under) && matcher().test(path.substring(under.length()));
   }
 
+  /** Whether it is just the name of that file or object. */
+  public boolean names(Path start, String path) {
+    return path.equals(
+        S3.Address.matches(text) ? text : start.resolve(text).normalize().toString());
+  }
+
   boolean wild() {
     return WILDCARD.matchesAnyOf(text);
   }
