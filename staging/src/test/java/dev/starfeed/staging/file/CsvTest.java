@@ -136,6 +136,8 @@ class CsvTest {
         .containsExactly("tin|5");
     assertThat(Parsed.csv("metal,usd\ntin,unknown\nzinc,5\n").rows())
         .containsExactly("tin|unknown", "zinc|5");
+    assertThat(Parsed.csv("name,zip,flat\nAnn,SW1A,A7\nBo,12345,3\n").rows())
+        .containsExactly("Ann|SW1A|A7", "Bo|12345|3");
 
     String either = "Report,Prices\nid,usd\n1,5\n";
     assertThatThrownBy(() -> Parsed.csv(either)).hasMessageContaining("header: 1 or header: 2");

@@ -128,8 +128,11 @@ record Header(List<Row> head, RowSink.Form form, RowSink sink) {
 
   private long columnsOfFiguresBelow(int index) {
     List<Row> rows = below(index);
-    return head.get(index)
+    Row names = head.get(index);
+    return names
         .filledCells()
+        // A code such as SW1A belongs among the figures.
+        .filter(at -> names.cell(at).chars().noneMatch(Character::isDigit))
         .filter(at -> !rows.isEmpty() && rows.get(0).isFigure(at))
         .filter(at -> 2 * rows.stream().filter(row -> row.isFigure(at)).count() > rows.size())
         .count();
