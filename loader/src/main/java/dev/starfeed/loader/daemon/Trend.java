@@ -25,7 +25,7 @@ final class Trend {
   synchronized void add(Status status) {
     Map<Instant, Long> counted =
         status.daemons().stream()
-            .collect(toMap(Status.Process::startedAt, Status.Process::changes, Math::max));
+            .collect(toMap(Status.Daemon::startedAt, Status.Daemon::changes, Math::max));
     long changes =
         counted.entrySet().stream()
             .mapToLong(

@@ -40,8 +40,7 @@ public record Digest(
         replicas.stream()
             .map(
                 r ->
-                    new Status.Process(
-                        r.name(), r.leading(), r.phase(), r.startedAt(), r.changes()))
+                    new Status.Daemon(r.name(), r.leading(), r.phase(), r.startedAt(), r.changes()))
             .toList(),
         file.sources().stream().map(source -> origin(source.name(), now)).toList(),
         file.targets().stream().map(spec -> table(spec, changedAt.get(spec.name()))).toList(),

@@ -24,7 +24,7 @@ public record Status(
     List<Problem> problems,
     Replica.@Nullable Loading loading,
     @Nullable Instant lastSuccessAt,
-    List<Process> daemons,
+    List<Daemon> daemons,
     List<Origin> sources,
     List<Table> tables,
     List<Run> jobs) {
@@ -32,7 +32,7 @@ public record Status(
   public static final String NOT_RUNNING = "not_running";
 
   /** A daemon, with the changes that it has applied since it started. */
-  public record Process(
+  public record Daemon(
       String name, boolean leading, Phase phase, Instant startedAt, long changes) {}
 
   /** A source, with the tables that are captured from it. Null stands for not known. */

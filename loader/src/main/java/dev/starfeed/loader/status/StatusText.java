@@ -68,7 +68,7 @@ public record StatusText(Status status, PrintWriter out) {
             + (status.lastSuccessAt() == null
                 ? "; nothing has been loaded yet"
                 : "; last loaded " + ago(status.lastSuccessAt())));
-    for (Status.Process daemon : status.daemons()) {
+    for (Status.Daemon daemon : status.daemons()) {
       out.println(
           "  daemon "
               + daemon.name()

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression, known only as far as tracing a row through a query needs. */
 public sealed interface Expr {
-  Expr UNKNOWN = new Unknown();
-
   /** A column of a FROM item. Item names are unique across the whole query. */
   record Ref(String item, String name, @Nullable String type) implements Expr {}
 

@@ -81,10 +81,10 @@ final class ExprReader {
     int cast = Token.find(tokens, "::");
     if (isIn(tokens)) {
       readIn(tokens, true);
-      return Expr.UNKNOWN;
+      return new Expr.Unknown();
     } else if (equals < tokens.size() && !Token.at(tokens, equals + 1).is("ANY", "ALL")) {
       return build(
-          new Expr.Equal(Expr.UNKNOWN, Expr.UNKNOWN),
+          new Expr.Equal(new Expr.Unknown(), new Expr.Unknown()),
           List.of(
               read(tokens.subList(0, equals)), read(tokens.subList(equals + 1, tokens.size()))));
     } else if (tokens.size() == 2 && first.is("COALESCE")) {
@@ -93,7 +93,7 @@ final class ExprReader {
       String type = reader.text(tokens.subList(2, tokens.size()));
       return first.is("NULL")
           ? new Expr.Null(type)
-          : build(new Expr.Cast(Expr.UNKNOWN, type), List.of(read(List.of(first))));
+          : build(new Expr.Cast(new Expr.Unknown(), type), List.of(read(List.of(first))));
     }
     return new TextReader(tokens).read();
   }
@@ -159,7 +159,7 @@ final class ExprReader {
       walk(whole);
       fragments.add(reader.text(copied, Iterables.getLast(whole).end()));
       if (!known) {
-        return Expr.UNKNOWN;
+        return new Expr.Unknown();
       } else if (fragments.equals(List.of("", ""))) {
         return holes.get(0);
       }
@@ -228,7 +228,7 @@ final class ExprReader {
         return;
       }
       Names.Offer offer = offers.get(field.name());
-      hole(alias, field, offer == null ? new Names.Offer(Expr.UNKNOWN, false) : offer);
+      hole(alias, field, offer == null ? new Names.Offer(new Expr.Unknown(), false) : offer);
     }
 
     private void hole(Token first, Token last, Names.Offer offer) {

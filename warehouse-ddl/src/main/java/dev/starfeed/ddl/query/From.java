@@ -6,7 +6,9 @@ import java.util.Set;
 
 /** An item of a FROM clause, or a join of them. */
 public sealed interface From {
-  From NOTHING = new Opaque(Set.of());
+  static From nothing() {
+    return new Opaque(Set.of());
+  }
 
   /** The names of all items defined in it, however deep. */
   Set<String> items();

@@ -36,7 +36,7 @@ final class FromReader {
         .reduce(
             (left, right) ->
                 new From.Join(reader.nextNumber(), left, right, false, false, List.of(), List.of()))
-        .orElse(From.NOTHING);
+        .orElse(From.nothing());
   }
 
   private Item joined(List<Token> tokens) {
@@ -85,7 +85,7 @@ final class FromReader {
   }
 
   private static Names.Offer offer(Item item, String column) {
-    return item.offers().getOrDefault(column, new Names.Offer(Expr.UNKNOWN, false));
+    return item.offers().getOrDefault(column, new Names.Offer(new Expr.Unknown(), false));
   }
 
   private static Expr merge(Token kind, Expr left, Expr right) {
@@ -181,10 +181,10 @@ final class FromReader {
     }
     Map<String, Names.Offer> offers = new HashMap<>();
     for (String column : columnList(Token.at(tokens, aliasAt + 1))) {
-      offers.put(column, new Names.Offer(Expr.UNKNOWN, clocked));
+      offers.put(column, new Names.Offer(new Expr.Unknown(), clocked));
     }
     names.aliases.put(tokens.get(aliasAt).name(), offers);
-    return new Item(From.NOTHING, offers);
+    return new Item(From.nothing(), offers);
   }
 
   static List<String> columnList(Token group) {

@@ -151,7 +151,7 @@ final class QueryReader {
       boolean clocked =
           branches.stream()
               .anyMatch(branch -> Iterables.get(branch.offers().values(), index).clocked());
-      offers.put(column, new Names.Offer(Expr.UNKNOWN, clocked));
+      offers.put(column, new Names.Offer(new Expr.Unknown(), clocked));
     }
     return new Result(
         new Query.SetOperation(
@@ -167,7 +167,7 @@ final class QueryReader {
   private Result values(List<Token> tokens, Names names) {
     int firstUse = uses.size();
     ExprReader expressions = new ExprReader(this, names);
-    Names.Offer any = new Names.Offer(Expr.UNKNOWN, expressions.output(tokens).clocked());
+    Names.Offer any = new Names.Offer(new Expr.Unknown(), expressions.output(tokens).clocked());
     if (!expressions.takeSubqueries().isEmpty()) {
       throw new UnboundedQuery("it has a subquery in VALUES");
     }
@@ -178,13 +178,13 @@ final class QueryReader {
         new Query.Block(
             nextNumber(),
             Set.of(),
-            From.NOTHING,
+            From.nothing(),
             List.of(),
             List.of(),
             List.of(),
             false,
             List.of(),
-            Collections.nCopies(offers.size(), Expr.UNKNOWN));
+            Collections.nCopies(offers.size(), new Expr.Unknown()));
     return new Result(
         rows, offers, Set.of(), usedSince(firstUse).collect(toSet()), true, List.of());
   }

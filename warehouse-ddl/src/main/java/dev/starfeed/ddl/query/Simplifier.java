@@ -19,7 +19,7 @@ final class Simplifier {
     if (shape instanceof Equal && parts.stream().anyMatch(Null.class::isInstance)) {
       return new Null("boolean");
     } else if (!parts.stream().allMatch(Expr::known)) {
-      return Expr.UNKNOWN;
+      return new Expr.Unknown();
     } else if (shape instanceof Equal) {
       return new Equal(first.unconverted(), parts.get(1).unconverted());
     } else if (shape instanceof IsNull) {
@@ -27,7 +27,7 @@ final class Simplifier {
     } else if (shape instanceof Converted) {
       return first instanceof Null ? new Null(null) : new Converted(first);
     } else if (parts.stream().anyMatch(Converted.class::isInstance)) {
-      return Expr.UNKNOWN;
+      return new Expr.Unknown();
     } else if (shape instanceof Cast cast) {
       return first instanceof Null ? new Null(cast.type()) : new Cast(first, cast.type());
     } else if (shape instanceof Coalesce) {
@@ -36,7 +36,7 @@ final class Simplifier {
     }
     Text text = (Text) shape;
     return parts.contains(new Null(null))
-        ? Expr.UNKNOWN
+        ? new Expr.Unknown()
         : new Text(text.fragments(), parts, text.total());
   }
 }

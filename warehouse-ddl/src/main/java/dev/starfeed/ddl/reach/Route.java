@@ -145,7 +145,7 @@ public record Route(
             new LinkedHashMap<>(Maps.filterKeys(tables, other -> !other.equals(item))),
             conditions,
             outputs.stream()
-                .map(output -> output.items().contains(item) ? Expr.UNKNOWN : output)
+                .map(output -> output.items().contains(item) ? new Expr.Unknown() : output)
                 .toList())
         .keeping(condition -> !condition.items().contains(item))
         .between(ends);

@@ -133,7 +133,7 @@ record Trace(
           if (derived != null) {
             return resolve(derived);
           }
-          return tables.containsKey(ref.item()) ? ref : Expr.UNKNOWN;
+          return tables.containsKey(ref.item()) ? ref : new Expr.Unknown();
         });
   }
 

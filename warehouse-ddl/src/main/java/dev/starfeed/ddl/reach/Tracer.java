@@ -282,7 +282,7 @@ final class Tracer {
 
   private static List<Expr> only(Set<Integer> wanted, List<Expr> outputs) {
     return IntStream.range(0, outputs.size())
-        .mapToObj(i -> wanted.contains(i) ? outputs.get(i) : Expr.UNKNOWN)
+        .mapToObj(i -> wanted.contains(i) ? outputs.get(i) : new Expr.Unknown())
         .toList();
   }
 

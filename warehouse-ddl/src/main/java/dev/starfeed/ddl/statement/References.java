@@ -177,9 +177,11 @@ public record References(Plan plan, Target target) {
     return at == null
         ? sameKey
         : Sql.of(
-            "${sameKey}\n"
-                + "  AND ${member}.valid_from <= ${instant}\n"
-                + "  AND ${instant} < ${member}.valid_to",
+            """
+            ${sameKey}
+              AND ${member}.valid_from <= ${instant}
+              AND ${instant} < ${member}.valid_to\
+            """,
             sameKey,
             new Sql(alias),
             instant(target.column(at), "sf$row"));

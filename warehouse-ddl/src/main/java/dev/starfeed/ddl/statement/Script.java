@@ -58,7 +58,7 @@ public record Script(Plan plan, Upkeep upkeep) {
       }
     }
     statements.addAll(writes(scope));
-    return statements;
+    return List.copyOf(statements);
   }
 
   private List<Sql> writes(NullPattern scope) {
@@ -94,6 +94,6 @@ public record Script(Plan plan, Upkeep upkeep) {
     if (target.dimension() && !target.references().isEmpty()) {
       statements.add(references.rekeyTouched(upkeep, key));
     }
-    return statements;
+    return List.copyOf(statements);
   }
 }
