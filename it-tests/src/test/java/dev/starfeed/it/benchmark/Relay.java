@@ -65,7 +65,9 @@ final class Relay implements AutoCloseable {
     spawn(
         () -> {
           try (to) {
-            for (Packet packet; (packet = underWay.take()).bytes().hasRemaining(); ) {
+            for (Packet packet = underWay.take();
+                packet.bytes().hasRemaining();
+                packet = underWay.take()) {
               TimeUnit.NANOSECONDS.sleep(packet.due() - System.nanoTime());
               to.getOutputStream().write(packet.bytes().array());
             }

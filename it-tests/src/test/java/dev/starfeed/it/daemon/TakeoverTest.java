@@ -26,6 +26,8 @@ class TakeoverTest {
     Shop.following(first);
     Client second = standby();
     second.assertHealthyAndReady();
+    // A reload writes only what differs.
+    project.warehouse().run("DELETE FROM fact_orders");
 
     try (Connection ignored = Shop.blockWrites(project)) {
       assertThat(second.reload("").statusCode()).isEqualTo(202);
@@ -37,6 +39,7 @@ class TakeoverTest {
     second.await("/jobs/0/state", "done");
     assertThat(project.warehouse().run("SELECT attempts FROM dw_starfeed.jobs"))
         .containsExactly("2");
+    assertThat(project.warehouse().value("SELECT count(*) FROM fact_orders")).isEqualTo("2");
     Shop.assertLoads(project, "after");
   }
 

@@ -121,10 +121,13 @@ class PagilaTest {
           .append(dimension ? "    history: all\n    surrogate: id\n" : "")
           .append(
               name.equals("fact_payment")
-                  ? "    at: paid_at\n"
-                      + "    references:\n"
-                      + "      payer_key: {dimension: dim_customer, by: [payer_customer_id]}\n"
-                      + "      film_key: {dimension: dim_film, by: [film_id]}\n"
+                  ? """
+                  at: paid_at
+                  references:
+                    payer_key: {dimension: dim_customer, by: [payer_customer_id]}
+                    film_key: {dimension: dim_film, by: [film_id]}
+                  """
+                      .indent(4)
                   : "");
     }
     return dimensions.toString() + facts;
