@@ -55,8 +55,11 @@ class ValuesTest {
               UPDATE bag SET touched = 1
               """
                   .formatted(columns));
-      assertThat(project.fork("run", "--once", "--verbose").await().succeeds().printed())
-          .doesNotContain(HandoverTest.HANDOVER);
+      String printed = project.fork("run", "--once", "--verbose").await().succeeds().printed();
+      // From 17 on, Debezium cannot tell the samples' empty interval from an infinite one.
+      if (Integer.parseInt(project.source().value("SHOW server_version_num")) < 170_000) {
+        assertThat(printed).doesNotContain(HandoverTest.HANDOVER);
+      }
       assertSame(project);
       assertThat(
               project
