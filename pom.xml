@@ -123,6 +123,14 @@
   </build>
 
   <profiles>
+    <!-- Spark's client is large, so only those who ask for it download it. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+
     <!-- The formatter's check, Error Prone and NullAway. Apart, so that everyday builds stay quick.
          On JDK 17 NullAway takes every element that Iterables returns for nullable, so it is left unchecked. -->
     <profile>

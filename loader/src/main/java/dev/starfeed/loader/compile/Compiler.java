@@ -26,8 +26,9 @@ import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
-import dev.starfeed.loader.compile.Describer.Description;
 import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Describer.Description;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Types;
 import dev.starfeed.staging.source.Source;
@@ -64,7 +65,7 @@ public final class Compiler {
     this.sources = sources;
     this.session = session;
     this.layout = new Layout(file.warehouse().schema());
-    this.describer = new Describer(session, layout);
+    this.describer = new ViewDescriber(session, layout);
     this.types =
         new Types(
             session, layout, file.targets().stream().map(TargetSpec::name).collect(toSet()), true);

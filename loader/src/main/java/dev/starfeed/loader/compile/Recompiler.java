@@ -8,6 +8,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Describer;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,7 +26,7 @@ public final class Recompiler {
    */
   public static List<Target> targets(Session session, Star star) {
     Layout layout = new Layout(star.schema());
-    Describer describer = new Describer(session, layout);
+    Describer describer = new ViewDescriber(session, layout);
     Map<String, List<Column>> inputs = new HashMap<>();
     star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
     Map<String, List<Column>> offered = new HashMap<>();

@@ -31,17 +31,6 @@ final class Keys {
   /** A source whose type has yet to be read. */
   static final Section SOURCE = section("source", TYPE);
 
-  static final Key WAREHOUSE_URL =
-      optional(
-          "url",
-          TEXT,
-          "The URL of a PostgreSQL 15 or later. Left out: an embedded one under .starfeed/.");
-  static final Key SCHEMA =
-      optional(
-          "schema",
-          TEXT,
-          "The schema of the star; dw by default. Starfeed's own tables live in SCHEMA_starfeed.");
-
   static final Key REFERENCED =
       required("dimension", TEXT, "The dimension or calendar to point at.");
   static final Key BY =
@@ -153,11 +142,6 @@ final class Keys {
           "When the daemon reloads everything: an interval (90s, 5m, 1h, 1d) or five cron fields.");
   static final Key SOURCES =
       required("sources", new Entries(SOURCE), "The systems to read, by name.");
-  static final Key WAREHOUSE =
-      optional(
-          "warehouse",
-          section("warehouse", WAREHOUSE_URL, SCHEMA),
-          "Where the star is kept. Left out: an embedded PostgreSQL under .starfeed/.");
   static final Key TABLES =
       optional("tables", new Entries(TABLE), "Copies, filtered extracts and aggregates, by name.");
   static final Key DIMENSIONS =
@@ -175,7 +159,7 @@ final class Keys {
           MODE,
           RELOAD_EVERY,
           SOURCES,
-          WAREHOUSE,
+          WarehouseKeys.WAREHOUSE,
           TABLES,
           DIMENSIONS,
           FACTS,

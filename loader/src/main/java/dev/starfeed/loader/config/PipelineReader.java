@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Spelling;
-import dev.starfeed.ddl.sql.Sql;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -17,9 +16,6 @@ import java.util.function.Consumer;
 
 /** Reads the top of the pipeline file: its settings, sources and warehouse. */
 final class PipelineReader {
-  private static final String OWN_SCHEMA_SUFFIX = "_starfeed";
-  private static final String DEFAULT_SCHEMA = "dw";
-
   private PipelineReader() {}
 
   static PipelineFile read(Path path, Map<String, String> environment, boolean withModel) {
@@ -40,10 +36,7 @@ final class PipelineReader {
             fullMode,
             List.copyOf(reloads),
             sources,
-            top.section(Keys.WAREHOUSE)
-                .map(PipelineReader::warehouse)
-                .orElse(
-                    new WarehouseConfig("the embedded warehouse, " + file, null, DEFAULT_SCHEMA)),
+            WarehouseKeys.read(top, path),
             targets,
             withModel
                 ? ExportReader.read(top, path.toAbsolutePath().resolveSibling(""), targets)
@@ -98,19 +91,5 @@ final class PipelineReader {
       }
     }
     return List.copyOf(sources);
-  }
-
-  private static WarehouseConfig warehouse(Block warehouse) {
-    warehouse.checkKeys();
-    String schema = warehouse.text(Keys.SCHEMA).orElse(DEFAULT_SCHEMA);
-    if (!Sql.fits(schema + OWN_SCHEMA_SUFFIX)) {
-      warehouse.report(
-          Keys.SCHEMA,
-          "The schema's name is longer than 54 bytes",
-          "Shorten it: PostgreSQL keeps 63 bytes, and Starfeed's own schema adds "
-              + OWN_SCHEMA_SUFFIX);
-    }
-    return new WarehouseConfig(
-        warehouse.where(), warehouse.text(Keys.WAREHOUSE_URL).orElse(null), schema);
   }
 }

@@ -14,6 +14,7 @@ import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Describer;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.util.ArrayList;
@@ -28,30 +29,21 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Has the warehouse parse a query over empty stand-ins for its inputs. That gives the query's
- * columns, the columns it reads, and its text in a regular form. It works inside a transaction that
- * is rolled back.
- */
-final class Describer {
+/** Makes a view of the query, and reads it back from the catalog. */
+final class ViewDescriber implements Describer {
   private static final Sql VIEW = Sql.name(Layout.PREFIX + "described");
-
-  record Description(String query, List<Column> columns, List<Read> reads, Functions functions) {}
 
   private final Session session;
   private final Layout layout;
   private final Map<String, Read> inputs = new HashMap<>();
 
-  Describer(Session session, Layout layout) {
+  ViewDescriber(Session session, Layout layout) {
     this.session = session;
     this.layout = layout;
   }
 
-  /**
-   * Offers an input to queries, in place of any by that name. Returns its columns as the warehouse
-   * spells their types.
-   */
-  List<Column> offer(String input, List<Column> columns, List<String> primaryKey) {
+  @Override
+  public List<Column> offer(String input, List<Column> columns, List<String> primaryKey) {
     if (inputs.containsKey(input)) {
       session.run(Sql.of("DROP TABLE pg_temp.${input} CASCADE", Sql.name(input)));
     }
@@ -67,7 +59,8 @@ final class Describer {
     return spelled;
   }
 
-  Description describe(Sql query, String where) {
+  @Override
+  public Description describe(Sql query, String where) {
     try {
       // Inside another query, every column is printed with its table's alias. The targets' schema
       // is searched for the sources' types, and left out again so that they are printed in full.

@@ -1,0 +1,149 @@
+package dev.starfeed.spark.client;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connect.SparkSession;
+import org.apache.spark.sql.connect.client.RetryPolicy;
+import org.apache.spark.sql.connect.client.SparkConnectClient;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One Spark Connect session, set up so that a target's query means the same every time. */
+public final class Spark implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Spark.class);
+
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          // Otherwise a bad cast or an overflow would give NULL or a wrong number.
+          "spark.sql.ansi.enabled", "true",
+          "spark.sql.storeAssignmentPolicy", "ANSI",
+          "spark.sql.caseSensitive", "false",
+          "spark.sql.variable.substitute", "false",
+          "spark.sql.parser.escapedStringLiterals", "false",
+          "spark.sql.datetime.java8API.enabled", "true",
+          "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
+          "spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED",
+          "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
+
+  private final SparkSession session;
+  private volatile boolean closed;
+
+  private Spark(SparkSession session) {
+    this.session = session;
+  }
+
+  /** Names of two parts are then looked up in the catalog. */
+  public static Spark connect(String url, String catalog, String timezone) {
+    Spark spark =
+        new Spark(
+            SparkSession.builder()
+                .client(
+                    SparkConnectClient.builder()
+                        .connectionString(url)
+                        .userAgent("starfeed")
+                        // The client would otherwise try for ten minutes, and say nothing.
+                        .retryPolicy(
+                            scala.jdk.javaapi.CollectionConverters.asScala(List.<RetryPolicy>of())
+                                .toSeq())
+                        .build())
+                .create());
+    try {
+      SETTINGS.forEach(spark::set);
+      spark.set("spark.sql.session.timeZone", timezone);
+      spark.run(Sql.of("SET CATALOG ${catalog}", SparkSpelling.name(catalog)));
+      return spark;
+    } catch (RuntimeException e) {
+      spark.close();
+      throw e;
+    }
+  }
+
+  public void set(String setting, String value) {
+    call(
+        setting,
+        spark -> {
+          spark.conf().set(setting, value);
+          return true;
+        });
+  }
+
+  /** Runs a command that is in Spark's spelling. */
+  public void run(Sql command) {
+    call(command.text(), spark -> spark.sql(command.text()));
+  }
+
+  /** The rows of a query that is in Spark's spelling. */
+  public List<Row> rows(Sql query) {
+    return call(query.text(), spark -> spark.sql(query.text()).collectAsList());
+  }
+
+  /**
+   * Does any work with the session, and throws a {@link WarehouseException} if that fails.
+   *
+   * @param what names the work in the log
+   */
+  public <T> T call(String what, Function<SparkSession, T> work) {
+    long start = System.nanoTime();
+    try {
+      if (closed) {
+        throw new IllegalStateException("The session has been closed");
+      }
+      return work.apply(session);
+    } catch (ProblemException | WarehouseException e) {
+      throw e;
+    } catch (Exception e) { // Scala throws checked ones undeclared.
+      WarehouseException refused = translated(e);
+      LOG.debug("Refused with {}: {}", refused.state(), what);
+      throw refused;
+    } finally {
+      LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, what);
+    }
+  }
+
+  /** The innermost state counts, as a failed job or write wraps the failure of its row. */
+  private static WarehouseException translated(Exception failure) {
+    for (Throwable cause : Lists.reverse(Throwables.getCausalChain(failure))) {
+      if (cause instanceof SparkThrowable known && known.getSqlState() != null) {
+        return refusal(cause, known.getSqlState(), failure);
+      }
+    }
+    return refusal(failure, "08000", failure);
+  }
+
+  private static WarehouseException refusal(Throwable cause, String state, Exception failure) {
+    String said =
+        String.valueOf(cause.getMessage())
+            .strip()
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replaceFirst("^\\[[A-Z_.]+] ", "")
+            .replaceFirst("(?: If necessary set \"spark.sql.ansi.enabled\"| SQLSTATE: ).*", "");
+    return new WarehouseException(new SQLException(said, state, failure));
+  }
+
+  /** Makes the statement that another thread is running fail. */
+  public void cancel() {
+    try {
+      call("cancel", SparkSession::interruptAll);
+    } catch (WarehouseException e) {
+      LOG.debug("Could not cancel the running statement", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    session.close();
+  }
+}
