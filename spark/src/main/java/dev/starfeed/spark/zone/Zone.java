@@ -1,14 +1,30 @@
 package dev.starfeed.spark.zone;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.loader.config.WarehouseConfig;
+import dev.starfeed.staging.s3.S3;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * The part of the landing zone that belongs to one pipeline. Paths are relative and have {@code /}
- * between their parts. Any thread may use it. It fails with a {@code ProblemException}.
+ * between their parts; the empty path is the whole. Any thread may use it. It fails with a {@code
+ * ProblemException}.
  */
 public interface Zone extends AutoCloseable {
+  /** The part {@code <catalog>.<schema>/} below {@code landing}. Opening it changes nothing. */
+  static Zone open(WarehouseConfig warehouse) {
+    WarehouseConfig.Lake lake = requireNonNull(warehouse.lake());
+    String part = lake.catalog() + "." + warehouse.schema();
+    return S3.Address.matches(lake.landing())
+        ? new BucketZone(
+            S3.open(lake.s3(), warehouse.where()),
+            S3.Address.parse(lake.landing().replaceFirst("/*$", "/") + part))
+        : new FolderZone(Path.of(lake.landing(), part));
+  }
+
   /** What Spark calls a file or a folder. */
   String uri(String path);
 

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -33,6 +34,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** A client of one store. It speaks to that store alone, and never to a metadata service. */
@@ -201,6 +203,59 @@ public final class S3 implements AutoCloseable {
       }
     } catch (SdkException e) {
       throw explain("write", address, e);
+    }
+  }
+
+  /** The text of a small object, if it is there. */
+  public Optional<String> read(Address address) {
+    try {
+      return Optional.of(
+          client
+              .getObjectAsBytes(request -> request.bucket(address.bucket()).key(address.key()))
+              .asUtf8String());
+    } catch (NoSuchKeyException e) {
+      return Optional.empty();
+    } catch (SdkException e) {
+      throw explain("read", address, e);
+    }
+  }
+
+  /** Makes or replaces a small object. */
+  public void write(Address address, String text) {
+    try {
+      client.putObject(
+          request -> request.bucket(address.bucket()).key(address.key()),
+          RequestBody.fromString(text));
+    } catch (SdkException e) {
+      throw explain("write", address, e);
+    }
+  }
+
+  /** Makes a small object, unless it is there or another request is making it. */
+  public boolean create(Address address, String text) {
+    try {
+      client.putObject(
+          request -> request.bucket(address.bucket()).key(address.key()).ifNoneMatch("*"),
+          RequestBody.fromString(text));
+      return true;
+    } catch (SdkException e) {
+      if (e instanceof S3Exception refusal
+          && (refusal.statusCode() == 412 || refusal.statusCode() == 409)) {
+        return false;
+      }
+      throw explain("write", address, e);
+    }
+  }
+
+  /** Removes an object, if it is there. */
+  public void delete(Address address) {
+    try {
+      client.deleteObject(request -> request.bucket(address.bucket()).key(address.key()));
+    } catch (SdkException e) {
+      // Amazon answers as if the object had been there, but some other stores do not.
+      if (!(e instanceof NoSuchKeyException)) {
+        throw explain("delete", address, e);
+      }
     }
   }
 
