@@ -111,6 +111,9 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
                 <reflowLongStrings>true</reflowLongStrings>
@@ -128,7 +131,12 @@
       <id>spark</id>
       <modules>
         <module>spark</module>
+        <module>it-tests/cluster</module>
       </modules>
+      <properties>
+        <!-- Spark's client needs these to read rows. -->
+        <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</argLine>
+      </properties>
     </profile>
 
     <!-- The formatter's check, Error Prone and NullAway. Apart, so that everyday builds stay quick.

@@ -19,16 +19,20 @@ class ArchitectureTest {
   void modulesDependOneWay() {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
+        .optionalLayer("spark")
+        .definedBy("dev.starfeed.spark..")
         .layer("loader")
         .definedBy("dev.starfeed.loader..")
         .layer("staging")
         .definedBy("dev.starfeed.staging..")
         .layer("warehouse-ddl")
         .definedBy("dev.starfeed.ddl..")
-        .whereLayer("loader")
+        .whereLayer("spark")
         .mayNotBeAccessedByAnyLayer()
+        .whereLayer("loader")
+        .mayOnlyBeAccessedByLayers("spark")
         .whereLayer("staging")
-        .mayOnlyBeAccessedByLayers("loader")
+        .mayOnlyBeAccessedByLayers("loader", "spark")
         .ensureAllClassesAreContainedInArchitecture()
         .check(PRODUCT);
   }
@@ -56,6 +60,17 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "java\\.io\\.(File.*|RandomAccessFile|PrintStream|Console)|java\\.lang\\.Process.*")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyItsOwnModuleKnowsSpark() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.starfeed.spark..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.spark..", "org.apache.iceberg..", "scala..")
         .check(PRODUCT);
   }
 

@@ -10,17 +10,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** A user's folder and environment, with a database for the source and one for the warehouse. */
-public final class Project implements AutoCloseable {
+public class Project implements AutoCloseable {
   /** The checkout. Maven runs a module's tests in the module's folder. */
   public static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
-  private static final String HEAD =
+  private static final String WAREHOUSE =
       """
-      name: trial
       warehouse:
         url: ${WAREHOUSE_URL}
         schema: dw
@@ -46,6 +46,15 @@ public final class Project implements AutoCloseable {
     this(Server.shared(), Server.shared());
   }
 
+  /** The system property {@code starfeed.warehouse=spark} puts its warehouse on Spark. */
+  public static Project onChosenWarehouse() {
+    return "spark".equals(System.getProperty("starfeed.warehouse"))
+        ? ServiceLoader.load(Project.class)
+            .findFirst()
+            .orElseThrow(() -> new AssertionError("A warehouse on Spark needs -Pspark"))
+        : new Project();
+  }
+
   public Project(Server sourceServer, Server warehouseServer) {
     source = sourceServer.createDatabase("shop");
     warehouse = warehouseServer.createDatabase("warehouse");
@@ -69,6 +78,21 @@ public final class Project implements AutoCloseable {
     return warehouse;
   }
 
+  /** A database in which a query finds the targets that it names, as they are now. */
+  public Database warehouseFor(String query) {
+    return warehouse;
+  }
+
+  /** Runs a script as a user of the warehouse would. */
+  public void alterWarehouse(String script) {
+    warehouse.run(script);
+  }
+
+  /** The part of a pipeline file that names this project's warehouse. */
+  public String warehouseBlock() {
+    return WAREHOUSE;
+  }
+
   public Path folder() {
     return folder;
   }
@@ -85,7 +109,9 @@ public final class Project implements AutoCloseable {
    * the sources.
    */
   public void pipeline(String text) {
-    write("starfeed.yaml", HEAD + (text.startsWith("sources:") ? "" : SHOP) + text);
+    write(
+        "starfeed.yaml",
+        "name: trial\n" + warehouseBlock() + (text.startsWith("sources:") ? "" : SHOP) + text);
   }
 
   public void write(String name, String text) {
@@ -113,6 +139,8 @@ public final class Project implements AutoCloseable {
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-Xmx512m",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/sun.util.calendar=ALL-UNNAMED",
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-Dstarfeed.postgres=" + System.getProperty("starfeed.postgres", ""),

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * A {@code .case} file: steps at the source, at the command line and in the warehouse. The README
  * beside the cases describes them.
  */
-final class Scenario {
+public final class Scenario {
   private static final Pattern STEP =
       Pattern.compile(
           "^\\[(source|warehouse|pipeline|file|run|follow|exit|same|expect)(?: (.*))?]\\n",
@@ -32,7 +32,7 @@ final class Scenario {
     this.project = project;
   }
 
-  static void play(Path file, Project project) throws IOException {
+  public static void play(Path file, Project project) throws IOException {
     String text = Files.readString(file);
     List<MatchResult> steps = STEP.matcher(text).results().toList();
     assertThat(steps).as("the steps of %s", file).isNotEmpty();
@@ -55,18 +55,21 @@ final class Scenario {
     List<String> parts = Splitter.on("----\n").limit(2).splitToList(body);
     switch (kind) {
       case "source" -> project.source().run(body);
-      case "warehouse" -> project.warehouse().run(body);
+      case "warehouse" -> project.alterWarehouse(body);
       case "pipeline" -> project.pipeline(body);
       case "file" -> project.write(argument, CharMatcher.is('\n').trimTrailingFrom(body) + "\n");
       case "run" -> command(words("0 " + argument), body);
       case "follow" -> follow(body);
       case "exit" -> command(words(argument), body);
       case "same" ->
-          assertThat(project.warehouse().sortedRows(Iterables.getLast(parts)))
+          assertThat(
+                  project
+                      .warehouseFor(Iterables.getLast(parts))
+                      .sortedRows(Iterables.getLast(parts)))
               .isEqualTo(project.source().sortedRows(parts.get(0)));
       case "expect" ->
           assertThat(
-                  project.warehouse().run(parts.get(0)).stream()
+                  project.warehouseFor(parts.get(0)).run(parts.get(0)).stream()
                       .flatMap(row -> (row + "\n").lines()))
               .containsExactlyElementsOf(
                   CharMatcher.is('\n').trimFrom(Iterables.get(parts, 1, "")).lines().toList());

@@ -27,7 +27,7 @@ class ScenarioTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("cases")
   void plays(String name) throws IOException {
-    try (Project project = new Project()) {
+    try (Project project = Project.onChosenWarehouse()) {
       Scenario.play(CASES.resolve(name), project);
     }
   }

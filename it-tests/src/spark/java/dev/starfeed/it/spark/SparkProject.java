@@ -1,0 +1,80 @@
+package dev.starfeed.it.spark;
+
+import dev.starfeed.it.rig.Database;
+import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.rig.Server;
+import java.util.Locale;
+import java.util.function.Predicate;
+
+/** A project whose warehouse is on Spark. Its environment has SPARK_URL too. */
+public final class SparkProject extends Project {
+  private final Lake lake;
+  private final StringBuilder settings = new StringBuilder();
+
+  /** On the shared servers. */
+  public SparkProject() {
+    this(Server.shared(), SparkServer.shared());
+  }
+
+  public SparkProject(Server sourceServer, String sparkUrl) {
+    super(sourceServer, sourceServer);
+    lake = new Lake(sparkUrl);
+    environment().put("SPARK_URL", sparkUrl);
+  }
+
+  public Lake lake() {
+    return lake;
+  }
+
+  /** Adds a line such as {@code batch_size: 10} to the warehouse of later pipeline files. */
+  public void set(String setting) {
+    settings.append("  ").append(setting).append('\n');
+  }
+
+  @Override
+  public String warehouseBlock() {
+    return """
+    warehouse:
+      type: spark
+      url: ${SPARK_URL}
+      schema: %s
+      landing: %s
+    """
+            .formatted(lake.schema(), lake.landing())
+        + settings;
+  }
+
+  /** A new copy of all targets, in PostgreSQL. */
+  @Override
+  public Database warehouse() {
+    return copy(table -> true);
+  }
+
+  /** A new copy of the targets that the query names, or of all if it reads the catalog. */
+  @Override
+  public Database warehouseFor(String query) {
+    String text = query.toLowerCase(Locale.ROOT).replace("\"\"", "\"");
+    return copy(
+        table ->
+            text.contains(table.toLowerCase(Locale.ROOT))
+                || text.contains("information_schema")
+                || text.contains("pg_"));
+  }
+
+  private Database copy(Predicate<String> wanted) {
+    PostgresCopy.make(lake, lake.tables("dw").stream().filter(wanted).toList(), super.warehouse());
+    return super.warehouse();
+  }
+
+  @Override
+  public void alterWarehouse(String script) {
+    lake.run("USE " + lake.schema() + ";\n" + script);
+  }
+
+  @Override
+  public void close() {
+    try (lake) {
+      super.close();
+    }
+  }
+}
