@@ -21,6 +21,19 @@ public final class CopyText {
   private byte[] bytes = new byte[FIRST_CAPACITY];
   private int size;
 
+  /** What a byte stands for after a backslash. */
+  public static byte meaning(byte escaped) {
+    return switch (escaped) {
+      case 't' -> '\t';
+      case 'n' -> '\n';
+      case 'r' -> '\r';
+      case 'b' -> '\b';
+      case 'f' -> '\f';
+      case 'v' -> 0x0b;
+      default -> escaped;
+    };
+  }
+
   /** Appends a value given in UTF-8. */
   public void value(byte[] source, int offset, int length) {
     reserve(length);

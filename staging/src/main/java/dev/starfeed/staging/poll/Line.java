@@ -83,21 +83,9 @@ public final class Line implements Row {
     byte[] value = new byte[end - start(index)];
     int size = 0;
     for (int at = start(index); at < end; at++) {
-      value[size++] = bytes[at] == '\\' ? meaning(bytes[++at]) : bytes[at];
+      value[size++] = bytes[at] == '\\' ? CopyText.meaning(bytes[++at]) : bytes[at];
     }
     return size == value.length ? value : Arrays.copyOf(value, size);
-  }
-
-  private static byte meaning(byte escaped) {
-    return switch (escaped) {
-      case 't' -> '\t';
-      case 'n' -> '\n';
-      case 'r' -> '\r';
-      case 'b' -> '\b';
-      case 'f' -> '\f';
-      case 'v' -> 0x0b;
-      default -> escaped;
-    };
   }
 
   private int start(int index) {

@@ -15,8 +15,8 @@ public final class TimeText {
   static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private static final LocalDate FIRST_DAY = LocalDate.of(-4713, 11, 24);
-  private static final int LAST_DATE_YEAR = 5_874_897;
-  private static final int LAST_TIMESTAMP_YEAR = 294_276;
+  static final int LAST_DATE_YEAR = 5_874_897;
+  static final int LAST_TIMESTAMP_YEAR = 294_276;
 
   // What Debezium's PostgreSQL connector makes of the infinities.
   private static final LocalDate ENDLESS_FUTURE = LocalDate.of(5_877_611, 6, 21);
@@ -26,7 +26,9 @@ public final class TimeText {
   private TimeText() {}
 
   public static String date(LocalDate date) {
-    if (date.equals(ENDLESS_FUTURE) || date.equals(ENDLESS_PAST)) {
+    if (date.equals(ENDLESS_FUTURE)
+        || date.equals(ENDLESS_PAST)
+        || Math.abs(date.getYear()) > ENDLESS_YEAR) {
       return infinity(date.getYear());
     }
     requireInRange(date, LAST_DATE_YEAR);
@@ -64,7 +66,7 @@ public final class TimeText {
     return sign > 0 ? "infinity" : "-infinity";
   }
 
-  private static void requireInRange(LocalDate day, int lastYear) {
+  static void requireInRange(LocalDate day, int lastYear) {
     checkArgument(
         !day.isBefore(FIRST_DAY) && day.getYear() <= lastYear, "a date beyond PostgreSQL's range");
   }

@@ -1,0 +1,51 @@
+package dev.starfeed.spark.landing;
+
+import dev.starfeed.ddl.dialect.Unfit;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Decimal;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.staging.value.ValueReader;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One column of a parcel.
+ *
+ * @param sourceType what its texts are to be values of, for messages
+ * @param reading makes a text into what the file holds, or throws an {@link
+ *     IllegalArgumentException}
+ */
+record Field(Column column, String sourceType, Function<String, ?> reading) {
+  /** One of Starfeed's own. */
+  static Field of(Column column, ZoneId zone) {
+    return of(column, new SourceType.Builtin(column.type()), zone);
+  }
+
+  static Field of(Column stored, SourceType source, ZoneId zone) {
+    String type = LakeTypes.builtin(source);
+    if (stored.type().equals("text")) {
+      return new Field(stored, type, KeptText.spelling(source, zone));
+    }
+    // The source's limits count, since the stand-in lies outside them.
+    boolean agree = Unfit.stored(Column.of(stored.name(), type)).equals(stored);
+    String readAs = agree ? type : stored.type();
+    ValueReader reader = ValueReader.of(readAs, zone).orElseThrow();
+    return new Field(stored, readAs, standingIn(stored).compose(reader::read));
+  }
+
+  private static Function<Object, Object> standingIn(Column stored) {
+    Optional<BigDecimal> notANumber = Decimal.of(stored.type()).map(Unfit::notANumber);
+    if (notANumber.isPresent()) {
+      return value -> value instanceof BigDecimal ? value : notANumber.get();
+    }
+    return switch (stored.type()) {
+      case Column.DATE -> value -> Unfit.held((LocalDate) value);
+      case Column.TIMESTAMP, Column.TIMESTAMPTZ -> value -> Unfit.held((LocalDateTime) value);
+      default -> value -> value;
+    };
+  }
+}

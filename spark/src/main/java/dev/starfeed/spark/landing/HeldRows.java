@@ -1,0 +1,132 @@
+package dev.starfeed.spark.landing;
+
+import static java.time.ZoneOffset.UTC;
+
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.dialect.Unfit;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Decimal;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.spark.client.Spark;
+import dev.starfeed.staging.poll.CopyWriter;
+import dev.starfeed.staging.value.TimeText;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Row;
+
+/** Gives a mirror's rows back as PostgreSQL's COPY would write them in UTC. */
+public final class HeldRows {
+  private static final Pattern PADDED = Pattern.compile("character\\((\\d+)\\)");
+
+  private HeldRows() {}
+
+  /** Writes the named columns as their source spells them: a {@code char(n)} with its padding. */
+  public static void write(
+      Spark spark, Sql from, Mirror mirror, List<String> names, OutputStream out)
+      throws IOException {
+    write(spark, from, names.stream().map(name -> asSent(mirror, name)).toList(), out);
+  }
+
+  private static Column asSent(Mirror mirror, String name) {
+    int index = Column.names(mirror.columns()).indexOf(name);
+    String type = LakeTypes.builtin(mirror.capture().columns().get(index).type());
+    return PADDED.matcher(type).matches() ? Column.of(name, type) : mirror.columns().get(index);
+  }
+
+  /**
+   * @param from in Spark's spelling
+   * @param columns as they are stored
+   */
+  public static void write(Spark spark, Sql from, List<Column> columns, OutputStream out)
+      throws IOException {
+    Sql query =
+        Sql.of(
+            "SELECT ${values} FROM ${mirror}",
+            columns.isEmpty() ? Sql.TRUE : Sql.list(columns, HeldRows::selected),
+            from);
+    List<Function<Object, String>> spellings = columns.stream().map(HeldRows::spelling).toList();
+    CopyWriter writer = new CopyWriter(out);
+    Optional<IOException> failure =
+        spark.call(
+            query.text(),
+            session -> {
+              Iterator<Row> rows = session.sql(query.text()).toLocalIterator();
+              try {
+                copy(rows, spellings, writer);
+                return Optional.empty();
+              } catch (IOException e) {
+                return Optional.of(e);
+              }
+            });
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+  }
+
+  private static void copy(
+      Iterator<Row> rows, List<Function<Object, String>> spellings, CopyWriter writer)
+      throws IOException {
+    while (rows.hasNext()) {
+      Row row = rows.next();
+      for (int index = 0; index < spellings.size(); index++) {
+        Object value = row.get(index);
+        writer.value(value == null ? null : spellings.get(index).apply(value));
+      }
+      writer.endRow();
+    }
+    writer.flush();
+  }
+
+  /** The client would move dates and instants into the Julian calendar, which lacks some days. */
+  private static Sql selected(Column column) {
+    return Sql.of(
+        switch (column.type()) {
+          case Column.DATE -> "unix_date(${column})";
+          case Column.TIMESTAMPTZ -> "unix_micros(${column})";
+          default -> "${column}";
+        },
+        SparkSpelling.name(column.name()));
+  }
+
+  private static Function<Object, String> spelling(Column column) {
+    Matcher padded = PADDED.matcher(column.type());
+    if (padded.matches()) {
+      int length = Integer.parseInt(padded.group(1));
+      return value -> padded((String) value, length);
+    }
+    Optional<BigDecimal> notANumber = Decimal.of(column.type()).map(Unfit::notANumber);
+    if (notANumber.isPresent()) {
+      return value ->
+          notANumber.get().compareTo((BigDecimal) value) == 0
+              ? "NaN"
+              : PostgresText.spelled(value, UTC);
+    }
+    return switch (column.type()) {
+      case Column.DATE -> days -> TimeText.date(Unfit.meant(LocalDate.ofEpochDay((Integer) days)));
+      case Column.TIMESTAMP ->
+          value -> TimeText.timestamp(Unfit.meant((LocalDateTime) value), null);
+      case Column.TIMESTAMPTZ -> micros -> TimeText.timestamp(Unfit.meant(utc((Long) micros)), UTC);
+      default -> value -> PostgresText.spelled(value, UTC);
+    };
+  }
+
+  private static LocalDateTime utc(long micros) {
+    return LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), UTC);
+  }
+
+  private static String padded(String text, int length) {
+    return text + " ".repeat(Math.max(0, length - text.codePointCount(0, text.length())));
+  }
+}

@@ -1,0 +1,160 @@
+package dev.starfeed.spark.landing;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.duckdb.ParquetBuffer;
+import java.io.OutputStream;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes rows in COPY's text format, in any pieces, and lands them as Parquet files. A large one has
+ * landed some of its files before it is finished. It fails with a {@code WarehouseException}, whose
+ * state is of class 22 if the text is at fault.
+ */
+public final class Parcel extends OutputStream {
+  private static final Logger LOG = LoggerFactory.getLogger(Parcel.class);
+  private static final byte[] NOTHING = {};
+
+  private final Packer packer;
+  private final Form form;
+  private final String folder;
+  private final List<Column> columns;
+  private final @Nullable Object[] row;
+  private final List<String> landed = new ArrayList<>();
+
+  /** The start of a line whose end is still to come. */
+  private byte[] begun = NOTHING;
+
+  private int begunSize;
+  private @Nullable ParquetBuffer buffer;
+  private long rows;
+  private boolean ended;
+
+  Parcel(Packer packer, Form form, String folder) {
+    this.packer = packer;
+    this.form = form;
+    this.folder = folder;
+    this.columns = form.columns();
+    this.row = new Object[columns.size()];
+  }
+
+  /** The columns of its files. */
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public void write(int next) {
+    write(new byte[] {(byte) next}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] data) {
+    write(data, 0, data.length);
+  }
+
+  @Override
+  public synchronized void write(byte[] data, int offset, int length) {
+    checkState(!ended, "The parcel has been finished or closed");
+    int from = offset;
+    int end = offset + length;
+    for (int at = offset; at < end; at++) {
+      if (data[at] != '\n') {
+        continue;
+      }
+      if (begunSize == 0) {
+        add(data, from, at);
+      } else {
+        keep(data, from, at);
+        add(begun, 0, begunSize);
+        begun = NOTHING;
+        begunSize = 0;
+      }
+      from = at + 1;
+    }
+    keep(data, from, end);
+  }
+
+  private void keep(byte[] data, int from, int to) {
+    int size = Math.addExact(begunSize, to - from);
+    if (size > begun.length) {
+      begun = Arrays.copyOf(begun, Math.max(size, size + size / 4));
+    }
+    System.arraycopy(data, from, begun, begunSize, to - from);
+    begunSize = size;
+  }
+
+  private void add(byte[] line, int start, int end) {
+    if (!form.read(line, start, end, row)) {
+      return;
+    }
+    if (buffer == null) {
+      buffer = packer.buffer(columns);
+    }
+    try {
+      buffer.add(row);
+    } catch (SQLException e) {
+      throw Packer.failure(e);
+    }
+    rows++;
+    if (buffer.bytes() >= packer.fileBytes()) {
+      land();
+    }
+  }
+
+  private void land() {
+    if (buffer != null) {
+      landed.add(packer.land(buffer, columns, folder));
+      release();
+    }
+  }
+
+  /**
+   * Lands what is left. Without rows, there is no file.
+   *
+   * @return how many rows the files have
+   */
+  public synchronized long finish() {
+    checkState(!ended, "The parcel has been finished or closed");
+    if (begunSize > 0) {
+      throw form.cutShort();
+    }
+    land();
+    landed.clear();
+    ended = true;
+    return rows;
+  }
+
+  /** Discards all of it, unless it is finished. */
+  @Override
+  public synchronized void close() {
+    ended = true;
+    release();
+    try {
+      landed.forEach(packer::recall);
+    } catch (ProblemException e) {
+      LOG.debug("Could not remove the files of an unfinished parcel from {}", folder, e);
+    }
+    landed.clear();
+  }
+
+  private void release() {
+    Arrays.fill(row, null);
+    try {
+      if (buffer != null) {
+        buffer.close();
+      }
+    } catch (SQLException e) {
+      LOG.debug("Could not release a parcel's rows", e);
+    }
+    buffer = null;
+  }
+}

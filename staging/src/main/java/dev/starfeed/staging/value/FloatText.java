@@ -1,0 +1,76 @@
+package dev.starfeed.staging.value;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+
+/** Spells floats as PostgreSQL does: with the fewest digits that mean no other float. */
+public final class FloatText {
+  private static final int PLAIN_DIGITS_OF_DOUBLE = 15;
+  private static final int PLAIN_DIGITS_OF_REAL = 6;
+  private static final BigDecimal HALF = new BigDecimal("0.5");
+
+  private FloatText() {}
+
+  public static String of(double value) {
+    double size = Math.abs(value);
+    if (size == 0 || !Double.isFinite(size)) {
+      return special(value);
+    }
+    BigDecimal digits =
+        size < 0x1p53 && size >= Double.MIN_NORMAL
+            ? new BigDecimal(NumberOutput.toString(size, true))
+            : shortest(size, size - Math.nextDown(size), Math.ulp(size));
+    return laidOut(value < 0, digits, PLAIN_DIGITS_OF_DOUBLE);
+  }
+
+  public static String of(float value) {
+    float size = Math.abs(value);
+    if (size == 0 || !Float.isFinite(size)) {
+      return special(value);
+    }
+    BigDecimal digits =
+        size < 0x1p24f && size >= Float.MIN_NORMAL
+            ? new BigDecimal(NumberOutput.toString(size, true))
+            : shortest(size, size - Math.nextDown(size), Math.ulp(size));
+    return laidOut(value < 0, digits, PLAIN_DIGITS_OF_REAL);
+  }
+
+  private static String special(double value) {
+    return Double.toString(value).replace(".0", "");
+  }
+
+  /**
+   * Jackson's quick way differs at both ends of the range: it never gives a single digit, and it
+   * takes a decimal that lies just halfway to the next float.
+   */
+  private static BigDecimal shortest(double size, double gapBelow, double gapAbove) {
+    BigDecimal exact = new BigDecimal(size);
+    BigDecimal low = exact.subtract(new BigDecimal(gapBelow).multiply(HALF));
+    BigDecimal high = exact.add(new BigDecimal(gapAbove).multiply(HALF));
+    for (int digits = 1; ; digits++) {
+      for (RoundingMode way : List.of(RoundingMode.HALF_EVEN, RoundingMode.UP)) {
+        BigDecimal near = exact.round(new MathContext(digits, way));
+        if (near.compareTo(low) > 0 && near.compareTo(high) < 0) {
+          return near;
+        }
+      }
+    }
+  }
+
+  private static String laidOut(boolean negative, BigDecimal size, int plainDigits) {
+    BigDecimal bare = size.stripTrailingZeros();
+    int exponent = bare.precision() - bare.scale() - 1;
+    String sign = negative ? "-" : "";
+    if (exponent >= -4 && exponent < plainDigits) {
+      return sign + bare.toPlainString();
+    }
+    return sign
+        + bare.scaleByPowerOfTen(-exponent).toPlainString()
+        + (exponent < 0 ? "e-" : "e+")
+        + (Math.abs(exponent) < 10 ? "0" : "")
+        + Math.abs(exponent);
+  }
+}

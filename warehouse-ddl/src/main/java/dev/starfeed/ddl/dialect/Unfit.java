@@ -1,0 +1,136 @@
+package dev.starfeed.ddl.dialect;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Decimal;
+import dev.starfeed.ddl.sql.Sql;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Optional;
+
+/**
+ * Single values that Iceberg cannot hold: infinite dates and timestamps, timestamps past Spark's
+ * last year, and NaN in a decimal. A mirror holds a stand-in for each, and a select that reads one
+ * fails for that row. Different values have different stand-ins, so keys stay apart.
+ *
+ * <p>In Java, the infinities are the {@code MAX} and {@code MIN} of their classes.
+ */
+public final class Unfit {
+  public static final int MAX_DIGITS = 38;
+
+  // Stand-ins lie before PostgreSQL's first day, in 4714 BC, and well after Spark's, in 290309 BC.
+  private static final int FIRST_REAL_YEAR = -10_000;
+  private static final LocalDate FUTURE = LocalDate.of(-200_000, 7, 1);
+  private static final LocalDate PAST = LocalDate.of(-250_000, 7, 1);
+
+  /** Spark's microseconds run out ten days into it. */
+  private static final int FIRST_LATE_YEAR = 294_247;
+
+  /** A late timestamp is moved back by whole cycles of leap years. */
+  private static final int YEARS_BACK = 400_000;
+
+  private Unfit() {}
+
+  /** The mirror's column, given the one that selects see. */
+  public static Column stored(Column offered) {
+    return Decimal.of(offered.type())
+        .map(size -> new Decimal(Math.min(MAX_DIGITS, size.precision() + 1), size.scale()))
+        .map(size -> Column.of(offered.name(), size.type()))
+        .orElse(offered);
+  }
+
+  /** What a select reads in place of the mirror's column, if that may hold stand-ins. */
+  public static Optional<Sql> reading(Column offered, String table) {
+    if (offered.temporal()) {
+      return Optional.of(readingTime(offered, table));
+    }
+    return Decimal.of(stored(offered).type()).map(size -> readingDecimal(offered, size, table));
+  }
+
+  private static Sql readingDecimal(Column offered, Decimal stored, String table) {
+    boolean widened = !stored.type().equals(offered.type());
+    return Sql.of(
+        "CASE WHEN ${column} = CAST(${standIn} AS ${stored}) THEN ${failure} ELSE CAST(${column} AS"
+            + " ${offered}) END",
+        Sql.name(offered.name()),
+        Sql.literal(notANumber(stored).toPlainString()),
+        new Sql(stored.type()),
+        failure(
+            offered, table, Sql.literal(widened ? "NaN" : "NaN, or the lowest number of its type")),
+        new Sql(offered.type()));
+  }
+
+  private static Sql readingTime(Column offered, String table) {
+    Sql column = Sql.name(offered.name());
+    boolean zoned = offered.type().equals(Column.TIMESTAMPTZ);
+    Sql late =
+        Sql.of(
+            "concat(year(${moment}) + ${back}, substr(CAST(${moment} AS text), 8), ${offset})",
+            zoned
+                ? Sql.of(
+                    "convert_timezone('UTC', CAST(${column} AS timestamp without time zone))",
+                    column)
+                : column,
+            Sql.number(YEARS_BACK),
+            Sql.literal(zoned ? "+00" : ""));
+    Sql value =
+        Sql.of(
+            "CASE year(${column}) WHEN ${future} THEN 'infinity' WHEN ${past} THEN '-infinity'"
+                + "${otherwise} END",
+            column,
+            Sql.number(FUTURE.getYear()),
+            Sql.number(PAST.getYear()),
+            new Sql(" ELSE " + late).when(!offered.type().equals(Column.DATE)));
+    return Sql.of(
+        "CASE WHEN ${column} < CAST(${first} AS ${type}) THEN ${failure} ELSE ${column} END",
+        column,
+        Sql.literal(FIRST_REAL_YEAR + "-01-01"),
+        new Sql(offered.type()),
+        failure(offered, table, value));
+  }
+
+  private static Sql failure(Column column, String table, Sql value) {
+    return Sql.of(
+        "raise_error(concat(${before}, ${value}, ${after}))",
+        Sql.literal("Column " + column.name() + " of " + table + " holds "),
+        value,
+        Sql.literal(
+            ", which Iceberg cannot hold. Correct it at the source, or add %s.%s to the warehouse's as_text"
+                .formatted(table, column.name())));
+  }
+
+  /** The stand-in for NaN: the lowest value of the mirror's column. */
+  public static BigDecimal notANumber(Decimal stored) {
+    return new BigDecimal(
+        BigInteger.ONE.subtract(BigInteger.TEN.pow(stored.precision())), stored.scale());
+  }
+
+  /** What a mirror holds for a date. */
+  public static LocalDate held(LocalDate date) {
+    return date.equals(LocalDate.MAX) ? FUTURE : date.equals(LocalDate.MIN) ? PAST : date;
+  }
+
+  /** What a mirror holds for a timestamp. One with a time zone is given in UTC. */
+  public static LocalDateTime held(LocalDateTime moment) {
+    if (moment.equals(LocalDateTime.MAX) || moment.equals(LocalDateTime.MIN)) {
+      return held(moment.toLocalDate()).atStartOfDay();
+    }
+    return moment.getYear() < FIRST_LATE_YEAR ? moment : moment.minusYears(YEARS_BACK);
+  }
+
+  /** The date for which a mirror holds this one. */
+  public static LocalDate meant(LocalDate held) {
+    return held.equals(FUTURE) ? LocalDate.MAX : held.equals(PAST) ? LocalDate.MIN : held;
+  }
+
+  /** The timestamp for which a mirror holds this one. */
+  public static LocalDateTime meant(LocalDateTime held) {
+    if (held.getYear() >= FIRST_REAL_YEAR) {
+      return held;
+    } else if (held.getYear() == FUTURE.getYear()) {
+      return LocalDateTime.MAX;
+    }
+    return held.getYear() == PAST.getYear() ? LocalDateTime.MIN : held.plusYears(YEARS_BACK);
+  }
+}
