@@ -106,6 +106,12 @@ public final class S3Server implements AutoCloseable {
         refuse(exchange, 403, "AccessDenied");
       } else if (!address[0].equals(BUCKET)) {
         refuse(exchange, 404, "NoSuchBucket");
+      } else if (method.equals("DELETE") && !query(exchange).containsKey("uploadId")) {
+        objects.remove(key);
+        reply(exchange, 204, new byte[0]);
+      } else if (exchange.getRequestHeaders().containsKey("If-None-Match")
+          && objects.containsKey(key)) {
+        refuse(exchange, 412, "PreconditionFailed");
       } else if (!method.equals("GET")) {
         write(exchange, key, body);
       } else if (key.isEmpty()) {

@@ -50,6 +50,9 @@ final class Logging extends AppenderBase<ILoggingEvent> implements AutoCloseable
     ROOT.setLevel(Level.ERROR);
     // Whatever fails Debezium reaches the user as a problem, without its stack traces.
     CONTEXT.getLogger("io.debezium").setLevel(verbose ? Level.ERROR : Level.OFF);
+    // The same goes for Spark's client.
+    CONTEXT.getLogger("org.apache.spark").setLevel(verbose ? Level.ERROR : Level.OFF);
+    CONTEXT.getLogger("org.sparkproject").setLevel(Level.OFF);
     CONTEXT.getLogger("dev.starfeed").setLevel(verbose ? Level.DEBUG : Level.INFO);
     Logging logging = new Logging(shell, format);
     logging.setContext(CONTEXT);

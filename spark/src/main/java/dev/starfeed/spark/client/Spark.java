@@ -1,22 +1,32 @@
 package dev.starfeed.spark.client;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connect.SparkSession;
 import org.apache.spark.sql.connect.client.RetryPolicy;
-import org.apache.spark.sql.connect.client.SparkConnectClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.sparkproject.io.grpc.ConnectivityState;
 
 /** One Spark Connect session, set up so that a target's query means the same every time. */
 public final class Spark implements AutoCloseable {
@@ -35,6 +45,23 @@ public final class Spark implements AutoCloseable {
           "spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED",
           "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
 
+  private static final Duration CONNECTING = Duration.ofSeconds(10);
+  private static final Set<ConnectivityState> UNDER_WAY =
+      Set.of(ConnectivityState.IDLE, ConnectivityState.CONNECTING);
+
+  private static final long WATCH_SECONDS = 15;
+  private static final ScheduledExecutorService WATCH =
+      Executors.newScheduledThreadPool(
+          2, new ThreadFactoryBuilder().setNameFormat("spark-watch-%d").setDaemon(true).build());
+
+  /** gRPC would write to the console by itself. A logger that nobody holds forgets its level. */
+  private static final java.util.logging.Logger GRPC =
+      java.util.logging.Logger.getLogger("org.sparkproject");
+
+  static {
+    GRPC.setLevel(java.util.logging.Level.OFF);
+  }
+
   private final SparkSession session;
   private volatile boolean closed;
 
@@ -48,8 +75,9 @@ public final class Spark implements AutoCloseable {
         new Spark(
             SparkSession.builder()
                 .client(
-                    SparkConnectClient.builder()
-                        .connectionString(url)
+                    new SparkUrl(url, "warehouse")
+                        .client()
+                        .interceptor(new Deadlines())
                         .userAgent("starfeed")
                         // The client would otherwise try for ten minutes, and say nothing.
                         .retryPolicy(
@@ -58,6 +86,7 @@ public final class Spark implements AutoCloseable {
                         .build())
                 .create());
     try {
+      spark.awaitConnection();
       SETTINGS.forEach(spark::set);
       spark.set("spark.sql.session.timeZone", timezone);
       spark.run(Sql.of("SET CATALOG ${catalog}", SparkSpelling.name(catalog)));
@@ -65,6 +94,29 @@ public final class Spark implements AutoCloseable {
     } catch (RuntimeException e) {
       spark.close();
       throw e;
+    }
+  }
+
+  /** Returns as soon as it is made or refused. The next request tells which. */
+  private void awaitConnection() {
+    Stopwatch waited = Stopwatch.createStarted();
+    while (UNDER_WAY.contains(session.client().channel().getState(true))) {
+      if (waited.elapsed().compareTo(CONNECTING) > 0) {
+        session.client().channel().shutdownNow();
+        throw translated(new TimeoutException("Spark does not answer"));
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
+    }
+  }
+
+  /** A statement may take hours, so a server that has vanished is told by a question beside it. */
+  private void cutIfSilent() {
+    try {
+      session.conf().get("spark.sql.session.timeZone");
+    } catch (Exception e) { // Scala throws checked ones undeclared.
+      if (SparkUrl.isUnreachable(translated(e))) {
+        session.client().channel().shutdownNow();
+      }
     }
   }
 
@@ -94,6 +146,9 @@ public final class Spark implements AutoCloseable {
    */
   public <T> T call(String what, Function<SparkSession, T> work) {
     long start = System.nanoTime();
+    Future<?> watch =
+        WATCH.scheduleWithFixedDelay(
+            this::cutIfSilent, WATCH_SECONDS, WATCH_SECONDS, TimeUnit.SECONDS);
     try {
       if (closed) {
         throw new IllegalStateException("The session has been closed");
@@ -106,6 +161,7 @@ public final class Spark implements AutoCloseable {
       LOG.debug("Refused with {}: {}", refused.state(), what);
       throw refused;
     } finally {
+      watch.cancel(false);
       LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, what);
     }
   }
@@ -144,6 +200,11 @@ public final class Spark implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    session.close();
+    try {
+      session.close();
+    } catch (RuntimeException e) {
+      // Its allocator complains of a result that another thread is still reading.
+      LOG.debug("Could not close the session", e);
+    }
   }
 }
