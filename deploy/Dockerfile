@@ -1,10 +1,13 @@
 # From the checkout's root: docker build -f deploy/Dockerfile -t starfeed .
+# With --build-arg SPARK=1 the image can write to a warehouse on Spark too.
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /src
 COPY . .
-RUN mvn --batch-mode --quiet --projects deploy --also-make -Dmaven.test.skip package \
+ARG SPARK=0
+RUN if [ "$SPARK" = 1 ]; then set -- -Pspark --projects spark; else set -- --projects deploy; fi \
+ && mvn --batch-mode --quiet "$@" --also-make -Dmaven.test.skip package \
  && mkdir /opt/starfeed \
- && tar -xzf deploy/target/starfeed.tar.gz -C /opt/starfeed --strip-components=1
+ && tar -xzf deploy/target/starfeed*.tar.gz -C /opt/starfeed --strip-components=1
 
 FROM eclipse-temurin:17-jre
 COPY --from=build /opt/starfeed /opt/starfeed

@@ -31,7 +31,7 @@
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
-      <useProjectArtifact>false</useProjectArtifact>
+      <useProjectArtifact>${archive.hasOwnJar}</useProjectArtifact>
       <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>

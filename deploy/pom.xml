@@ -11,6 +11,11 @@
   <packaging>pom</packaging>
   <description>The archive, the image, Kubernetes manifests, Compose, dashboard and alerts.</description>
 
+  <properties>
+    <archive.name>starfeed</archive.name>
+    <archive.hasOwnJar>false</archive.hasOwnJar>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.starfeed</groupId>
@@ -23,24 +28,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.8.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>single</goal>
-            </goals>
-            <configuration>
-              <descriptors>
-                <descriptor>archive.xml</descriptor>
-              </descriptors>
-              <finalName>starfeed</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -2,13 +2,13 @@ package dev.starfeed.it.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.rig.Checkout;
 import dev.starfeed.it.rig.Forked;
 import dev.starfeed.it.rig.Outcome;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ class LauncherTest {
 
   @Test
   void buildsOnceForTwoCallersAndAgainOnlyAfterAChange() throws IOException {
-    Path checkout = copyOfTheCheckout();
+    Path checkout = Checkout.copyInto(project);
     List<String> launcher =
         List.of(
             Files.createSymbolicLink(
@@ -35,6 +35,10 @@ class LauncherTest {
     assertThat(first)
         .allSatisfy(outcome -> assertThat(outcome.succeeds().out()).matches("Starfeed \\d\\S+\n"));
     assertThat(first).filteredOn(outcome -> outcome.err().contains("Building")).hasSize(1);
+
+    assertThat(Checkout.jars(checkout))
+        .contains("starfeed.jar")
+        .doesNotContainPattern(Checkout.OF_SPARK);
 
     // The signal reaches Java, which answers it, and no shell stands between.
     project.pipeline("tables: {t: {from: t}}");
@@ -68,25 +72,5 @@ class LauncherTest {
       }
     }
     return times;
-  }
-
-  // A copy, as a build in the checkout would rewrite the classes that these tests run from.
-  private Path copyOfTheCheckout() throws IOException {
-    Path copy = project.folder().resolve("my checkout");
-    try (Stream<Path> files = Files.walk(Project.ROOT)) {
-      for (Path file :
-          files
-              .map(Project.ROOT::relativize)
-              .filter(
-                  file ->
-                      file.toString()
-                          .matches("starfeed|\\.mvn/.+|([^/]+/)?pom\\.xml|[^/]+/src/main/.+"))
-              .toList()) {
-        Files.createDirectories(copy.resolve(file).getParent());
-        Files.copy(
-            Project.ROOT.resolve(file), copy.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
-      }
-    }
-    return copy;
   }
 }

@@ -2,6 +2,8 @@ package dev.starfeed.it.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.rig.Checkout;
+import dev.starfeed.it.rig.Needs;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
@@ -23,6 +25,13 @@ class ArchiveTest {
 
     assertThat(project.warehouse().value("SELECT count(*), sum(quantity) FROM fact_sales"))
         .isEqualTo(project.source().value("SELECT count(*), sum(quantity) FROM order_lines"));
+  }
+
+  @Test
+  void holdsNothingOfSpark() {
+    assertThat(Deploy.run(project, "tar", "-tzf", Needs.archive().toString()))
+        .contains("/lib/loader-")
+        .doesNotContainPattern(Checkout.OF_SPARK);
   }
 
   @Test

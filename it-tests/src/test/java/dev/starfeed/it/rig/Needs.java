@@ -28,7 +28,11 @@ public final class Needs {
   }
 
   public static Path archive() {
-    Path archive = Project.ROOT.resolve("deploy/target/starfeed.tar.gz");
+    return archive("starfeed");
+  }
+
+  public static Path archive(String name) {
+    Path archive = Project.ROOT.resolve("deploy/target/" + name + ".tar.gz");
     need(Files.exists(archive), "the archive has been made, as by mvn verify");
     return archive;
   }
