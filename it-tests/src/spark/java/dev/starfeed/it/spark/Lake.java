@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * in UTC, and there {@code dw.} and {@code dw_starfeed.} stand for the test's own namespaces.
  */
 public final class Lake implements AutoCloseable {
+  static final String MAIN = "main";
+
   private static final Pattern SCHEMA = Pattern.compile("\\bdw(?=(_starfeed)?\\.)");
 
   private final String url;
@@ -112,10 +114,7 @@ public final class Lake implements AutoCloseable {
    * PostgreSQL would spell them: {@code 1|Oslo|t|NULL}.
    */
   public List<String> run(String script) {
-    return Splitter.onPattern("(?m);$")
-        .trimResults()
-        .omitEmptyStrings()
-        .splitToStream(script)
+    return statements(script).stream()
         .flatMap(statement -> rows(statement).stream())
         .map(
             row ->
@@ -123,6 +122,10 @@ public final class Lake implements AutoCloseable {
                     .map(value -> Objects.toString(value, "NULL"))
                     .collect(joining("|")))
         .toList();
+  }
+
+  static List<String> statements(String script) {
+    return Splitter.onPattern("(?m);$").trimResults().omitEmptyStrings().splitToList(script);
   }
 
   /** The only row of a query. */

@@ -22,12 +22,15 @@ import org.postgresql.PGConnection;
 final class PostgresCopy {
   private PostgresCopy() {}
 
-  /** Replaces the schema {@code dw} by one with these of the lake's targets. */
-  static void make(Lake lake, List<String> tables, Database database) {
+  /** Replaces the schema {@code dw} by one with these of the lake's targets, as on a branch. */
+  static void make(Lake lake, List<String> tables, String branch, Database database) {
     try (Connection connection = database.connect()) {
       Script.run(connection, "DROP SCHEMA IF EXISTS dw CASCADE; CREATE SCHEMA dw");
       for (String table : tables) {
-        String query = "SELECT * FROM dw." + SparkSpelling.name(table);
+        String query =
+            "SELECT * FROM dw."
+                + SparkSpelling.name(table)
+                + (branch.equals(Lake.MAIN) ? "" : " VERSION AS OF " + Sql.literal(branch));
         List<Row> rows = lake.rows(query);
         String name = "dw." + Sql.name(table);
         Script.run(

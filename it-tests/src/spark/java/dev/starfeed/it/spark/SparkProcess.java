@@ -110,7 +110,11 @@ final class SparkProcess implements AutoCloseable {
     }
   }
 
-  private String logged() {
+  List<ProcessHandle> children() {
+    return process.children().toList();
+  }
+
+  String logged() {
     try {
       return Files.readString(log);
     } catch (IOException e) {

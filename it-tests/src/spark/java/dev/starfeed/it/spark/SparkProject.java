@@ -3,6 +3,7 @@ package dev.starfeed.it.spark;
 import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Project;
 import dev.starfeed.it.rig.Server;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 
@@ -29,6 +30,11 @@ public final class SparkProject extends Project {
   /** Adds a line such as {@code batch_size: 10} to the warehouse of later pipeline files. */
   public void set(String setting) {
     settings.append("  ").append(setting).append('\n');
+  }
+
+  @Override
+  public String warehouseType() {
+    return "spark";
   }
 
   @Override
@@ -62,13 +68,26 @@ public final class SparkProject extends Project {
   }
 
   private Database copy(Predicate<String> wanted) {
-    PostgresCopy.make(lake, lake.tables("dw").stream().filter(wanted).toList(), super.warehouse());
+    return copy(lake.tables("dw").stream().filter(wanted).toList(), Lake.MAIN);
+  }
+
+  /** A new copy of some targets, as they are on a branch. */
+  public Database copy(List<String> tables, String branch) {
+    PostgresCopy.make(lake, tables, branch, super.warehouse());
     return super.warehouse();
   }
 
+  /** A table made in {@code public} is the test's own note, and is kept beside the copies. */
   @Override
   public void alterWarehouse(String script) {
-    lake.run("USE " + lake.schema() + ";\n" + script);
+    for (String statement : Lake.statements(script)) {
+      if (statement.startsWith("CREATE TABLE public.")) {
+        warehouseFor(statement).run(statement);
+      } else {
+        lake.rows("USE " + lake.schema());
+        lake.rows(statement);
+      }
+    }
   }
 
   @Override

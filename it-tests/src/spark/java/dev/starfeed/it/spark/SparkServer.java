@@ -95,6 +95,10 @@ public final class SparkServer implements AutoCloseable {
     return folder.resolve(CATALOG);
   }
 
+  String logged() {
+    return process.logged();
+  }
+
   public void kill() {
     process.close();
   }

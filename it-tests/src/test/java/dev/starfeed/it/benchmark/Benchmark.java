@@ -1,6 +1,7 @@
 package dev.starfeed.it.benchmark;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableList;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -36,8 +38,6 @@ public final class Benchmark implements Callable<Integer> {
           new KafkaDrains(),
           new MariaDrain(),
           new Scheduled());
-  private static final List<Job> JOBS =
-      SUITES.stream().flatMap(suite -> suite.jobs().stream()).toList();
 
   @Parameters(paramLabel = "JOB", description = "Jobs, or suites of them. All if none is named.")
   List<String> names = new ArrayList<>();
@@ -53,6 +53,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--publish", description = "Write the folder's results into the manual.")
   boolean publish;
+
+  @Option(names = "--spark", description = "Take the jobs that compare the two warehouses.")
+  boolean spark;
 
   @Option(names = "--runs", description = "How often each side is timed.")
   int runs = 3;
@@ -94,21 +97,28 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (spark && publish) {
+      System.err.println("--publish is for the jobs on PostgreSQL alone.");
+      return 2;
+    }
+    List<Suite> suites = spark ? ImmutableList.copyOf(ServiceLoader.load(Suite.class)) : SUITES;
+    List<Job> known = suites.stream().flatMap(suite -> suite.jobs().stream()).toList();
+    Path folder = spark ? out.resolve("spark") : out;
     List<String> unknown = new ArrayList<>(names);
-    SUITES.forEach(suite -> unknown.removeIf(suite.name()::equals));
-    JOBS.forEach(job -> unknown.removeIf(job.id()::equals));
+    suites.forEach(suite -> unknown.removeIf(suite.name()::equals));
+    known.forEach(job -> unknown.removeIf(job.id()::equals));
     if (!unknown.isEmpty() || runs < 1) {
       System.err.println(
           runs < 1 ? "--runs must be 1 or more." : "No such job: " + unknown + ". See --list.");
       return 2;
     }
     if (list) {
-      SUITES.forEach(Benchmark::list);
+      suites.forEach(Benchmark::list);
       return 0;
     }
-    Results results = new Results(Files.createDirectories(out), JOBS);
+    Results results = new Results(Files.createDirectories(folder), known);
     boolean failed = false;
-    for (Suite suite : SUITES) {
+    for (Suite suite : suites) {
       List<Job> jobs = suite.jobs().stream().filter(job -> isChosen(suite, job)).toList();
       if (!jobs.isEmpty() && !report) {
         System.out.println(suite.name());
@@ -126,7 +136,8 @@ public final class Benchmark implements Callable<Integer> {
     if (report || names.isEmpty()) {
       System.out.println(Table.of(results.all()));
     }
-    System.out.println("The table and the chart of all results so far: " + out + "/performance.*");
+    System.out.println(
+        "The table and the chart of all results so far: " + folder + "/performance.*");
     return failed ? 1 : 0;
   }
 

@@ -74,7 +74,8 @@ final class Live implements Suite {
       }
       shop.star().check(starfeed.warehouse());
       for (Map<String, Double> delays : runs) {
-        trial.record("latency-" + reader, new Sample(delays.get(Trade.P99), 0, residentMb, delays));
+        trial.record(
+            "latency-" + reader, new Sample(delays.get(Trade.P99), 0, 0, residentMb, delays));
       }
     }
   }

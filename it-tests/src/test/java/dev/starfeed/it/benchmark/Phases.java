@@ -9,13 +9,14 @@ import java.util.Map;
 
 /** Times one command of Starfeed's from now, and shares its seconds out among its phases. */
 final class Phases implements Observer {
-  private static final String REST = "the rest";
+  static final String REST = "the rest";
 
   private final long start = System.nanoTime();
   private final Map<String, Double> seconds = new LinkedHashMap<>();
   private String current = REST;
   private long since = start;
   private long changes;
+  private int batches;
 
   @Override
   public void snapshotStarted() {
@@ -40,6 +41,7 @@ final class Phases implements Observer {
   @Override
   public synchronized void committed(BatchReport report) {
     changes += report.changeCount();
+    batches += report.changeCount() > 0 ? 1 : 0;
     report
         .phases()
         .forEach(
@@ -52,7 +54,7 @@ final class Phases implements Observer {
   /** Its count is that of the changes in batches. */
   synchronized Sample sample(long residentMb) {
     enter(REST);
-    return new Sample((since - start) / 1e9, changes, residentMb, seconds);
+    return new Sample((since - start) / 1e9, changes, batches, residentMb, seconds);
   }
 
   private synchronized void enter(String phase) {

@@ -41,6 +41,15 @@ final class Sizes {
   @Option(names = "--polled-rows", description = "The rows of the table with a watermark.")
   int polledRows = 2_000_000;
 
+  @Option(names = "--spark-scale", description = "The shop's scale for the jobs of --spark.")
+  BigDecimal sparkScale = new BigDecimal("0.5");
+
+  @Option(names = "--spark-transactions", description = "Their backlog.")
+  int sparkTransactions = 100_000;
+
+  @Option(names = "--spark-batch", description = "Their small batch_size, a tenth of the large.")
+  int sparkBatch = 50_000;
+
   /** Enough to pass through all of the code, and no more. */
   static Sizes tiny() {
     Sizes tiny = new Sizes();
@@ -56,6 +65,9 @@ final class Sizes {
     tiny.tables = 3;
     tiny.csvRows = 2_000;
     tiny.polledRows = 2_000;
+    tiny.sparkScale = tiny.scale;
+    tiny.sparkTransactions = 200;
+    tiny.sparkBatch = 600;
     return tiny;
   }
 }

@@ -62,6 +62,8 @@ final class Stage implements AutoCloseable {
         .forEach(arguments::add);
     arguments.addAll(
         List.of(
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/sun.util.calendar=ALL-UNNAMED",
             "-Xmx512m",
             "-XX:+UseSerialGC",
             "-cp",

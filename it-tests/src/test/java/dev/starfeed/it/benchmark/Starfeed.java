@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 
 /** A pipeline into a new warehouse. Its commands run in the stage's Starfeed process. */
 final class Starfeed implements Contestant {
@@ -54,6 +55,16 @@ final class Starfeed implements Contestant {
 
   Starfeed loaded() {
     order(Command.RUN_ONCE);
+    return this;
+  }
+
+  /** Gives it other settings for its warehouse, as a YAML mapping on one line. */
+  Starfeed into(String settings) throws IOException {
+    Files.writeString(
+        file,
+        Files.readString(file)
+            .replaceFirst(
+                "(?m)^warehouse: .*", Matcher.quoteReplacement("warehouse: " + settings)));
     return this;
   }
 

@@ -97,11 +97,12 @@ final class Trial {
     samples.put(series, sample);
     if (!rehearsal) {
       System.out.printf(
-          "  %-22s run %d  %8.3f s%s  %s%n",
+          "  %-22s run %d  %8.3f s%s%s  %s%n",
           series,
           samples.get(series).size(),
           sample.seconds(),
           sample.count() == 0 ? "" : "  %,10.0f a second".formatted(sample.rate()),
+          sample.batches() == 0 ? "" : "  %3d batch(es)".formatted(sample.batches()),
           sample.phases().entrySet().stream()
               .filter(phase -> phase.getValue() >= 0.005)
               .map(phase -> "%s %.2f".formatted(phase.getKey(), phase.getValue()))

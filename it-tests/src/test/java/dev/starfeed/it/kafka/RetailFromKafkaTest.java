@@ -19,16 +19,6 @@ class RetailFromKafkaTest {
   private static final List<String> TABLES =
       List.of("departments", "categories", "products", "customers", "orders", "order_lines");
 
-  /** With the members' own keys and versions in place of surrogate keys. */
-  private static final List<String> STAR =
-      List.of(
-          "SELECT to_jsonb(c) - 'customer_key' FROM dim_customer c WHERE NOT is_inferred",
-          "SELECT to_jsonb(p) - 'product_key' FROM dim_product p WHERE NOT is_inferred",
-          """
-          SELECT to_jsonb(f) - 'customer_key' - 'product_key', c.customer_id, c.valid_from, to_jsonb(p) - 'product_key'
-          FROM fact_sales f JOIN dim_customer c USING (customer_key) JOIN dim_product p USING (product_key)
-          """);
-
   @Test
   void theStarEqualsTheOneFromPostgresWithAllItsHistory() throws IOException {
     try (Project direct = Retail.seeded(Server.shared(), "0.01");
@@ -53,7 +43,7 @@ class RetailFromKafkaTest {
         connector.settle();
         Stream.of(direct, whole, loose).forEach(project -> project.run("run", "--once").succeeds());
       }
-      for (String query : STAR) {
+      for (String query : Retail.STAR) {
         assertThat(whole.warehouse().sortedRows(query))
             .isNotEmpty()
             .isEqualTo(direct.warehouse().sortedRows(query));

@@ -78,6 +78,11 @@ public class Project implements AutoCloseable {
     return warehouse;
   }
 
+  /** The warehouse's {@code type}. */
+  public String warehouseType() {
+    return "postgres";
+  }
+
   /** A database in which a query finds the targets that it names, as they are now. */
   public Database warehouseFor(String query) {
     return warehouse;
@@ -138,9 +143,9 @@ public class Project implements AutoCloseable {
     List<String> java =
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx512m",
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/sun.util.calendar=ALL-UNNAMED",
+            "-Xmx512m",
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-Dstarfeed.postgres=" + System.getProperty("starfeed.postgres", ""),

@@ -20,9 +20,13 @@ import java.util.stream.Stream;
  * beside the cases describes them.
  */
 public final class Scenario {
+  public static final Path CASES = Path.of("src/test/resources/cases");
+
+  static final String PICKED = System.getProperty("starfeed.cases", "");
+
   private static final Pattern STEP =
       Pattern.compile(
-          "^\\[(source|warehouse|pipeline|file|run|follow|exit|same|expect)(?: (.*))?]\\n",
+          "^\\[(source|warehouse|pipeline|file|run|follow|exit|same|expect|on)(?: (.*))?]\\n",
           Pattern.MULTILINE);
   private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
 
@@ -32,12 +36,24 @@ public final class Scenario {
     this.project = project;
   }
 
+  static boolean isPicked(String name) {
+    return Pattern.compile(PICKED).matcher(name).find();
+  }
+
   public static void play(Path file, Project project) throws IOException {
     String text = Files.readString(file);
     List<MatchResult> steps = STEP.matcher(text).results().toList();
     assertThat(steps).as("the steps of %s", file).isNotEmpty();
+    boolean applies = true;
     for (int i = 0; i < steps.size(); i++) {
       MatchResult step = steps.get(i);
+      if (step.group(1).equals("on")) {
+        assertThat(step.group(2)).isIn("postgres", "spark", "both");
+        applies = List.of("both", project.warehouseType()).contains(step.group(2));
+      }
+      if (!applies || step.group(1).equals("on")) {
+        continue;
+      }
       String body =
           text.substring(
               step.end(), i + 1 < steps.size() ? steps.get(i + 1).start() : text.length());

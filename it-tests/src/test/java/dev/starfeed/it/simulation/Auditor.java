@@ -25,7 +25,14 @@ import org.jspecify.annotations.Nullable;
  * commit. So a transaction seen in part, or a table seen empty, is a difference like any other.
  */
 final class Auditor implements AutoCloseable {
-  private final Database star;
+  /** A way to read the star. */
+  interface View {
+    /** Empty until the first load has committed. */
+    Optional<Sighting> sight() throws SQLException;
+  }
+
+  private final View star;
+  private final Duration pause;
   private final Origin origin;
   private final Writers writers;
   private final Map<String, String> keys = new HashMap<>();
@@ -36,7 +43,12 @@ final class Auditor implements AutoCloseable {
   private int sightings;
 
   Auditor(Database star, Origin origin, Writers writers) {
+    this(() -> Sighting.take(star), Duration.ofMillis(350), origin, writers);
+  }
+
+  Auditor(View star, Duration pause, Origin origin, Writers writers) {
     this.star = star;
+    this.pause = pause;
     this.origin = origin;
     this.writers = writers;
     reading = CompletableFuture.runAsync(this::read, task -> new Thread(task).start());
@@ -72,13 +84,13 @@ final class Auditor implements AutoCloseable {
   private void read() {
     while (!closed) {
       attempt();
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(350));
+      Uninterruptibles.sleepUninterruptibly(pause);
     }
   }
 
   private synchronized boolean attempt() {
-    try (Connection warehouse = star.connect()) {
-      Optional<Sighting> sighting = Sighting.take(warehouse);
+    try {
+      Optional<Sighting> sighting = star.sight();
       if (sighting.isPresent()) {
         compare(sighting.get());
       } else {

@@ -25,6 +25,11 @@ public final class Shop {
 
   /** Edition 1 adds a column to the fact, and edition 2 a table. */
   static String pipeline(int edition) {
+    return pipeline(edition, "timestamptz 'epoch' + micros * interval '1 microsecond'");
+  }
+
+  /** The expression makes an instant of the column {@code micros}, in the warehouse's SQL. */
+  static String pipeline(int edition, String instant) {
     return """
     dimensions:
       dim_date: {calendar: {}}
@@ -42,7 +47,7 @@ public final class Shop {
       fact_orders:
         select: >
           SELECT id AS order_id, customer_id, product_id, amount, %s
-                 timestamptz 'epoch' + micros * interval '1 microsecond' AS ordered_at
+                 %s AS ordered_at
           FROM orders
         key: [order_id]
         at: ordered_at
@@ -62,6 +67,8 @@ public final class Shop {
       %s
     """
         .formatted(
-            edition >= 1 ? "quantity," : "", edition >= 2 ? "suppliers: {from: suppliers}" : "");
+            edition >= 1 ? "quantity," : "",
+            instant,
+            edition >= 2 ? "suppliers: {from: suppliers}" : "");
   }
 }

@@ -1,5 +1,6 @@
 package dev.starfeed.it.simulation;
 
+import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Script;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,7 +61,13 @@ record Sighting(
       """;
 
   /** Empty until the first load has committed. */
-  static Optional<Sighting> take(Connection warehouse) throws SQLException {
+  static Optional<Sighting> take(Database star) throws SQLException {
+    try (Connection warehouse = star.connect()) {
+      return take(warehouse);
+    }
+  }
+
+  private static Optional<Sighting> take(Connection warehouse) throws SQLException {
     Script.run(warehouse, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     int edition = number(warehouse, EDITION);
     Optional<Sighting> sighting = Optional.empty();

@@ -30,9 +30,9 @@ import java.util.Set;
  * {@code starfeed.simulation.mount=true}, to fill a real file system, as root.
  */
 public final class Simulation {
-  private static final int FAULTS = Integer.getInteger("starfeed.simulation.faults", 0);
+  static final int FAULTS = Integer.getInteger("starfeed.simulation.faults", 0);
   private static final int MINUTES = Integer.getInteger("starfeed.simulation.minutes", 600);
-  private static final long SEED = Long.getLong("starfeed.simulation.seed", 1);
+  static final long SEED = Long.getLong("starfeed.simulation.seed", 1);
 
   final Origin.Factory origins;
   final LocalServer warehouse;

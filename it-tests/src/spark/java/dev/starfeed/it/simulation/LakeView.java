@@ -1,0 +1,94 @@
+package dev.starfeed.it.simulation;
+
+import static com.google.common.base.Verify.verify;
+
+import com.google.common.collect.ImmutableMap;
+import dev.starfeed.it.spark.Lake;
+import dev.starfeed.it.spark.SparkProject;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Row;
+
+/** The star on Spark, read as the manual tells readers to: on the branch that the ledger names. */
+final class LakeView implements Auditor.View {
+  private static final Map<String, String> DIMENSIONS =
+      ImmutableMap.of(
+          "customer_key", "dim_customer", "product_key", "dim_product", "date_key", "dim_date");
+
+  private final SparkProject project;
+  private final Lake lake;
+
+  LakeView(SparkProject project) {
+    this.project = project;
+    this.lake = project.lake();
+  }
+
+  /** The branch of the last batch that has committed. */
+  synchronized Optional<String> batch() {
+    return lake.tables("dw_starfeed").contains("ledger")
+        ? lake.run("SELECT value FROM dw_starfeed.ledger WHERE key = 'batch'").stream().findFirst()
+        : Optional.empty();
+  }
+
+  @Override
+  public synchronized Optional<Sighting> sight() throws SQLException {
+    try {
+      Optional<String> batch = batch();
+      List<String> tables = batch.map(this::tablesOn).orElse(List.of());
+      if (tables.isEmpty()) {
+        return Optional.empty();
+      }
+      verifyNoFactOnMainLacksItsMember();
+      return Sighting.take(project.copy(tables, batch.get()));
+    } catch (AssertionError e) {
+      // The auditor would wait it out, but no reading may fail while Spark is up.
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private List<String> tablesOn(String branch) {
+    return lake.tables("dw").stream()
+        .filter(table -> lake.run("SELECT name FROM dw." + table + ".refs").contains(branch))
+        .toList();
+  }
+
+  /** The facts are read first, and no member ever leaves. */
+  private void verifyNoFactOnMainLacksItsMember() {
+    List<Row> facts =
+        lake.rows("SELECT " + String.join(", ", DIMENSIONS.keySet()) + " FROM dw.fact_orders");
+    DIMENSIONS.forEach(
+        (key, dimension) -> {
+          Set<String> lacking =
+              facts.stream()
+                  .map(fact -> Objects.toString(fact.getAs(key)))
+                  .collect(Collectors.toCollection(TreeSet::new));
+          lake.run("SELECT " + key + " FROM dw." + dimension).forEach(lacking::remove);
+          verify(lacking.isEmpty(), "On main, %s lacks the members %s", dimension, lacking);
+        });
+  }
+
+  /** How many targets on main differ from the last batch. */
+  synchronized long tablesBehind() {
+    String batch = batch().orElseThrow();
+    return tablesOn(batch).stream()
+        .map(
+            table ->
+                lake.value(
+                    "SELECT count(*) = 2 AND min(snapshot_id) = max(snapshot_id) FROM dw.%s.refs WHERE name IN ('main', '%s')"
+                        .formatted(table, batch)))
+        .filter("f"::equals)
+        .count();
+  }
+
+  /** No reading meets the outage. */
+  synchronized void sitOut(Runnable outage) {
+    lake.disconnect();
+    outage.run();
+  }
+}
