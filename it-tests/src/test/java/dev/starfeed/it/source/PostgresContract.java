@@ -11,12 +11,14 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.it.rig.Await;
 import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Server;
+import dev.starfeed.it.values.Samples;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.postgres.PostgresSource;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Source;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** What the loader relies on from PostgreSQL besides, whichever reader decodes its log. */
@@ -100,6 +102,25 @@ abstract class PostgresContract extends SourceContract<PostgresFeed> {
     assertThat(copied.get(0)).contains("|1 mon -2 days +00:00:00.000007|", "|\\\\x005cff|");
     assertThat(copied.get(1)).startsWith("2.50|0.30000000000000004|");
     assertThat(feed.changed()).isEqualTo(copied.stream().map(row -> "U|\\N|" + row).toList());
+  }
+
+  /** On Spark most types are kept as the text in which they come. */
+  @Test
+  void everyTypeIsStreamedInTheTextOfItsSnapshot() {
+    List<Samples> samples = Samples.all();
+    Random chance = new Random(Long.getLong("starfeed.seed", 1));
+    shop.run(Samples.TYPES);
+    shop.run(Samples.table("odd", samples, 40, chance));
+    List<String> copied = feed.start("odd");
+    shop.run("CREATE TABLE kept AS TABLE odd; TRUNCATE odd; INSERT INTO odd TABLE kept");
+    List<String> streamed =
+        feed.changed().stream()
+            .skip(1)
+            .map(row -> row.substring("I|\\N|".length()))
+            // COPY escapes these without need.
+            .map(row -> row.replace("\b", "\\b").replace("\f", "\\f").replace("\013", "\\v"))
+            .toList();
+    Samples.assertSame(samples, streamed, copied);
   }
 
   @Test

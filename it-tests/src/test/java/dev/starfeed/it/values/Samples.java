@@ -1,9 +1,14 @@
 package dev.starfeed.it.values;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A type, and what to try in it.
@@ -13,8 +18,8 @@ import java.util.Random;
  *     h}, a hash
  * @param large an expression for a value that is stored out of line; empty if the type has none
  */
-record Samples(String type, List<String> edges, String random, String large) {
-  static final String TYPES =
+public record Samples(String type, List<String> edges, String random, String large) {
+  public static final String TYPES =
       """
       CREATE EXTENSION hstore; CREATE EXTENSION citext; CREATE EXTENSION ltree; CREATE EXTENSION cube;
       CREATE TYPE hue AS ENUM ('red', 'NULL', '', 'a,"b" \\');
@@ -108,7 +113,7 @@ record Samples(String type, List<String> edges, String random, String large) {
       cube | cube(r, n) | | (1,2),(3,4)
       """;
 
-  static List<Samples> all() {
+  public static List<Samples> all() {
     return TABLE
         .lines()
         .map(Splitter.on('|').trimResults()::splitToList)
@@ -119,15 +124,51 @@ record Samples(String type, List<String> edges, String random, String large) {
         .toList();
   }
 
+  /** Makes and fills a table of an {@code id} and one column for each sample, from {@code c0}. */
+  public static String table(String name, List<Samples> samples, int rows, Random chance) {
+    StringBuilder script = new StringBuilder("CREATE TABLE " + name + " (id int PRIMARY KEY");
+    for (int column = 0; column < samples.size(); column++) {
+      script.append(", c" + column + " " + samples.get(column).type());
+    }
+    script.append(");");
+    for (int row = 0; row < rows; row++) {
+      script.append("INSERT INTO " + name + " VALUES (" + row);
+      for (Samples sample : samples) {
+        script.append(", ").append(sample.value(row, chance));
+      }
+      script.append(");");
+    }
+    return script.toString();
+  }
+
+  /** Compares rows of such a table, with bars between their values, and names what differs. */
+  public static void assertSame(List<Samples> samples, List<String> found, List<String> wanted) {
+    assertThat(found).hasSameSizeAs(wanted);
+    assertThat(Sets.difference(cells(samples, found), cells(samples, wanted)))
+        .as("in place of %s", Sets.difference(cells(samples, wanted), cells(samples, found)))
+        .isEmpty();
+  }
+
+  private static Set<String> cells(List<Samples> samples, List<String> rows) {
+    Set<String> cells = new TreeSet<>();
+    for (String row : rows) {
+      List<String> values = Splitter.on('|').splitToList(row);
+      for (int column = 0; column < samples.size(); column++) {
+        cells.add(samples.get(column).type() + " " + values.get(0) + ": " + values.get(column + 1));
+      }
+    }
+    return cells;
+  }
+
   /** The value for a row: each edge in turn, then NULL, and then random ones. */
-  String value(int row, Random chance) {
+  public String value(int row, Random chance) {
     if (row < edges.size()) {
       return cast(Sql.literal(edges.get(row)).text());
     }
     return row == edges.size() ? cast("NULL") : drawn(random, chance);
   }
 
-  String largeValue(Random chance) {
+  public String largeValue(Random chance) {
     return drawn(large.isEmpty() ? random : large, chance);
   }
 

@@ -10,12 +10,14 @@ import dev.starfeed.staging.file.type.Convention;
 import dev.starfeed.staging.file.type.Literal;
 import dev.starfeed.staging.file.type.Literal.Sort;
 import dev.starfeed.staging.file.type.Tally;
+import dev.starfeed.staging.value.Respelling;
 import java.time.ZoneId;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ final class ColumnReader {
   private final Standing standing;
   private final Set<Convention> decided;
   private final ZoneId zone;
+  private final UnaryOperator<String> respelling;
   private final Tally tally = new Tally();
   private final Map<Sort, Place> firstPlaces = new EnumMap<>(Sort.class);
   private @Nullable ColumnType given;
@@ -65,6 +68,12 @@ final class ColumnReader {
     this.standing = standing;
     this.decided = decided;
     this.zone = zone;
+    // Rows are compared by their text, and DuckDB spells these otherwise than PostgreSQL.
+    this.respelling =
+        switch (type.family()) {
+          case BOOLEAN, FLOAT, JSON, OTHER -> Respelling.of(type.sql(), zone);
+          default -> text -> text;
+        };
   }
 
   String name() {
@@ -114,7 +123,7 @@ final class ColumnReader {
     if (text.indexOf(0) >= 0) {
       return refuse("holds a NUL character, which PostgreSQL cannot store");
     } else if (inItsType && (kind != Kind.STRING || isTrusted())) {
-      return text;
+      return respelling.apply(text);
     }
     boolean counting =
         standing == Standing.OPEN && !typedByFile && (kind == Kind.JSON || !tally.settled());

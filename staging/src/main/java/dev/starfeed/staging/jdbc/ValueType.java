@@ -3,6 +3,7 @@ package dev.starfeed.staging.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import dev.starfeed.staging.value.Respelling;
 import dev.starfeed.staging.value.TimeText;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -16,6 +17,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** The types into which a driver's values are read. */
@@ -45,6 +47,10 @@ public enum ValueType {
   private static final long FIRST_MILLISECOND = 100_000_000_000L;
 
   private static final double JULIAN_EPOCH = 2_440_587.5;
+
+  private static final UnaryOperator<String> AS_REAL = Respelling.of("real", ZoneOffset.UTC);
+  private static final UnaryOperator<String> AS_DOUBLE =
+      Respelling.of("double precision", ZoneOffset.UTC);
 
   private final String sql;
 
@@ -118,11 +124,11 @@ public enum ValueType {
     return new BigDecimal(real, new MathContext(15)).stripTrailingZeros();
   }
 
-  private static String real(Object value) {
+  private String real(Object value) {
     String text =
         isFinite(value) && value instanceof String ? decimal(value).toString() : value.toString();
     Double.parseDouble(text);
-    return text.endsWith(".0") ? text.substring(0, text.length() - 2) : text;
+    return (this == REAL ? AS_REAL : AS_DOUBLE).apply(text);
   }
 
   private static String truth(Object value) {

@@ -5,12 +5,14 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Spells floats as PostgreSQL does: with the fewest digits that mean no other float. */
 public final class FloatText {
   private static final int PLAIN_DIGITS_OF_DOUBLE = 15;
   private static final int PLAIN_DIGITS_OF_REAL = 6;
   private static final BigDecimal HALF = new BigDecimal("0.5");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
 
   private FloatText() {}
 
@@ -36,6 +38,11 @@ public final class FloatText {
             ? new BigDecimal(NumberOutput.toString(size, true))
             : shortest(size, size - Math.nextDown(size), Math.ulp(size));
     return laidOut(value < 0, digits, PLAIN_DIGITS_OF_REAL);
+  }
+
+  /** Respells the numbers in the text of a point or another shape. */
+  public static String within(String shape) {
+    return NUMBER.matcher(shape).replaceAll(number -> of(Double.parseDouble(number.group())));
   }
 
   private static String special(double value) {

@@ -59,7 +59,10 @@ public final class TimeText {
   }
 
   static String offset(ZoneOffset offset) {
-    return offset.getTotalSeconds() == 0 ? "+00" : offset.getId();
+    if (offset.getTotalSeconds() == 0) {
+      return "+00";
+    }
+    return offset.getTotalSeconds() % 3600 == 0 ? offset.getId().substring(0, 3) : offset.getId();
   }
 
   static String infinity(long sign) {

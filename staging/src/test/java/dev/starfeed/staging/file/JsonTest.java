@@ -34,7 +34,7 @@ class JsonTest {
             "ok boolean");
     assertThat(parsed.rows())
         .containsExactly(
-            "12345678901234567890|123|[1,2.50]||\\N|\\N|\\N", "2|456|\\N|\\N|1.100|2024-01-31|t");
+            "12345678901234567890|123|[1, 2.50]||\\N|\\N|\\N", "2|456|\\N|\\N|1.100|2024-01-31|t");
   }
 
   @Test
@@ -50,7 +50,7 @@ class JsonTest {
     byte[] text = "{\"id\": 1, \"rates\": {\"USD\": 1.10}}".getBytes(UTF_8);
 
     assertThat(Parsed.of(Format.JSON, text, List.of(), Map.of("rates", "jsonb")).rows())
-        .containsExactly("1|{\"USD\":1.10}");
+        .containsExactly("1|{\"USD\": 1.10}");
   }
 
   @Test

@@ -5,13 +5,17 @@ import static java.util.Map.entry;
 import dev.starfeed.staging.file.format.JsonValues;
 import dev.starfeed.staging.file.format.Kind;
 import dev.starfeed.staging.file.type.Literal.Sort;
+import dev.starfeed.staging.value.FloatText;
+import dev.starfeed.staging.value.Respelling;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +94,8 @@ public record ColumnType(String sql, Family family, int size, int scale) {
           "bytea|interval|time with time zone|inet|cidr|macaddr8?|xml|tsvector|point"
               + "|(bit|bit varying|character)(\\(\\d{1,5}\\))|(int4|int8|num|date|ts|tstz)range");
 
+  private static final UnaryOperator<String> AS_JSONB = Respelling.of("jsonb", ZoneOffset.UTC);
+
   private static ColumnType of(String sql, Family family, int size) {
     return new ColumnType(sql, family, size, 0);
   }
@@ -159,7 +165,9 @@ public record ColumnType(String sql, Family family, int size, int scale) {
     if (family == Family.TEXT) {
       return size == 0 || text.codePointCount(0, text.length()) <= size ? text : null;
     }
-    return kind == Kind.STRING ? JsonValues.quoted(text) : JsonValues.checked(text).orElse(null);
+    return kind == Kind.STRING
+        ? AS_JSONB.apply(JsonValues.quoted(text))
+        : JsonValues.checked(text).map(AS_JSONB).orElse(null);
   }
 
   /**
@@ -204,7 +212,12 @@ public record ColumnType(String sql, Family family, int size, int scale) {
     BigDecimal value = new BigDecimal(text);
     if (family == Family.FLOAT) {
       double nearest = size == Float.SIZE ? value.floatValue() : value.doubleValue();
-      return Double.isInfinite(nearest) || (nearest == 0 && value.signum() != 0) ? null : text;
+      if (Double.isInfinite(nearest) || (nearest == 0 && value.signum() != 0)) {
+        return null;
+      }
+      return size == Float.SIZE
+          ? FloatText.of(Float.parseFloat(text))
+          : FloatText.of(Double.parseDouble(text));
     } else if (value.stripTrailingZeros().scale() > scale) {
       return null;
     }

@@ -1,5 +1,7 @@
 package dev.starfeed.staging.postgres.debezium;
 
+import dev.starfeed.staging.value.FloatText;
+import dev.starfeed.staging.value.IntervalText;
 import dev.starfeed.staging.value.LogicalType;
 import dev.starfeed.staging.value.TimeText;
 import io.debezium.data.SpecialValueDecimal;
@@ -12,6 +14,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
@@ -77,10 +80,10 @@ public final class TextConverter implements CustomConverter<SchemaBuilder, Relat
       case Oid.INT2, Oid.INT4, Oid.INT8, Oid.OID ->
           value ->
               value instanceof Integer || value instanceof Long ? value.toString() : UNREADABLE;
-      case Oid.FLOAT4 -> printed(Float.class);
-      case Oid.FLOAT8 -> printed(Double.class);
+      case Oid.FLOAT4 -> value -> FloatText.of((Float) value);
+      case Oid.FLOAT8 -> value -> FloatText.of((Double) value);
       case Oid.NUMERIC -> value -> decimal((SpecialValueDecimal) value);
-      case Oid.MONEY -> value -> ((BigDecimal) value).toPlainString();
+      case Oid.MONEY -> value -> money((BigDecimal) value);
       case Oid.BYTEA -> value -> BYTES.text((byte[]) value);
       case Oid.DATE -> value -> TimeText.date((LocalDate) value);
       case Oid.TIMESTAMP ->
@@ -88,13 +91,13 @@ public final class TextConverter implements CustomConverter<SchemaBuilder, Relat
               TimeText.timestamp(LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC), null);
       case Oid.TIMESTAMPTZ -> value -> zoned((OffsetDateTime) value);
       case Oid.INTERVAL -> value -> interval((PGInterval) value);
-      case Oid.POINT -> printed(PGpoint.class);
-      case Oid.LINE -> printed(PGline.class);
-      case Oid.LSEG -> printed(PGlseg.class);
-      case Oid.BOX -> printed(PGbox.class);
-      case Oid.PATH -> printed(PGpath.class);
-      case Oid.POLYGON -> printed(PGpolygon.class);
-      case Oid.CIRCLE -> printed(PGcircle.class);
+      case Oid.POINT -> shape(PGpoint.class);
+      case Oid.LINE -> shape(PGline.class);
+      case Oid.LSEG -> shape(PGlseg.class);
+      case Oid.BOX -> shape(PGbox.class);
+      case Oid.PATH -> shape(PGpath.class);
+      case Oid.POLYGON -> shape(PGpolygon.class);
+      case Oid.CIRCLE -> shape(PGcircle.class);
       // The driver's array only wraps the server's text.
       default -> printed(Array.class);
     };
@@ -102,6 +105,15 @@ public final class TextConverter implements CustomConverter<SchemaBuilder, Relat
 
   private static Function<Object, String> printed(Class<?> parsed) {
     return value -> parsed.cast(value).toString();
+  }
+
+  private static Function<Object, String> shape(Class<?> parsed) {
+    return printed(parsed).andThen(FloatText::within);
+  }
+
+  /** As in the C locale, which the source's sessions have. */
+  private static String money(BigDecimal amount) {
+    return String.format(Locale.ROOT, "%s$%,.2f", amount.signum() < 0 ? "-" : "", amount.abs());
   }
 
   private static String decimal(SpecialValueDecimal value) {
@@ -119,19 +131,10 @@ public final class TextConverter implements CustomConverter<SchemaBuilder, Relat
     if (endlessIntervals && value.equals(new PGInterval(0, 0, 0, 0, 0, 0))) {
       return UNREADABLE;
     }
-    return value.getYears()
-        + " years "
-        + value.getMonths()
-        + " mons "
-        + value.getDays()
-        + " days "
-        + value.getHours()
-        + " hours "
-        + value.getMinutes()
-        + " mins "
-        + value.getWholeSeconds()
-        + " secs "
-        + value.getMicroSeconds()
-        + " microseconds";
+    long seconds = value.getHours() * 3600L + value.getMinutes() * 60L + value.getWholeSeconds();
+    return IntervalText.of(
+        value.getYears() * 12L + value.getMonths(),
+        value.getDays(),
+        seconds * 1_000_000 + value.getMicroSeconds());
   }
 }
