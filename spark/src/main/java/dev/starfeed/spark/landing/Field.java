@@ -1,9 +1,11 @@
 package dev.starfeed.spark.landing;
 
+import com.google.common.base.CharMatcher;
 import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Decimal;
 import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.staging.value.Respelling;
 import dev.starfeed.staging.value.ValueReader;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -11,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * One column of a parcel.
@@ -28,13 +31,36 @@ record Field(Column column, String sourceType, Function<String, ?> reading) {
   static Field of(Column stored, SourceType source, ZoneId zone) {
     String type = LakeTypes.builtin(source);
     if (stored.type().equals("text")) {
-      return new Field(stored, type, KeptText.spelling(source, zone));
+      return new Field(stored, type, kept(source, zone));
     }
-    // The source's limits count, since the stand-in lies outside them.
-    boolean agree = Unfit.stored(Column.of(stored.name(), type)).equals(stored);
-    String readAs = agree ? type : stored.type();
+    String readAs = offered(stored, type);
     ValueReader reader = ValueReader.of(readAs, zone).orElseThrow();
     return new Field(stored, readAs, standingIn(stored).compose(reader::read));
+  }
+
+  /** A decimal's extra digit is for its stand-in alone. */
+  private static String offered(Column stored, String sourceType) {
+    if (Unfit.stored(Column.of(stored.name(), sourceType)).equals(stored)) {
+      return sourceType;
+    }
+    return Decimal.of(stored.type())
+        .filter(size -> size.precision() < Unfit.MAX_DIGITS)
+        .map(size -> new Decimal(size.precision() - 1, size.scale()).type())
+        .orElse(stored.type());
+  }
+
+  private static UnaryOperator<String> kept(SourceType source, ZoneId zone) {
+    // Only builtin elements come from sources that spell them otherwise than PostgreSQL.
+    if (source instanceof SourceType.ArrayOf array
+        && array.element() instanceof SourceType.Builtin element) {
+      return Respelling.of(element.sql() + "[]", zone);
+    }
+    String type = LakeTypes.builtin(source);
+    return switch (Column.baseOf(type)) {
+      case "text", "character varying" -> text -> text;
+      case "character", "bpchar" -> CharMatcher.is(' ')::trimTrailingFrom;
+      default -> Respelling.of(type, zone);
+    };
   }
 
   private static Function<Object, Object> standingIn(Column stored) {

@@ -25,6 +25,8 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connect.client.SparkResult;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Gives a mirror's rows back as PostgreSQL's COPY would write them in UTC. */
 public final class HeldRows {
@@ -62,9 +64,8 @@ public final class HeldRows {
         spark.call(
             query.text(),
             session -> {
-              Iterator<Row> rows = session.sql(query.text()).toLocalIterator();
-              try {
-                copy(rows, spellings, writer);
+              try (SparkResult<Row> result = session.sql(query.text()).collectResult()) {
+                copy(CollectionConverters.asJava(result.destructiveIterator()), spellings, writer);
                 return Optional.empty();
               } catch (IOException e) {
                 return Optional.of(e);
