@@ -11,6 +11,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -30,6 +31,9 @@ public final class ParquetBuffer implements AutoCloseable {
   /** What DuckDB takes in memory for a value, apart from its characters. */
   private static final int VALUE_BYTES = 16;
 
+  private static final AtomicLong TABLES = new AtomicLong();
+
+  private final String table = "buffer" + TABLES.incrementAndGet();
   private final DuckDBConnection connection;
   private final DuckDBAppender appender;
   private long rows;
@@ -42,11 +46,13 @@ public final class ParquetBuffer implements AutoCloseable {
   public ParquetBuffer(DuckDb duck, List<String> types) throws SQLException {
     connection = duck.connection().unwrap(DuckDBConnection.class).duplicate();
     try {
+      // The table goes with the connection. DuckDB fills a temporary one at half the speed.
+      run("BEGIN");
       run(
           IntStream.range(0, types.size())
               .mapToObj(index -> column(index) + " " + types.get(index))
-              .collect(joining(", ", "CREATE TEMP TABLE buffer (", ")")));
-      appender = connection.createAppender("temp", "main", "buffer");
+              .collect(joining(", ", "CREATE TABLE " + table + " (", ")")));
+      appender = connection.createAppender(table);
       appender.unsafeBreakThreadConfinement();
     } catch (SQLException e) {
       connection.close();
@@ -139,11 +145,12 @@ public final class ParquetBuffer implements AutoCloseable {
       throws SQLException {
     appender.flush();
     run(
-        "COPY (SELECT %s FROM buffer) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %s%s)"
+        "COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %s%s)"
             .formatted(
                 columns.entrySet().stream()
                     .map(column -> column.getValue() + " AS " + quoted('"', column.getKey()))
                     .collect(joining(", ")),
+table,
                 quoted('\'', file.toString()),
                 Math.max(1, Math.min(MAX_GROUP_ROWS, GROUP_BYTES / (1 + bytes / (rows + 1)))),
                 metadata.isEmpty() ? "" : footer(metadata)));

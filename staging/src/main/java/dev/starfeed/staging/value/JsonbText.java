@@ -11,9 +11,12 @@ import java.util.TreeMap;
 
 /**
  * Spells JSON as {@code jsonb} does: short keys first, the last of equal keys, plain numbers and
- * fixed spacing. It builds no tree, which would be many times the size of a large value.
+ * fixed spacing.
  */
 final class JsonbText {
+  /** The copies of a longer text would not fit in the heap, so it keeps its source's spelling. */
+  private static final int MAX_LENGTH = 4 << 20;
+
   private static final int MAX_DEPTH = 1000;
   private static final String ESCAPED = "\"\\\b\f\n\r\t";
   private static final String ESCAPES = "\"\\bfnrt";
@@ -28,6 +31,7 @@ final class JsonbText {
   }
 
   static String respelled(String text) {
+    checkArgument(text.length() <= MAX_LENGTH);
     JsonbText json = new JsonbText(text);
     StringBuilder out = new StringBuilder(text.length());
     json.value(out, 0);
@@ -118,7 +122,6 @@ final class JsonbText {
   }
 
   private static void quote(String string, StringBuilder out) {
-    out.ensureCapacity(out.length() + string.length() + 2);
     out.append('"');
     for (int index = 0; index < string.length(); index++) {
       char next = string.charAt(index);
