@@ -2,6 +2,7 @@ package dev.starfeed.staging.jdbc;
 
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
 import dev.starfeed.staging.mysql.catalog.MysqlColumn;
@@ -14,23 +15,22 @@ import dev.starfeed.staging.mysql.value.MysqlRows;
 import dev.starfeed.staging.poll.CopyWriter;
 import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
+import dev.starfeed.staging.value.Respelling;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, with the types and values that their binlog gives. */
 final class MysqlDialect implements Dialect {
-  private static final Pattern TRAILING_ZEROS =
-      Pattern.compile("(?:\\.0+|(\\.\\d*[1-9])0+)(?=(?:\\+00)?$)");
-
   private final MysqlUrl url;
   private final SourceContext context;
 
@@ -97,8 +97,8 @@ final class MysqlDialect implements Dialect {
     public long copy(List<String> wanted, @Nullable Floor floor, OutputStream out)
         throws SQLException, IOException {
       MysqlRows values = new MysqlRows(table, wanted, Mends.UNCOUNTED);
-      List<Boolean> padded =
-          wanted.stream().map(name -> hasFraction(table.column(name).orElseThrow())).toList();
+      List<UnaryOperator<String>> spellings =
+          wanted.stream().map(name -> spelling(table.column(name).orElseThrow())).toList();
       CopyWriter writer = new CopyWriter(out);
       try (Statement statement = connection.createStatement()) {
         statement.setFetchSize(values.fetchSize());
@@ -112,10 +112,7 @@ final class MysqlDialect implements Dialect {
         while (rows.next()) {
           for (int column = 0; column < wanted.size(); column++) {
             String value = values.value(rows, column);
-            writer.value(
-                value != null && padded.get(column)
-                    ? TRAILING_ZEROS.matcher(value).replaceFirst("$1")
-                    : value);
+            writer.value(value == null ? null : spellings.get(column).apply(value));
           }
           writer.endRow();
         }
@@ -124,9 +121,17 @@ final class MysqlDialect implements Dialect {
       return writer.rows();
     }
 
-    /** MySQL pads a fraction of a second with zeros, and PostgreSQL does not. */
-    private static boolean hasFraction(MysqlColumn column) {
-      return column.baseType().matches("datetime|timestamp") && column.length() > 0;
+    /** Rows are compared by their text, and MySQL pads numbers and fractions with zeros. */
+    private static UnaryOperator<String> spelling(MysqlColumn column) {
+      boolean differs =
+          switch (column.family()) {
+            case FLOAT, TIME, JSON -> true;
+            case DATE, TIMESTAMP -> column.length() > 0;
+            default -> column.type().contains(" zerofill");
+          };
+      return differs && column.warehouseType() instanceof SourceType.Builtin type
+          ? Respelling.of(type.sql(), ZoneOffset.UTC)
+          : text -> text;
     }
   }
 }
