@@ -150,7 +150,7 @@ public final class ParquetBuffer implements AutoCloseable {
                 columns.entrySet().stream()
                     .map(column -> column.getValue() + " AS " + quoted('"', column.getKey()))
                     .collect(joining(", ")),
-table,
+                table,
                 quoted('\'', file.toString()),
                 Math.max(1, Math.min(MAX_GROUP_ROWS, GROUP_BYTES / (1 + bytes / (rows + 1)))),
                 metadata.isEmpty() ? "" : footer(metadata)));

@@ -23,7 +23,9 @@ record PairChecksum(PolledTable table, Floor floor, JdbcReading reading, Memory 
 
   /** False also where it cannot tell. */
   boolean agrees() throws IOException {
-    if (!(table.rows() instanceof Dialect.Kindred source) || !table.keyIsSpelledAlike()) {
+    if (!(table.rows() instanceof Dialect.Kindred source)
+        || !table.keyIsSpelledAlike()
+        || !memory.isPostgres()) {
       return false;
     }
     Sql below = Sql.of("(${above}) IS NOT TRUE", new Sql(floor.condition(source, floor.literal())));

@@ -35,6 +35,11 @@ public interface Memory {
    */
   void held(TableName table, List<String> columns, OutputStream out) throws IOException;
 
+  /** Whether the warehouse is a PostgreSQL, without which nothing may be {@link #ask}ed. */
+  default boolean isPostgres() {
+    return true;
+  }
+
   /**
    * The one value that a query gives over the rows that are held of a stored table, however long it
    * takes.
