@@ -48,6 +48,8 @@ public final class HeldRows {
   }
 
   /**
+   * Streams them, in no order.
+   *
    * @param from in Spark's spelling
    * @param columns as they are stored
    */

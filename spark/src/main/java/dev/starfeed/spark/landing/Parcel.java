@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Parcel extends OutputStream {
   private static final Logger LOG = LoggerFactory.getLogger(Parcel.class);
   private static final byte[] NOTHING = {};
+  private static final String ENDED = "The parcel has been finished, or closed, or has failed";
 
   private final Packer packer;
   private final Form form;
@@ -63,10 +64,16 @@ public final class Parcel extends OutputStream {
 
   @Override
   public synchronized void write(byte[] data, int offset, int length) {
-    checkState(!ended, "The parcel has been finished or closed");
-    int from = offset;
-    int end = offset + length;
-    for (int at = offset; at < end; at++) {
+    checkState(!ended, ENDED);
+    // After a failure, rows would be missing.
+    ended = true;
+    split(data, offset, offset + length);
+    ended = false;
+  }
+
+  private void split(byte[] data, int start, int end) {
+    int from = start;
+    for (int at = start; at < end; at++) {
       if (data[at] != '\n') {
         continue;
       }
@@ -123,13 +130,13 @@ public final class Parcel extends OutputStream {
    * @return how many rows the files have
    */
   public synchronized long finish() {
-    checkState(!ended, "The parcel has been finished or closed");
+    checkState(!ended, ENDED);
+    ended = true;
     if (begunSize > 0) {
       throw form.cutShort();
     }
     land();
     landed.clear();
-    ended = true;
     return rows;
   }
 

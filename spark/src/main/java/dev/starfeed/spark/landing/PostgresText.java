@@ -25,10 +25,7 @@ public final class PostgresText {
 
   private PostgresText() {}
 
-  /**
-   * @param zone in which instants are shown
-   * @return null for NULL
-   */
+  /** Gives null for NULL, and shows instants in the zone. */
   public static @Nullable String of(@Nullable Object value, ZoneId zone) {
     return value == null ? null : spelled(value, zone);
   }

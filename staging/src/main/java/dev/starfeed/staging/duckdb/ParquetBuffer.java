@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -122,7 +123,7 @@ public final class ParquetBuffer implements AutoCloseable {
     try {
       return Math.addExact(
           Math.multiplyExact(moment.toEpochSecond(ZoneOffset.UTC), 1_000_000L),
-          moment.getNano() / 1000);
+          moment.getLong(ChronoField.MICRO_OF_SECOND));
     } catch (ArithmeticException e) {
       throw new SQLException("Parquet has no timestamp as late as " + moment, "22008", e);
     }
@@ -138,6 +139,8 @@ public final class ParquetBuffer implements AutoCloseable {
   }
 
   /**
+   * Writes all the rows.
+   *
    * @param columns the file's columns in order: each name with its expression
    * @param metadata for the file's footer
    */

@@ -29,9 +29,10 @@ public final class ValueReader {
   }
 
   /**
+   * There is none for a type that has no class of its own in Java.
+   *
    * @param type as {@code format_type} spells it
    * @param zone that of the instants which name none
-   * @return nothing for a type that has no class of its own in Java
    */
   public static Optional<ValueReader> of(String type, ZoneId zone) {
     Function<String, Object> reading =
@@ -52,9 +53,7 @@ public final class ValueReader {
     return Optional.ofNullable(reading).map(ValueReader::new);
   }
 
-  /**
-   * @throws IllegalArgumentException if the text is no value of the type
-   */
+  /** Throws an {@link IllegalArgumentException} if the text is no value of the type. */
   public Object read(String text) {
     try {
       return reading.apply(text);
