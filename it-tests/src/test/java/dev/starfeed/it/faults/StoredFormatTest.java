@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Project;
-import dev.starfeed.loader.warehouse.Format;
+import dev.starfeed.loader.postgres.Format;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -2,6 +2,7 @@ package dev.starfeed.loader.batch;
 
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.landing.Landing;
 import java.time.Duration;
 import java.util.Map;
@@ -24,8 +25,6 @@ public record BatchReport(
     MERGE,
     COMMIT
   }
-
-  public record Written(long inserted, long updated, long deleted) {}
 
   public long changeCount() {
     return changes.values().stream()

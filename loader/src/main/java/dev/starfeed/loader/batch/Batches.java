@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.model.Mirror;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.TableName;
@@ -15,10 +14,10 @@ import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
-import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
+import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.landing.Landing;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -31,14 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads batches under one plan. Each is one warehouse transaction, with its position in it. */
 public final class Batches {
-  private static final long MAX_CHANGES = 500_000;
   private static final Duration BACKLOG_AGE = Duration.ofSeconds(5);
-  private static final Duration MAX_GATHERING = Duration.ofSeconds(3);
-
-  /** After this a batch takes only what has been read, and the next is read during its merge. */
-  private static final Duration MAX_WAITING = Duration.ofMillis(600);
-
-  private static final Duration GATHERING_PAUSE = Duration.ofMillis(100);
+  private static final Duration STEP = Duration.ofMillis(25);
   private static final long FULL_CHUNK_BYTES = 1 << 20;
 
   private final State state;
@@ -46,14 +39,16 @@ public final class Batches {
   private final Plan plan;
   private final Workspace workspace;
   private final Targets targets;
+  private final Pace pace;
   private final Runnable checkRunning;
 
   /** Calls {@code checkRunning} whenever it waits, which throws to give up. */
-  public Batches(State state, Plan plan, Runnable checkRunning) {
+  public Batches(State state, Plan plan, Pace pace, Runnable checkRunning) {
+    this.pace = pace;
     this.state = state;
     this.session = state.session();
     this.plan = plan;
-    this.workspace = new Workspace(session);
+    this.workspace = session.workspace();
     this.targets = new Targets(workspace, plan);
     this.checkRunning = checkRunning;
   }
@@ -69,10 +64,15 @@ public final class Batches {
     if (first == null) {
       return Optional.empty();
     }
-    Batch batch = new Batch(feed);
+    Landing.Sink sink = workspace.sink();
+    Batch batch = new Batch(feed, sink);
     session.commit(
         () -> {
-          batch.land(first);
+          try (sink) {
+            batch.land(first);
+            sink.finish();
+          }
+          batch.lap(Phase.LAND);
           checkCatalog.run();
           batch.merge();
         });
@@ -112,24 +112,20 @@ public final class Batches {
     private final Stopwatch watch = Stopwatch.createStarted();
     private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
     private final Set<TableName> stale = new HashSet<>();
-    private Map<String, BatchReport.Written> written = Map.of();
+    private Map<String, Written> written = Map.of();
     private Checkpoint reached;
     private @Nullable Instant changedAt;
     private boolean last;
 
-    Batch(Feed feed) {
+    Batch(Feed feed, Landing.Sink sink) {
       this.feed = feed;
       this.reached = feed.checkpoint();
-      this.landing = new Landing(session::connection, plan, workspace::open);
+      this.landing = new Landing(plan, sink);
     }
 
     void land(Chunk first) {
       for (Chunk chunk = first; chunk != null; chunk = following(chunk)) {
-        try {
-          landing.land(chunk);
-        } catch (SQLException e) {
-          throw new WarehouseException(e);
-        }
+        landing.land(chunk);
         Chunk.Commit commit = chunk.lastCommit();
         if (commit != null) {
           reached =
@@ -141,11 +137,10 @@ public final class Batches {
                   commit.time());
           changedAt = commit.changedAt() != null ? commit.changedAt() : changedAt;
         }
-        new Remarks(session, plan.layout(), reached.source()).apply(chunk.remarks());
+        new Remarks(state, reached.source()).apply(chunk.remarks());
         stale.addAll(chunk.stale());
         last = chunk.last();
       }
-      lap(Phase.LAND);
     }
 
     /** The chunk that joins this batch next, if any does. A backlog is taken in large batches. */
@@ -155,24 +150,25 @@ public final class Batches {
       }
       boolean behind =
           (feed.finite() || reached.sourceTime().isBefore(Instant.now().minus(BACKLOG_AGE)))
-              && watch.elapsed().compareTo(MAX_WAITING) < 0;
+              && watch.elapsed().compareTo(pace.waiting()) < 0;
       if (behind
           && chunk.tables().stream().mapToLong(rows -> rows.data().length).sum()
               < FULL_CHUNK_BYTES) {
-        Uninterruptibles.sleepUninterruptibly(GATHERING_PAUSE.dividedBy(4));
+        Uninterruptibles.sleepUninterruptibly(STEP);
       }
-      Chunk next = feed.poll(behind ? GATHERING_PAUSE : Duration.ZERO);
+      checkRunning.run();
+      Chunk next = feed.poll(behind ? pace.pause() : Duration.ZERO);
       while (next == null && !chunk.whole()) {
         checkRunning.run();
-        next = feed.poll(GATHERING_PAUSE);
+        next = feed.poll(pace.pause());
       }
       return next;
     }
 
     private boolean full() {
-      return watch.elapsed().compareTo(MAX_GATHERING) > 0
+      return watch.elapsed().compareTo(pace.gathering()) > 0
           || landing.tallies().values().stream().mapToLong(Landing.Tally::rows).sum()
-              >= MAX_CHANGES;
+              >= pace.changes();
     }
 
     void merge() {
@@ -188,15 +184,10 @@ public final class Batches {
                 mirrors.apply(mirror, landed);
               });
       lap(Phase.DEDUPE);
-      if (landing.commits() > 0) {
-        workspace.added(Layout.COMMITS, landing.commits());
-      }
       if (!mirrors.changed().isEmpty()) {
         boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;
         Instant time = Objects.requireNonNullElse(changedAt, reached.sourceTime());
-        written =
-            new WriteCounts(session, plan)
-                .during(() -> targets.follow(mirrors, several, Set.of(), time));
+        written = workspace.counting(plan, () -> targets.follow(mirrors, several, Set.of(), time));
       }
       lap(Phase.MERGE);
       workspace.emptyAll();

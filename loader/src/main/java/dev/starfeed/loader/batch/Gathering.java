@@ -1,5 +1,6 @@
 package dev.starfeed.loader.batch;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
@@ -13,7 +14,9 @@ import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.ddl.statement.TouchedKeys;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -124,7 +127,7 @@ final class Gathering {
     List<NullPattern> scopes = patterns(upkeep.keys(), upkeep.scope());
     long rows;
     if (careful) {
-      session.attempt(List.of(evaluation.touchedCarefully(scopes, past)));
+      evaluateCarefully(keys, scopes, past);
       rows =
           workspace.added(
               upkeep.incoming(),
@@ -146,6 +149,24 @@ final class Gathering {
     }
     // Each key has at least one row by now, so equal counts mean that none has two.
     return finish(rows, scopes, careful || !upkeep.scopeIsKey() || rows != keys);
+  }
+
+  /** Gives each key that fails its error, and the others their rows. */
+  private void evaluateCarefully(long keys, List<NullPattern> scopes, Set<String> past) {
+    if (session.dialect().procedural()) {
+      session.attempt(List.of(evaluation.touchedCarefully(scopes, past)));
+      return;
+    }
+    Map<Long, String> errors =
+        Bisection.errors(
+            keys,
+            (first, last) ->
+                session.attempt(
+                    Lists.transform(
+                        scopes, scope -> evaluation.touchedBetween(first, last, scope, past))));
+    if (!errors.isEmpty()) {
+      session.run(evaluation.blame(errors));
+    }
   }
 
   private Result finish(long rows, @Nullable List<NullPattern> scopes, boolean mayBeDoubled) {
@@ -198,6 +219,9 @@ final class Gathering {
   }
 
   private List<NullPattern> patterns(WorkTable table, List<String> columns) {
+    if (!session.dialect().indexed()) {
+      return List.of(NullPattern.any(columns));
+    }
     return session.strings(NullPattern.findIn(table, columns)).stream()
         .map(flags -> new NullPattern(columns, flags))
         .toList();

@@ -15,12 +15,12 @@ final class Held {
 
   Held(Session session, Layout layout) {
     session
-        .query(
+        .rows(
             Sql.of(
-                "SELECT target, bool_or(key = '{}') FROM ${rejects} WHERE source IS NULL GROUP BY"
-                    + " 1",
+                "SELECT target, count(CASE WHEN key = '{}' THEN 1 END) FROM ${rejects} WHERE source"
+                    + " IS NULL GROUP BY 1",
                 layout.own(Rejects.TABLE)),
-            row -> Map.entry(row.getString(1), row.getBoolean(2)))
+            row -> Map.entry(row.text(1), row.number(2) > 0))
         .forEach(target -> (target.getValue() ? wholly : inPart).add(target.getKey()));
   }
 

@@ -10,6 +10,7 @@ import dev.starfeed.ddl.statement.Frontier;
 import dev.starfeed.ddl.statement.Guard;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.staging.landing.Landing;
 import java.util.HashMap;
 import java.util.List;
@@ -90,7 +91,7 @@ final class Mirrors {
 
   private @Nullable Frontier frontier(MirrorInput mirror, Sql table, long staged) {
     Column first = Column.named(mirror.rowColumns(), mirror.leadingKey().get(0)).orElseThrow();
-    return staged >= MANY_ROWS && Frontier.suits(first)
+    return session.dialect().indexed() && staged >= MANY_ROWS && Frontier.suits(first)
         ? advance(new Frontier(first, null), table)
         : null;
   }
@@ -103,16 +104,16 @@ final class Mirrors {
   private void complete(MirrorInput mirror, Landing.Tally landed) {
     Staging staging = new Staging(mirror);
     workspace.added(staging.table(), landed.rows());
-    List<Sql> parsing = staging.parseRetyped();
-    session.run(parsing);
+    session.run(staging.parseRetyped());
     Guard guard = new Guard(mirror);
     if (guard.needed() && session.finds(guard.findDoubted())) {
+      session.run(landed.truncates() > 0 ? guard.expandLateTruncates() : List.of());
       session.run(guard.dropOlder());
     }
     if (guard.needed() && landed.deletes() > 0) {
       session.run(guard.buryDeletes());
     }
-    if (landed.unsent() || !parsing.isEmpty()) {
+    if (landed.unsent() || !mirror.mirror().retyped().isEmpty()) {
       for (String column : session.strings(staging.findUnsent())) {
         Sql fill = staging.fillUnsent(Integer.parseInt(column));
         while (session.run(fill) > 0) {

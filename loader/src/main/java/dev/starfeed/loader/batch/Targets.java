@@ -18,6 +18,7 @@ import dev.starfeed.ddl.statement.History;
 import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Workspace;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -182,7 +183,7 @@ public final class Targets {
     workspace.open(Layout.COMMITS);
     session.defer(
         Sql.of(
-            "INSERT INTO ${commits} VALUES (0, ${time})",
+            "INSERT INTO ${commits} VALUES (0, timestamptz ${time})",
             Layout.COMMITS.name(),
             Sql.literal(time.toString())));
     workspace.added(Layout.COMMITS, 1);

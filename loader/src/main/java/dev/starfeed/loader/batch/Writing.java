@@ -11,6 +11,7 @@ import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.ddl.statement.References;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,6 +64,9 @@ final class Writing {
   }
 
   private void insert(List<Sql> statements, Runnable rejectDoubled) {
+    if (!session.dialect().indexed()) {
+      rejectDoubled.run();
+    }
     if (!target.dimension()) {
       addMembers();
     }

@@ -35,7 +35,7 @@ public record Checkup(List<Problem> problems, List<Problem> warnings, boolean co
       }
     }
     boolean privileged = false;
-    try (SideSession side = new SideSession(pipeline, file)) {
+    try (SideSession side = new SideSession(pipeline)) {
       List<Problem> lacking =
           side.get(state -> new WarehouseChecks(state, file.warehouse().where()).problems());
       problems.addAll(lacking);

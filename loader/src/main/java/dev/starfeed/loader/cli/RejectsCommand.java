@@ -49,7 +49,7 @@ final class RejectsCommand extends TaskCommand {
       perform(file, Task.CATCH_UP);
     }
     try (Pipeline pipeline = Pipeline.open(file, new Observer() {});
-        SideSession side = new SideSession(pipeline, file)) {
+        SideSession side = new SideSession(pipeline)) {
       shell.stop().whenRequested(pipeline::stop);
       if (discard) {
         shell

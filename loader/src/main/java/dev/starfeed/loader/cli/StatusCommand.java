@@ -29,7 +29,7 @@ final class StatusCommand extends PipelineCommand {
   @Override
   int run(Pipeline pipeline, PipelineFile file, Shell shell) {
     Map<String, Source> sources = pipeline.openSources();
-    try (SideSession side = new SideSession(pipeline, file)) {
+    try (SideSession side = new SideSession(pipeline)) {
       Reading reading = side.get(Reading::take);
       Map<String, Long> retained =
           reading.retainedBytes(sources, e -> LOG.warn("{}", e.getMessage()));

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
@@ -64,11 +67,10 @@ public final class Compiler {
     this.file = file;
     this.sources = sources;
     this.session = session;
-    this.layout = new Layout(file.warehouse().schema());
-    this.describer = new ViewDescriber(session, layout);
+    this.layout = session.layout();
+    this.describer = session.describer();
     this.types =
-        new Types(
-            session, layout, file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
+        session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
   }
 
   /** The star, or all of the file's problems at once. */
@@ -102,9 +104,16 @@ public final class Compiler {
       }
     }
     List<Mirror> mirrors = mirrors();
+    if (problems.isEmpty()) {
+      problems.addAll(types.problems());
+    }
     ProblemException.throwIfAny(problems);
     return new Star(
-        layout.schema(), file.timezone().getId(), mirrors, List.copyOf(targets.values()));
+        layout.engine(),
+        layout.schema(),
+        file.timezone().getId(),
+        mirrors,
+        List.copyOf(targets.values()));
   }
 
   private void collecting(Runnable step) {
@@ -130,7 +139,7 @@ public final class Compiler {
           text == null
               ? Sql.EMPTY
               : TableNames.resolve(
-                  text,
+                  describer.requoted(text),
                   named -> {
                     String input = resolver.inputOf(named, spec);
                     inputs.add(input);
@@ -183,10 +192,13 @@ public final class Compiler {
           List<Column> columns =
               RowOrder.without(table.columns()).stream()
                   .filter(column -> !column.equals(Versions.COLUMN))
-                  .map(column -> types.column(table.name().source(), column.name(), column.type()))
+                  .map(column -> types.column(table.name(), column))
                   .toList();
           List<Column> offered =
               new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
+          if (!layout.dialect().holdsEveryValue()) {
+            offered.replaceAll(Unfit::stored);
+          }
           if (table.columns().contains(Versions.COLUMN)) {
             offered.add(
                 table.columns().indexOf(Versions.COLUMN),
@@ -292,17 +304,19 @@ public final class Compiler {
   }
 
   /** Ties go by the rows' text, so that the choice does not depend on the order of arrival. */
-  private static Sql oneRowPerKey(
+  private Sql oneRowPerKey(
       Sql query, List<Column> columns, TargetSpec spec, List<String> key, List<String> order) {
-    Sql direction = new Sql(" DESC").when(spec.keep() == TargetSpec.Keep.LAST);
-    return Sql.of(
-        "SELECT DISTINCT ON (${key}) ${columns} FROM (${query}) AS candidates"
-            + " ORDER BY ${key}, ${order}, ROW(${columns})::text COLLATE \"C\"${direction}",
-        Sql.names(key),
-        Sql.names(Column.names(columns)),
-        query,
-        Sql.list(order, column -> Sql.of("${column}${direction}", Sql.name(column), direction)),
-        direction);
+    Sql direction =
+        new Sql(spec.keep() == TargetSpec.Keep.LAST ? "DESC NULLS FIRST" : "NULLS LAST");
+    List<Sql> values = new ArrayList<>(Lists.transform(order, Sql::name));
+    values.add(layout.dialect().text(Lists.transform(Column.names(columns), Sql::name)));
+    return layout
+        .dialect()
+        .firstOfEach(
+            Sql.names(key),
+            Sql.names(Column.names(columns)),
+            Sql.of("(${query}) AS candidates", query),
+            Sql.list(values, value -> Sql.of("${value} ${direction}", value, direction)));
   }
 
   private Target target(Draft draft, Description description, List<String> key) {
@@ -369,7 +383,8 @@ public final class Compiler {
     for (Target target : targets.values()) {
       boolean perTransaction =
           !target.calendar()
-              && Upkeep.of(target, input -> !tables.containsKey(input)).perTransaction();
+              && Upkeep.of(target, layout.dialect(), input -> !tables.containsKey(input))
+                  .perTransaction();
       for (Read read : target.reads()) {
         if (tables.containsKey(read.input())) {
           used.computeIfAbsent(read.input(), input -> new HashSet<>()).addAll(read.used());
@@ -408,7 +423,14 @@ public final class Compiler {
     for (SourceColumn column : columns) {
       SourceColumn.Generated generated = column.generated();
       String where = "column " + column.name() + " of " + table.name();
-      if (generated != null && used.contains(column.name())) {
+      if (generated != null && used.contains(column.name()) && layout.engine() != Engine.POSTGRES) {
+        problems.add(
+            Problem.setup(
+                "Changes do not carry a generated column, and only PostgreSQL can compute it as the"
+                    + " source does",
+                where,
+                "Leave it out, and write its expression in the select: " + generated.expression()));
+      } else if (generated != null && used.contains(column.name())) {
         captured.addAll(generated.inputs());
         collecting(
             () ->

@@ -4,7 +4,6 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Widening;
@@ -17,11 +16,10 @@ import java.util.List;
  */
 record Headroom(Session session, Layout layout) {
   Target given(Target target) {
-    if (!target.keepDeleted()
-        || !new Catalog(session).marks(layout.schema()).containsKey(target.name())) {
+    if (!target.keepDeleted() || !session.catalog().marks().containsKey(target.name())) {
       return target;
     }
-    List<Column> present = new Catalog(session).columns(layout.target(target.name()));
+    List<Column> present = session.catalog().columns(layout.target(target.name()));
     List<Column> columns = new ArrayList<>(target.columns());
     columns.replaceAll(
         column ->
@@ -29,6 +27,10 @@ record Headroom(Session session, Layout layout) {
                 .flatMap(
                     stored ->
                         Widening.toHoldBoth(stored, column)
+                            .filter(
+                                wide ->
+                                    wide.type().equals("text")
+                                        || layout.dialect().holdsEveryValue())
                             .filter(wide -> needsRoom(target, present, stored, column)))
                 .orElse(column));
     return target.with(columns, target.reads());

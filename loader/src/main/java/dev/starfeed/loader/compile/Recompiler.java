@@ -25,8 +25,8 @@ public final class Recompiler {
    * The targets that still work, in their new types. Call it in a transaction that is rolled back.
    */
   public static List<Target> targets(Session session, Star star) {
-    Layout layout = new Layout(star.schema());
-    Describer describer = new ViewDescriber(session, layout);
+    Layout layout = session.layout();
+    Describer describer = session.describer();
     Map<String, List<Column>> inputs = new HashMap<>();
     star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
     Map<String, List<Column>> offered = new HashMap<>();

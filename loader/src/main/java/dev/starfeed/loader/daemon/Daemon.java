@@ -61,8 +61,8 @@ public final class Daemon implements Backend, AutoCloseable {
     metrics = new Metrics(file.name());
     activity = new Activity(file, progress, metrics);
     pipeline = Pipeline.open(file, activity);
-    pulseSession = new SideSession(pipeline, file);
-    jobSession = new SideSession(pipeline, file);
+    pulseSession = new SideSession(pipeline);
+    jobSession = new SideSession(pipeline);
     pulse = new Pulse(pipeline, file, pulseSession, activity, bell);
     watch = new Watch(pipeline, file, pulse, threads);
     exports = new ExportClock(pipeline, file, activity, metrics, bell);

@@ -30,7 +30,7 @@ final class Watch implements AutoCloseable {
   Watch(Pipeline pipeline, PipelineFile file, Pulse pulse, Executor executor) {
     this.file = file;
     this.pulse = pulse;
-    side = new SideSession(pipeline, file);
+    side = new SideSession(pipeline);
     sources = pipeline.openSources();
     reading = new Latest<>(Reading.NONE, () -> side.get(Reading::take), executor);
     retained =
@@ -43,7 +43,8 @@ final class Watch implements AutoCloseable {
             List.of(),
             () ->
                 side.get(
-                    state -> state.exists() ? state.rejects(SHOWN_REJECTS) : List.<Reject>of()),
+                    state ->
+                        state.exists() ? state.rejects().first(SHOWN_REJECTS) : List.<Reject>of()),
             executor);
   }
 

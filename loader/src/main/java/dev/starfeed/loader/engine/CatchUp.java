@@ -28,19 +28,20 @@ final class CatchUp {
     if (request.equals(Request.NONE)
         && survey.upToDate()
         && new Follower(bench, survey, freshness).catchUp()) {
-      return bench.state().rejectCount();
+      return bench.state().rejects().count();
     }
     boolean reachedPresent =
         load(
             bench,
             request.equals(Request.NONE) && survey.upToDate() ? new Survey(bench) : survey,
             request);
-    return reachedPresent ? bench.state().rejectCount() : toPresent(bench, Request.NONE);
+    return reachedPresent ? bench.state().rejects().count() : toPresent(bench, Request.NONE);
   }
 
   private boolean load(Workbench bench, Survey survey, Request request) {
     boolean reachedPresent = new Load(bench, survey, request).run();
     reloaded = true;
+    bench.session().maintain();
     if (!bench.state().staleMirrors().isEmpty()) {
       new Load(bench, new Survey(bench), Request.NONE).run();
     }

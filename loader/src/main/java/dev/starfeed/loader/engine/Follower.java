@@ -13,6 +13,7 @@ import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.loader.batch.BatchReport;
 import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Feed;
+import dev.starfeed.loader.batch.Pace;
 import dev.starfeed.loader.config.Schedule;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
@@ -34,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads changes under one plan, for as long as the sources' catalogs leave that plan right. */
 final class Follower {
-  /** A heartbeat moves the position of a quiet source, so that it can free its log. */
-  private static final Duration HEARTBEAT = Duration.ofSeconds(5);
-
   private static final Duration PATIENCE = Duration.ofMillis(200);
   private static final Duration PATIENCE_AMONG_SEVERAL = Duration.ofMillis(20);
   private static final String DEFAULT_EVERY = "1h";
@@ -58,7 +56,7 @@ final class Follower {
     this.survey = survey;
     this.star = survey.plan().star();
     this.freshness = freshness;
-    this.batches = new Batches(bench.state(), survey.plan(), bench.checkRunning());
+    this.batches = bench.batches(survey.plan());
   }
 
   /** Loads all that has committed by now. False if the plan went out of date first. */
@@ -104,6 +102,7 @@ final class Follower {
         }
         lanes.stream().filter(lane -> !lane.feed.ended()).forEach(Lane::step);
         refreshDue();
+        bench.session().maintain();
       }
       return true;
     } catch (CatalogChanged e) {
@@ -161,7 +160,8 @@ final class Follower {
 
     void step() {
       Instant now = Instant.now();
-      if (endless && heartbeatAt.plus(HEARTBEAT).isBefore(now)) {
+      if (endless
+          && heartbeatAt.plus(Pace.of(bench.file().warehouse()).heartbeat()).isBefore(now)) {
         source.heartbeat();
         heartbeatAt = now;
         awaitingHeartbeat = true;

@@ -11,18 +11,18 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.SourceConfig;
-import dev.starfeed.loader.embedded.EmbeddedPostgres;
 import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.load.Request;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.postgres.PostgresSession;
+import dev.starfeed.loader.postgres.PostgresWarehouse;
+import dev.starfeed.loader.postgres.WriterLock;
 import dev.starfeed.loader.verify.VerifyReport;
 import dev.starfeed.loader.warehouse.Reject;
 import dev.starfeed.loader.warehouse.Session;
-import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Warehouse;
 import dev.starfeed.loader.warehouse.WarehouseException;
-import dev.starfeed.loader.warehouse.WriterLock;
-import dev.starfeed.staging.postgres.PostgresUrl;
 import dev.starfeed.staging.source.DescriptionChanged;
 import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
@@ -32,6 +32,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * again.
  */
 public final class Pipeline implements AutoCloseable {
-  private static final int FIRST_WITH_MERGE = 150_000;
+
   private static final int MAX_LISTED_REJECTS = 10_000;
 
   /** Long enough for the server to notice that a killed writer is gone. */
@@ -52,8 +53,7 @@ public final class Pipeline implements AutoCloseable {
   private final Observer observer;
   private final Layout layout;
   private final WriterLock lock;
-  private final @Nullable EmbeddedPostgres embedded;
-  private final PostgresUrl warehouse;
+  private final Warehouse warehouse;
   private final Map<String, SideSession> memories;
   private final Freshness freshness = new Freshness();
   private final CatchUp catchUp = new CatchUp(freshness);
@@ -67,21 +67,33 @@ public final class Pipeline implements AutoCloseable {
   private Pipeline(PipelineFile file, Observer observer) {
     this.file = file;
     this.observer = observer;
-    this.layout = new Layout(file.warehouse().schema());
+    this.layout = new Layout(file.warehouse().engine(), file.warehouse().schema());
     this.lock = new WriterLock(layout);
     this.memories =
         Maps.toMap(
             file.sources().stream().map(SourceConfig::name).toList(),
-            source -> new SideSession(this, file));
+            source -> new SideSession(this));
     // A mistake in a source's settings is reported before a server is started for nothing.
     openSources().values().forEach(Source::close);
-    String url = file.warehouse().url();
-    this.embedded =
-        url == null ? EmbeddedPostgres.open(file.path().resolveSibling(".starfeed")) : null;
     this.warehouse =
-        PostgresUrl.parse(
-            url != null ? url : requireNonNull(embedded).url("warehouse"),
-            file.warehouse().where());
+        file.warehouse().lake() == null ? new PostgresWarehouse(file) : provider(file).open(file);
+  }
+
+  private static Warehouse.Provider provider(PipelineFile file) {
+    return ServiceLoader.load(Warehouse.Provider.class)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Problem.setup(
+                        "This build of Starfeed has no client for Spark",
+                        file.warehouse().where(),
+                        "Use the archive or the image that has one; in a checkout, set"
+                            + " STARFEED_SPARK=1")
+                    .exception());
+  }
+
+  public Warehouse warehouse() {
+    return warehouse;
   }
 
   /** Starts the embedded warehouse if the file names no other, and connects to nothing yet. */
@@ -149,7 +161,8 @@ public final class Pipeline implements AutoCloseable {
   /** The first ten thousand. */
   public List<Reject> rejects() {
     return using(
-        bench -> bench.state().exists() ? bench.state().rejects(MAX_LISTED_REJECTS) : List.of());
+        bench ->
+            bench.state().exists() ? bench.state().rejects().first(MAX_LISTED_REJECTS) : List.of());
   }
 
   /** Drops all that is Starfeed's own, and says what that was. The targets stay. */
@@ -164,7 +177,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** A new connection to the warehouse, which the caller closes. */
   public Connection connect() {
-    return warehouse.connect();
+    return ((PostgresWarehouse) warehouse).connect();
   }
 
   public Freshness freshness() {
@@ -175,8 +188,7 @@ public final class Pipeline implements AutoCloseable {
   public boolean tryLead() {
     return using(
         bench -> {
-          if (!leading && lock.tryAcquire(bench.session())) {
-            lock.evictCopiers(bench.session());
+          if (!leading && bench.session().tryLock()) {
             writer = bench.state().beginWriting();
             leading = true;
           }
@@ -258,7 +270,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   ProblemException explain(WarehouseException refused) {
-    return warehouse.explain(refused.failure());
+    return warehouse.explain(refused);
   }
 
   /** The file's sources, which connect when first used. The caller closes them. */
@@ -268,6 +280,7 @@ public final class Pipeline implements AutoCloseable {
       WarehouseMemory memory =
           new WarehouseMemory(
               config.name(),
+              layout.engine(),
               requireNonNull(memories.get(config.name())),
               () -> leading ? writer : 0);
       sources.put(
@@ -286,46 +299,14 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private Workbench openBench() {
-    Session session = openSession();
+    Session session = warehouse.open(file.timezone().getId());
     Workbench opened =
-        new Workbench(
-            file,
-            openSources(),
-            new State(session, layout, file.name()),
-            this::openCopier,
-            observer,
-            this::checkRunning);
+        new Workbench(file, openSources(), session.state(), observer, this::checkRunning);
     bench = opened;
-    backend = (int) session.number(Sql.of("SELECT pg_backend_pid()"));
-    if (session.number(Sql.of("SHOW server_version_num")) < FIRST_WITH_MERGE) {
-      throw Problem.setup(
-              "The warehouse is older than PostgreSQL 15, and has no MERGE",
-              file.warehouse().where(),
-              "Upgrade it, or leave the warehouse's url out to use an embedded one")
-          .exception();
+    if (session instanceof PostgresSession) {
+      backend = (int) session.number(Sql.of("SELECT pg_backend_pid()"));
     }
     return opened;
-  }
-
-  private Session openSession() {
-    if (embedded != null) {
-      embedded.ensureRunning();
-    }
-    return new Session(warehouse.connect(), file.timezone().getId());
-  }
-
-  private Session openCopier() {
-    Session session = openSession();
-    lock.enlistCopier(session);
-    if (new State(session, layout, file.name()).writer() != writer) {
-      session.close();
-      throw Problem.outage(
-              "Another process has taken over as the writer",
-              file.warehouse().where(),
-              "Leave the loading to it")
-          .exception();
-    }
-    return session;
   }
 
   private void checkRunning() {
@@ -364,8 +345,6 @@ public final class Pipeline implements AutoCloseable {
   public void close() {
     disconnect();
     memories.values().forEach(SideSession::close);
-    if (embedded != null) {
-      embedded.close();
-    }
+    warehouse.close();
   }
 }

@@ -107,7 +107,7 @@ record Planner(Workbench bench, Survey survey) {
         : survey.plan().input(input).tableName();
   }
 
-  private static List<String> texts(List<Sql> statements) {
-    return statements.stream().map(Sql::text).toList();
+  private List<String> texts(List<Sql> statements) {
+    return statements.stream().map(survey.plan().dialect()::spelled).map(Sql::text).toList();
   }
 }

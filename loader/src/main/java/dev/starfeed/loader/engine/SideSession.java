@@ -1,7 +1,6 @@
 package dev.starfeed.loader.engine;
 
-import dev.starfeed.ddl.plan.Layout;
-import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
@@ -19,18 +18,17 @@ public final class SideSession implements AutoCloseable {
   private static final int SILENCE_MILLIS = 15_000;
 
   private final Pipeline pipeline;
-  private final PipelineFile file;
+
   private volatile @Nullable Session session;
   private volatile boolean closed;
 
-  public SideSession(Pipeline pipeline, PipelineFile file) {
+  public SideSession(Pipeline pipeline) {
     this.pipeline = pipeline;
-    this.file = file;
   }
 
   public synchronized <T> T get(Function<State, T> work) {
     try {
-      return work.apply(new State(connected(), new Layout(file.warehouse().schema()), file.name()));
+      return work.apply(connected().state());
     } catch (WarehouseException e) {
       disconnect();
       throw pipeline.explain(e);
@@ -66,7 +64,7 @@ public final class SideSession implements AutoCloseable {
     if (closed) {
       throw new CancellationException();
     }
-    open = new Session(pipeline.connect(), "UTC");
+    open = pipeline.warehouse().open("UTC");
     session = open;
     limitSilence(open, SILENCE_MILLIS);
     return open;
@@ -74,7 +72,9 @@ public final class SideSession implements AutoCloseable {
 
   private static void limitSilence(Session open, int millis) {
     try {
-      open.connection().setNetworkTimeout(Runnable::run, millis);
+      if (open instanceof PostgresSession postgres) {
+        postgres.connection().setNetworkTimeout(Runnable::run, millis);
+      }
     } catch (SQLException e) {
       throw new WarehouseException(e);
     }
@@ -82,7 +82,7 @@ public final class SideSession implements AutoCloseable {
 
   private static boolean isValid(Session open) {
     try {
-      return open.connection().isValid(0);
+      return !(open instanceof PostgresSession postgres) || postgres.connection().isValid(0);
     } catch (SQLException e) {
       return false;
     }

@@ -1,5 +1,6 @@
 package dev.starfeed.loader.engine;
 
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -7,7 +8,6 @@ import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.State;
@@ -24,10 +24,11 @@ import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 
 /** A source's view of the warehouse, through a session beside the one that loads. */
-record WarehouseMemory(String source, SideSession side, LongSupplier writer) implements Memory {
+record WarehouseMemory(String source, Engine engine, SideSession side, LongSupplier writer)
+    implements Memory {
   @Override
   public Map<String, String> notes(String prefix) {
-    return side.get(state -> state.exists() ? remarks(state).notes(prefix) : Map.of());
+    return side.get(state -> state.exists() ? state.notes(source, prefix) : Map.of());
   }
 
   @Override
@@ -39,7 +40,7 @@ record WarehouseMemory(String source, SideSession side, LongSupplier writer) imp
         state -> {
           // A writer that has been replaced must not overwrite what its successor notes.
           if (state.writer() == writer.getAsLong()) {
-            remarks(state).apply(List.of(note));
+            state.note(source, List.of(note));
           }
         });
   }
@@ -61,7 +62,7 @@ record WarehouseMemory(String source, SideSession side, LongSupplier writer) imp
             // A plain copy that a user has dropped or altered holds nothing that can be relied on.
             if (copy == null
                 || Migration.damaged(state.session(), state.layout(), List.of(copy)).isEmpty()) {
-              state.session().copyOut(new MirrorTable(mirror).copyOut(columns), out);
+              state.session().copyOut(mirror, columns, out);
             }
           });
     } catch (UncheckedIOException e) {
@@ -85,12 +86,13 @@ record WarehouseMemory(String source, SideSession side, LongSupplier writer) imp
     side.run(
         state -> {
           if (state.exists()) {
-            remarks(state).unreadable(each);
+            new Remarks(state, source).unreadable(each);
           }
         });
   }
 
-  private Remarks remarks(State state) {
-    return new Remarks(state.session(), state.layout(), source);
+  @Override
+  public boolean isPostgres() {
+    return engine == Engine.POSTGRES;
   }
 }

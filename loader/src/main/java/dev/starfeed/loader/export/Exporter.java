@@ -72,7 +72,7 @@ public final class Exporter {
     }
     String table = requireNonNull(export.table());
     List<String> key;
-    try (SideSession side = new SideSession(pipeline, file)) {
+    try (SideSession side = new SideSession(pipeline)) {
       key =
           side.get(State::star)
               .flatMap(star -> star.target(table))
@@ -81,7 +81,7 @@ public final class Exporter {
     }
     return Sql.of(
             "SELECT * FROM ${table}${order}",
-            new Layout(file.warehouse().schema()).target(table),
+            new Layout(file.warehouse().engine(), file.warehouse().schema()).target(table),
             Sql.of(" ORDER BY ${key}", Sql.names(key)).when(!key.isEmpty()))
         .text();
   }

@@ -42,7 +42,7 @@ public final class Handover {
 
   /** Waits for the end, and throws what the task failed with, wherever it ran. */
   public Result run(Task task, String askedBy) {
-    try (SideSession side = new SideSession(pipeline, file)) {
+    try (SideSession side = new SideSession(pipeline)) {
       Optional<Replica> daemon = daemon(side);
       if (daemon.isPresent()) {
         requireSameModel(daemon.get());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.warehouse.State;
 import java.sql.ResultSet;
@@ -126,7 +127,7 @@ public record Jobs(State state) {
   }
 
   private List<Job> jobs(Sql query) {
-    return state.session().query(query, Jobs::read);
+    return PostgresSession.of(state.session()).query(query, Jobs::read);
   }
 
   private static Job read(ResultSet row) throws SQLException {

@@ -3,6 +3,7 @@ package dev.starfeed.loader.job;
 import com.google.common.base.Joiner;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.warehouse.State;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -19,8 +20,7 @@ public record ReloadClock(State state, PipelineFile file) {
     Sql clock = state.layout().own("reload_clock");
     Sql text = Sql.literal(Joiner.on("; ").join(file.reloads()));
     Optional<Instant> last =
-        state
-            .session()
+        PostgresSession.of(state.session())
             .query(
                 Sql.of("SELECT last_at FROM ${clock} WHERE schedule = ${schedule}", clock, text),
                 row -> row.getObject(1, OffsetDateTime.class).toInstant())

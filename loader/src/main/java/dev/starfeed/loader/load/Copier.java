@@ -6,10 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
-import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.ddl.statement.MirrorTable;
-import dev.starfeed.loader.warehouse.Catalog;
-import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Copies;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Snapshot;
 import java.io.IOException;
@@ -28,21 +25,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.PGCopyOutputStream;
 
 /** Copies snapshots into new mirror tables, several slices at a time and without parsing them. */
-public record Copier(Workbench bench, Plan plan) {
+record Copier(Workbench bench, Plan plan) {
   private static final int THREADS =
       Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
-  private static final int BUFFER = 128 * 1024;
 
   /** Returns how many rows it copied. */
   long copy(List<Snapshot.Slice> slices, Set<String> mirrors) {
-    Session session = bench.session();
-    dropCopies();
-    mirrors.forEach(
-        mirror -> session.run(new MirrorTable((MirrorInput) plan.input(mirror)).createNext()));
+    Copies copies = bench.session().copies();
+    copies.dropAll();
+    mirrors.forEach(mirror -> copies.create((MirrorInput) plan.input(mirror)));
     if (slices.isEmpty()) {
       return 0;
     }
@@ -56,12 +49,12 @@ public record Copier(Workbench bench, Plan plan) {
     ExecutorService pool =
         Executors.newFixedThreadPool(
             threads, new ThreadFactoryBuilder().setNameFormat("copy-%d").setDaemon(true).build());
-    List<Session> sessions = new ArrayList<>();
+    List<Copies.Filler> fillers = new ArrayList<>();
     try {
       CompletionService<Long> workers = new ExecutorCompletionService<>(pool);
       for (int i = 0; i < threads; i++) {
-        Session own = bench.copiers().get();
-        sessions.add(own);
+        Copies.Filler own = copies.filler();
+        fillers.add(own);
         workers.submit(() -> work(own, waiting));
       }
       long rows = 0;
@@ -71,34 +64,15 @@ public record Copier(Workbench bench, Plan plan) {
       return rows;
     } finally {
       waiting.clear();
-      sessions.forEach(Session::close);
+      fillers.forEach(Copies.Filler::close);
       pool.shutdownNow();
     }
   }
 
-  /** Drops the new copies, of this load or of one that was cut short. */
-  public void dropCopies() {
-    String schema = plan.layout().ownSchema();
-    bench
-        .session()
-        .run(
-            new Catalog(bench.session())
-                .relations(schema).stream()
-                    .filter(name -> name.startsWith(MirrorTable.NEXT_PREFIX))
-                    .map(name -> Sql.of("DROP TABLE ${copy}", Sql.name(schema, name)))
-                    .toList());
-  }
-
-  private long work(Session session, Deque<Snapshot.Slice> waiting)
-      throws SQLException, IOException {
+  private long work(Copies.Filler filler, Deque<Snapshot.Slice> waiting) throws IOException {
     long rows = 0;
     for (Snapshot.Slice slice = waiting.poll(); slice != null; slice = waiting.poll()) {
-      Sql copy = new MirrorTable(plan.mirror(slice.capture().name())).copyNext();
-      PGCopyOutputStream out =
-          new PGCopyOutputStream(
-              session.connection().unwrap(PGConnection.class), copy.text(), BUFFER);
-      slice.copyTo(out);
-      long copied = out.endCopy();
+      long copied = filler.fill(plan.mirror(slice.capture().name()), slice);
       bench.observer().copied(copied);
       rows += copied;
     }

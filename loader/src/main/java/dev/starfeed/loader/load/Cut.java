@@ -7,7 +7,6 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
@@ -18,7 +17,6 @@ import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Feed;
 import dev.starfeed.loader.migrate.Migration;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
@@ -146,7 +144,7 @@ public final class Cut {
       renewMarks(name);
       // Tables that are already there must not be taken back in time.
       Optional<Snapshot> earliest =
-          survey.stored() == null && new Catalog(bench.session()).marks(star.schema()).isEmpty()
+          survey.stored() == null && bench.session().catalog().marks().isEmpty()
               ? source.subscribeFromStart(subscription)
               : Optional.empty();
       inThePast |= earliest.isPresent();
@@ -214,7 +212,7 @@ public final class Cut {
                 target -> {});
           }
         });
-    Batches batches = new Batches(bench.state(), plan, bench.checkRunning());
+    Batches batches = bench.batches(plan);
     ends.forEach(
         (name, end) -> {
           try (Feed feed =
@@ -256,9 +254,9 @@ public final class Cut {
   /** Records the star and its positions, inside the transaction that puts the copies in place. */
   public void store() {
     bench.state().store(star);
-    Layout layout = bench.state().layout();
-    remarks.forEach((source, its) -> new Remarks(bench.session(), layout, source).apply(its));
-    Remarks.keepThoseOf(star, bench.session(), layout);
+
+    remarks.forEach((source, its) -> new Remarks(bench.state(), source).apply(its));
+    Remarks.keepThoseOf(star, bench.state());
     bench.state().replace(Maps.filterKeys(checkpoints, star.sources()::contains).values());
   }
 

@@ -13,7 +13,6 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.migrate.Bridge;
 import dev.starfeed.loader.migrate.Migration;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,6 +37,7 @@ public final class Survey {
 
   public Survey(Workbench bench) {
     this.bench = bench;
+    bench.session().catalog().refresh();
     stored = bench.state().star().orElse(null);
     plan = new Plan(Compiler.compile(bench.file(), bench.sources(), bench.session()));
     checkpoints = stored == null ? Map.of() : bench.state().checkpoints();
@@ -165,14 +165,9 @@ public final class Survey {
 
   /** Whether changes can be loaded with no more ado. */
   public boolean upToDate() {
-    return plan.star().equals(stored) && stale.isEmpty() && damaged.isEmpty() && keysAreIndexed();
-  }
-
-  /** Doubled keys are found by the targets' unique indexes, so a dropped one must come back. */
-  private boolean keysAreIndexed() {
-    Map<String, String> present = new Catalog(bench.session()).ownIndexes(plan.layout().schema());
-    return plan.star().targets().stream()
-        .flatMap(target -> plan.keyIndex(target).stream())
-        .allMatch(index -> index.table().equals(present.get(index.name())));
+    return plan.star().equals(stored)
+        && stale.isEmpty()
+        && damaged.isEmpty()
+        && !bench.session().fixtures(plan).lacksKeyIndex();
   }
 }

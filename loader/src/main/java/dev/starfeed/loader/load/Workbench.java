@@ -2,27 +2,27 @@ package dev.starfeed.loader.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.loader.batch.Batches;
+import dev.starfeed.loader.batch.Pace;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Source;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
  * What a load works with.
  *
- * @param copiers opens a further session on the warehouse, for this writer alone
  * @param checkRunning throws if the process is to stop
  */
 public record Workbench(
     PipelineFile file,
     Map<String, Source> sources,
     State state,
-    Supplier<Session> copiers,
     Observer observer,
     Runnable checkRunning) {
 
@@ -43,6 +43,10 @@ public record Workbench(
 
   public Session session() {
     return state.session();
+  }
+
+  public Batches batches(Plan plan) {
+    return new Batches(state, plan, Pace.of(file.warehouse()), checkRunning);
   }
 
   public Source source(String name) {

@@ -6,6 +6,7 @@ import dev.starfeed.loader.batch.BatchReport;
 import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
 import dev.starfeed.loader.status.Status;
+import dev.starfeed.loader.warehouse.Written;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -73,7 +74,7 @@ public final class Metrics implements AutoCloseable {
     for (Status.Origin source : status.sources()) {
       source.tables().forEach(table -> countChanges(source.name(), table, 0, 0, 0, 0));
     }
-    status.tables().forEach(table -> countWrites(table.name(), new BatchReport.Written(0, 0, 0)));
+    status.tables().forEach(table -> countWrites(table.name(), new Written(0, 0, 0)));
   }
 
   public void committed(BatchReport report) {
@@ -192,7 +193,7 @@ public final class Metrics implements AutoCloseable {
                     .increment(count.doubleValue()));
   }
 
-  private void countWrites(String table, BatchReport.Written written) {
+  private void countWrites(String table, Written written) {
     Map.of("insert", written.inserted(), "update", written.updated(), "delete", written.deleted())
         .forEach(
             (action, count) ->

@@ -11,7 +11,6 @@ import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.loader.compile.Casts;
 import dev.starfeed.loader.compile.Recompiler;
 import dev.starfeed.loader.migrate.MirrorFit.Retype;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.State;
 import java.util.ArrayList;
@@ -55,7 +54,7 @@ public final class Bridge {
             stale.contains(mirror.name()) || desired.mirror(mirror.name()).isEmpty()
                 ? wary(mirror)
                 : mirror);
-    return new Star(fitted.schema(), fitted.timezone(), mirrors, fitted.targets());
+    return fitted.with(mirrors, fitted.targets());
   }
 
   private static Mirror wary(Mirror mirror) {
@@ -140,7 +139,7 @@ public final class Bridge {
   private Star assemble(List<Retype> retypes) {
     UnaryOperator<String> respell = sql -> respelled(sql, retypes);
     // A table that has left the file is the user's to drop or to replace.
-    Set<String> marked = new Catalog(state.session()).marks(stored.schema()).keySet();
+    Set<String> marked = state.session().catalog().marks().keySet();
     // A damaged plain copy has nothing to be mended from until its new copy has come.
     List<Target> lost =
         Migration.damaged(
@@ -177,7 +176,7 @@ public final class Bridge {
 
   /** Leaves out the targets that need one which is not among these. */
   private Star starOf(List<Mirror> mirrors, List<Target> targets) {
-    Star star = new Star(stored.schema(), stored.timezone(), mirrors, targets);
+    Star star = stored.with(mirrors, targets);
     Set<String> inputs = new HashSet<>(Lists.transform(mirrors, Mirror::name));
     targets.forEach(target -> inputs.add(Target.inputName(target.name())));
     List<Target> whole =

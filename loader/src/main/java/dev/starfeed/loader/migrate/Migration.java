@@ -20,13 +20,14 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
-import dev.starfeed.loader.batch.Workspace;
 import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Fixtures;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
 import dev.starfeed.loader.warehouse.Types;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,9 +71,9 @@ public final class Migration {
     this.copied = copied;
     this.mirrors = new MirrorChanges(session, before, plan, copied);
     steps.addAll(mirrors.steps);
-    Catalog catalog = new Catalog(session);
-    Set<String> relations = catalog.relations(layout.schema());
-    Map<String, String> marks = catalog.marks(layout.schema());
+    Catalog catalog = session.catalog();
+    Set<String> relations = catalog.relations();
+    Map<String, String> marks = catalog.marks();
     for (Target target : plan.star().targets()) {
       Optional<Mark> mark =
           Optional.ofNullable(marks.get(target.name()))
@@ -104,27 +105,20 @@ public final class Migration {
 
   /** Makes the types that a star's tables have. New labels can be used only after a commit. */
   public static void installTypes(Session session, Star star) {
-    Types types =
-        new Types(
-            session,
-            new Layout(star.schema()),
-            star.targets().stream().map(Target::name).collect(toSet()),
-            false);
+    Types types = session.types(star.targets().stream().map(Target::name).collect(toSet()), false);
     for (Mirror mirror : star.mirrors()) {
       mirror
           .capture()
           .table()
           .columns()
-          .forEach(
-              column ->
-                  types.column(mirror.capture().name().source(), column.name(), column.type()));
+          .forEach(column -> types.column(mirror.capture().name(), column));
     }
   }
 
   /** Those of the targets that a user has dropped, or in which one has changed a column. */
   public static List<Target> damaged(Session session, Layout layout, List<Target> targets) {
-    Catalog catalog = new Catalog(session);
-    Set<String> marked = catalog.marks(layout.schema()).keySet();
+    Catalog catalog = session.catalog();
+    Set<String> marked = catalog.marks().keySet();
     ListMultimap<Sql, Column> columns =
         catalog.columns(Lists.transform(targets, target -> layout.target(target.name())));
     return targets.stream()
@@ -133,7 +127,7 @@ public final class Migration {
                 !marked.contains(target.name())
                     || !columns
                         .get(layout.target(target.name()))
-                        .containsAll(target.storedColumns()))
+                        .containsAll(Lists.transform(target.storedColumns(), catalog::listed)))
         .toList();
   }
 
@@ -203,8 +197,8 @@ public final class Migration {
    */
   public void apply(Runnable beforeRebuilding, Instant time, Consumer<String> building) {
     ProblemException.throwIfAny(refusals);
-    Fixtures fixtures = new Fixtures(session, plan);
-    Workspace workspace = new Workspace(session);
+    Fixtures fixtures = session.fixtures(plan);
+    Workspace workspace = session.workspace();
     mirrors.restore(rebuilds.keySet());
     fixtures.dropSpareIndexes();
     steps.forEach(this::take);
@@ -218,14 +212,15 @@ public final class Migration {
         .targets()
         .forEach(
             target ->
-                session.run(
-                    new TargetTable(layout, target)
-                        .mark(
-                            Stored.write(
-                                Mark.of(
-                                    state.pipeline(),
-                                    target,
-                                    historyLeftBehind.getOrDefault(target.name(), List.of()))))));
+                session
+                    .catalog()
+                    .mark(
+                        target,
+                        Stored.write(
+                            Mark.of(
+                                state.pipeline(),
+                                target,
+                                historyLeftBehind.getOrDefault(target.name(), List.of())))));
     fixtures.installFunctions();
     // A new fact table is indexed once it is full, which is far quicker.
     Predicate<Index> later =
@@ -239,7 +234,7 @@ public final class Migration {
       MirrorInput mirror = (MirrorInput) plan.input(name);
       workspace.renewStatistics((filled.contains(mirror.copy()) ? mirror : mirror.apart()).table());
     }
-    state.keepRejectsOf(plan.star().targets());
+    state.rejects().keepThoseOf(plan.star().targets());
     beforeRebuilding.run();
     new Targets(workspace, plan.withAllMirrors())
         .rebuild(

@@ -74,7 +74,7 @@ final class MirrorChanges {
     } else if (copied.contains(old.name())) {
       return;
     }
-    Alter alter = new Alter(table);
+    Alter alter = new Alter(layout.dialect(), table);
     Map<Integer, Column> had = old.columnsByNumber();
     Map<Integer, Column> has = wanted.columnsByNumber();
     List<Sql> statements = new ArrayList<>();

@@ -13,7 +13,6 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
 import dev.starfeed.ddl.statement.TargetTable;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Conversion;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Widening;
@@ -58,9 +57,9 @@ final class TargetChange {
     this.mark = mark;
     this.discard = discard;
     this.table = layout.target(target.name());
-    this.alter = new Alter(table);
+    this.alter = new Alter(layout.dialect(), table);
     this.ddl = new TargetTable(layout, target);
-    new Catalog(session).columns(table).forEach(column -> present.put(column.name(), column));
+    session.catalog().columns(table).forEach(column -> present.put(column.name(), column));
     if ((mark.kind() == TargetSpec.Kind.CALENDAR) != target.calendar()) {
       lose("it would become another kind of table");
       step("make it anew", Sql.of("DROP TABLE ${table}", table), ddl.create());
@@ -216,7 +215,7 @@ final class TargetChange {
     } else if (!own && !Lists.transform(mark.columns(), this::renamed).contains(name)) {
       resumed.add(name);
     }
-    if (column.equals(wanted)) {
+    if (column.equals(session.catalog().listed(wanted))) {
       return;
     }
     String what = "change " + name + " from " + column.fullType() + " to " + wanted.fullType();
@@ -255,11 +254,11 @@ final class TargetChange {
     return present.containsKey(column)
         && session.finds(
             Sql.of(
-                "SELECT true FROM ${table} GROUP BY ${key} HAVING count(DISTINCT"
-                    + " ROW(${column})::text COLLATE \"C\") > 1 LIMIT 1",
+                "SELECT true FROM ${table} GROUP BY ${key} HAVING count(DISTINCT ${value}) > 1"
+                    + " LIMIT 1",
                 table,
                 Sql.names(mark.key()),
-                Sql.name(storedName(column))));
+                session.dialect().text(List.of(Sql.name(storedName(column))))));
   }
 
   private boolean has(String rows) {
@@ -301,15 +300,8 @@ final class TargetChange {
   private void columnStep(String column, String what, Sql statement) {
     step(what, statement);
     session
-        .strings(
-            Sql.of(
-                """
-                SELECT DISTINCT ev_class::regclass::text FROM pg_depend JOIN pg_rewrite r ON classid = 'pg_rewrite'::regclass AND r.oid = objid
-                JOIN pg_attribute ON refclassid = 'pg_class'::regclass AND attrelid = refobjid AND attnum = refobjsubid
-                WHERE attrelid = ${table}::regclass AND attname = ${column}
-                """,
-                Sql.literal(table.text()),
-                Sql.literal(storedName(column))))
+        .catalog()
+        .viewsOf(table, storedName(column))
         .forEach(
             view ->
                 refusals.add(Iterables.getLast(steps).blocked("the view " + view + " reads it")));

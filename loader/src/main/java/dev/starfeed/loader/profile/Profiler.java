@@ -14,8 +14,7 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.export.QueryFailure;
-import dev.starfeed.loader.warehouse.Session;
-import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Source;
 import java.io.IOException;
@@ -33,12 +32,12 @@ public final class Profiler implements AutoCloseable {
 
   private final PipelineFile file;
   private final Map<String, Source> sources;
-  private final Session session;
+  private final PostgresSession session;
 
   public Profiler(Pipeline pipeline, PipelineFile file) {
     this.file = file;
     this.sources = pipeline.openSources();
-    this.session = new Session(pipeline.connect(), file.timezone().getId());
+    this.session = PostgresSession.of(pipeline.warehouse().open(file.timezone().getId()));
   }
 
   /** The key may be empty, for the table's own. */
@@ -59,9 +58,8 @@ public final class Profiler implements AutoCloseable {
 
   /** As in a select, a source's table comes before a target of the same name. */
   private Subject find(String name) throws SQLException, IOException {
-    Layout layout = new Layout(file.warehouse().schema());
-    List<Target> targets =
-        new State(session, layout, file.name()).star().map(Star::targets).orElse(List.of());
+    Layout layout = session.layout();
+    List<Target> targets = session.state().star().map(Star::targets).orElse(List.of());
     for (Target target : targets) {
       if (name.equals(layout.schema() + "." + target.name())) {
         return subject(layout, target);

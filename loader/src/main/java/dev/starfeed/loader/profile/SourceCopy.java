@@ -8,7 +8,7 @@ import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.Source;
@@ -22,7 +22,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.PGCopyOutputStream;
 
 /** Copies a source's table into a temporary one, which goes with the session. */
-record SourceCopy(Source source, Session session) {
+record SourceCopy(Source source, PostgresSession session) {
   private static final Sql COPY = new Sql("pg_temp.profiled");
 
   Subject of(TableName name) throws SQLException, IOException {

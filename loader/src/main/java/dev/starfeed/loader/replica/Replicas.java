@@ -1,9 +1,10 @@
 package dev.starfeed.loader.replica;
 
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.postgres.PostgresSession;
+import dev.starfeed.loader.postgres.WriterLock;
 import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.warehouse.State;
-import dev.starfeed.loader.warehouse.WriterLock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -54,8 +55,7 @@ public record Replicas(State state) {
 
   /** Empty if there is no writer, or if it is a command such as {@code run --once}. */
   public Optional<Signature> writersSignature() {
-    return state
-        .session()
+    return PostgresSession.of(state.session())
         .query(
             Sql.of(
                 """

@@ -47,7 +47,7 @@ public record Reading(
         state.checkpoints(),
         state.loadedAt().orElse(null),
         counts,
-        state.rejectCounts(),
+        state.rejects().counts(),
         new Replicas(state).alive(),
         new Jobs(state).recent(RECENT_JOBS));
   }

@@ -11,10 +11,7 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Checks;
 import dev.starfeed.ddl.statement.MirrorTable;
-import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Targets;
-import dev.starfeed.loader.batch.Workspace;
-import dev.starfeed.loader.load.Copier;
 import dev.starfeed.loader.load.Cut;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
@@ -45,7 +42,7 @@ public record Verifier(Workbench bench, Survey survey) {
     if (!bench.state().staleMirrors().isEmpty()) {
       return Optional.empty();
     }
-    new Batches(bench.state(), plan, bench.checkRunning()).refreshClocked();
+    bench.batches(plan).refreshClocked();
     List<Difference> found = new ArrayList<>();
     Set<String> wrongMirrors = new HashSet<>();
     for (Mirror mirror : plan.star().mirrors()) {
@@ -77,13 +74,13 @@ public record Verifier(Workbench bench, Survey survey) {
           });
       remaining = checkTargets();
     }
-    new Copier(bench, plan).dropCopies();
+    session.copies().dropAll();
     return Optional.of(
         new VerifyReport(
             plan.star().mirrors().size() + plan.star().targets().size(),
             found,
             remaining,
-            bench.state().rejectCount()));
+            bench.state().rejects().count()));
   }
 
   /**
@@ -102,7 +99,7 @@ public record Verifier(Workbench bench, Survey survey) {
                 target.versioned() && target.reads().stream().map(Read::input).allMatch(right))
         .forEach(
             target ->
-                new Targets(new Workspace(bench.session()), plan)
+                new Targets(bench.session().workspace(), plan)
                     .restoreCurrent(plan.upkeep(target.name())));
   }
 
@@ -119,7 +116,7 @@ public record Verifier(Workbench bench, Survey survey) {
     Map<String, Sql> queries = new LinkedHashMap<>();
     if (target.calendar()) {
       queries.put("days do not agree with their dates", checks.calendarDays());
-    } else if (new Targets(new Workspace(bench.session()), plan)
+    } else if (new Targets(bench.session().workspace(), plan)
         .evaluate(plan.upkeep(target.name()))) {
       queries.put(ROWS_DIFFER, checks.rows());
       if (target.versioned()) {
@@ -145,13 +142,13 @@ public record Verifier(Workbench bench, Survey survey) {
     List<Map.Entry<String, Long>> rows =
         bench
             .session()
-            .query(
+            .rows(
                 Sql.of(
                     "SELECT key::text, count(*) OVER () FROM (${keys}) AS wrong (key) ORDER BY"
                         + " wrong.key LIMIT ${sample}",
                     keys,
                     Sql.number(SAMPLE)),
-                row -> Map.entry(row.getString(1), row.getLong(2)));
+                row -> Map.entry(row.text(1), row.number(2)));
     return rows.stream()
         .findFirst()
         .map(

@@ -23,13 +23,15 @@ public record Conversion(Session session, Sql table, Sql rows) {
    * @param to the column as it is named and typed when the statement runs
    */
   public Optional<Sql> of(Column from, Column to) {
-    Alter alter = new Alter(table);
+    Alter alter = new Alter(session.dialect(), table);
     if (Widening.holds(from, to)) {
       return Optional.of(alter.widen(to));
     }
     // A cast comes first, because that is how the source converts unless it is told otherwise.
     return Stream.of(Alter.Way.CAST, Alter.Way.TEXT)
-        .filter(way -> session.succeeds(new Alter(rows).requireLossless(from, to, way)))
+        .filter(
+            way ->
+                session.succeeds(new Alter(session.dialect(), rows).requireLossless(from, to, way)))
         .findFirst()
         .map(way -> alter.convert(to, way));
   }

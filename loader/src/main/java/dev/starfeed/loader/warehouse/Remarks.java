@@ -1,141 +1,169 @@
 package dev.starfeed.loader.warehouse;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.starfeed.ddl.dialect.Dialect;
+import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Defaults;
 import dev.starfeed.ddl.statement.Guard;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.staging.change.Remark;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** One source's notes, and what it could not read, as the warehouse keeps them. */
-public record Remarks(Session session, Layout layout, String source) {
+public record Remarks(State state, String source) {
   private static final int AT_A_TIME = 500;
 
   /** Inside the caller's transaction. */
   public void apply(List<Remark> remarks) {
-    Lists.partition(remarks, AT_A_TIME)
-        .forEach(some -> session.run(Lists.transform(some, this::statement)));
+    for (List<Remark> some : Lists.partition(remarks, AT_A_TIME)) {
+      List<Remark.Note> notes = new ArrayList<>();
+      List<Remark.Cleared> cleared = new ArrayList<>();
+      List<Remark.Unreadable> listed = new ArrayList<>();
+      for (Remark remark : some) {
+        if (remark instanceof Remark.Note note) {
+          notes.add(note);
+        } else if (remark instanceof Remark.Unreadable message) {
+          listed.add(message);
+        } else if (remark instanceof Remark.Cleared gone) {
+          cleared.add(gone);
+          listed.removeIf(
+              message ->
+                  message.table().equals(gone.table())
+                      && (gone.scope() == null || message.scope().equals(gone.scope())));
+        }
+      }
+      state.note(source, notes);
+      List<Sql> statements = new ArrayList<>();
+      if (!cleared.isEmpty()) {
+        statements.add(clear(cleared));
+      }
+      if (!listed.isEmpty()) {
+        statements.add(list(listed));
+      }
+      state.session().run(statements);
+    }
   }
 
-  private Sql statement(Remark remark) {
-    if (remark instanceof Remark.Note note) {
-      return write(note);
+  private Sql clear(List<Remark.Cleared> cleared) {
+    Set<Sql> tables = new LinkedHashSet<>();
+    Set<Sql> scopes = new LinkedHashSet<>();
+    for (Remark.Cleared gone : cleared) {
+      String scope = gone.scope();
+      if (scope == null) {
+        tables.add(Sql.literal(label(gone.table())));
+      } else {
+        scopes.add(scope(gone.table(), scope));
+      }
     }
-    if (remark instanceof Remark.Unreadable message) {
-      return list(message);
-    }
-    Remark.Cleared cleared = (Remark.Cleared) remark;
-    String scope = cleared.scope();
     return Sql.of(
-        "DELETE FROM ${rejects} WHERE source = ${source} AND ${which}",
-        layout.own(Rejects.TABLE),
+        "DELETE FROM ${rejects} WHERE source = ${source} AND (${tables}${scopes}false)",
+        rejects(),
         Sql.literal(source),
-        scope == null
-            ? Sql.of("target = ${table}", label(cleared.table()))
-            : Sql.of("scope = ${scope}", scope(cleared.table(), scope)));
+        new Sql("target IN (" + Sql.join(", ", tables) + ") OR ").when(!tables.isEmpty()),
+        new Sql("scope IN (" + Sql.join(", ", scopes) + ") OR ").when(!scopes.isEmpty()));
   }
 
-  private Sql write(Remark.Note note) {
-    String text = note.text();
-    return text == null
-        ? Sql.of(
-            "DELETE FROM ${notes} WHERE source = ${source} AND key = ${key}",
-            layout.own("notes"),
-            Sql.literal(source),
-            Sql.literal(note.key()))
-        : Sql.of(
-            "INSERT INTO ${notes} VALUES (${source}, ${key}, ${text}) ON CONFLICT (source, key) DO"
-                + " UPDATE SET note = excluded.note",
-            layout.own("notes"),
-            Sql.literal(source),
-            Sql.literal(note.key()),
-            Sql.literal(text));
-  }
-
-  private Sql list(Remark.Unreadable message) {
+  private Sql list(List<Remark.Unreadable> messages) {
+    Dialect dialect = state.layout().dialect();
+    Defaults defaults =
+        Defaults.of(dialect, Map.of("id", dialect.newKey(rejects(), "id", Sql.of("place"))));
     return Sql.of(
         """
-        INSERT INTO ${rejects} (target, key, scope, reason, source, content)
-        VALUES (${table}, ${place}, ${scope}, ${reason}, ${source}, decode(${content}, 'hex'))
+        INSERT INTO ${rejects} (target, key, scope, reason, source, content, listed_at${others})
+        SELECT target, key::jsonb, scope::jsonb, reason, ${source}, content, now()${defaults}
+        FROM (VALUES ${rows}) AS messages (place, target, key, scope, reason, content) ORDER BY place
         """,
-        layout.own(Rejects.TABLE),
-        label(message.table()),
+        rejects(),
+        defaults.columns(),
+        Sql.literal(source),
+        defaults.values(),
+        Sql.list(
+            IntStream.range(0, messages.size()).boxed().toList(),
+            place -> row(place, messages.get(place), dialect)));
+  }
+
+  private static Sql row(int place, Remark.Unreadable message, Dialect dialect) {
+    return Sql.of(
+        "(${place}, ${table}, ${key}, ${scope}, ${reason}, ${content})",
+        Sql.number(place),
+        Sql.literal(label(message.table())),
         Sql.literal(Stored.write(Maps.transformValues(message.place(), Remarks::storable))),
         scope(message.table(), message.scope()),
         Sql.literal(storable(message.reason())),
-        Sql.literal(source),
-        Sql.literal(HexFormat.of().formatHex(message.content())));
-  }
-
-  public Map<String, String> notes(String prefix) {
-    return ImmutableMap.copyOf(
-        session.query(
-            Sql.of(
-                "SELECT key, note FROM ${notes} WHERE source = ${source} AND starts_with(key,"
-                    + " ${prefix}) ORDER BY 1",
-                layout.own("notes"),
-                Sql.literal(source),
-                Sql.literal(prefix)),
-            row -> Map.entry(row.getString(1), row.getString(2))));
+        dialect.bytes(HexFormat.of().formatHex(message.content())));
   }
 
   /** A few at a time, since messages may be many and large. */
   public void unreadable(Consumer<Remark.Unreadable> each) {
-    List<String> ids =
-        session.strings(
-            Sql.of(
-                "SELECT id FROM ${rejects} WHERE source = ${source} ORDER BY id",
-                layout.own(Rejects.TABLE),
-                Sql.literal(source)));
-    for (List<String> some : Lists.partition(ids, 50)) {
-      session
-          .query(
+    List<Long> ids =
+        state
+            .session()
+            .rows(
+                Sql.of(
+                    "SELECT id FROM ${rejects} WHERE source = ${source} ORDER BY id",
+                    rejects(),
+                    Sql.literal(source)),
+                row -> row.number(1));
+    for (List<Long> some : Lists.partition(ids, 50)) {
+      state
+          .session()
+          .rows(
               Sql.of(
-                  """
-                  SELECT scope ->> 1, scope ->> 2, scope ->> 3, key::text, content, reason
-                  FROM ${rejects} WHERE id IN (${ids}) ORDER BY id
-                  """,
-                  layout.own(Rejects.TABLE),
-                  Sql.list(some, Sql::literal)),
-              row ->
-                  new Remark.Unreadable(
-                      new TableName(source, row.getString(1), row.getString(2)),
-                      row.getString(3),
-                      Stored.readTexts(row.getString(4)),
-                      row.getBytes(5),
-                      row.getString(6)))
+                  "SELECT scope::text, key::text, content, reason FROM ${rejects} WHERE id IN"
+                      + " (${ids}) ORDER BY id",
+                  rejects(),
+                  Sql.list(some, Sql::number)),
+              this::message)
           .forEach(each);
     }
   }
 
-  /** Forgets the sources and the source tables that a star does not read. */
-  public static void keepThoseOf(Star star, Session session, Layout layout) {
-    session.run(
-        Sql.of(
-            """
-            DELETE FROM ${notes} WHERE source <> ALL (ARRAY[${sources}]::text[]);
-            DELETE FROM ${rejects} WHERE source IS NOT NULL AND target <> ALL (ARRAY[${tables}]::text[]);
-            DELETE FROM ${graves} WHERE mirror <> ALL (ARRAY[${mirrors}]::text[])
-            """,
-            layout.own("notes"),
-            Sql.list(List.copyOf(star.sources()), Sql::literal),
-            layout.own(Rejects.TABLE),
-            Sql.list(star.mirrors(), mirror -> label(mirror.capture().name())),
-            layout.own(Guard.GRAVES),
-            Sql.list(star.mirrors(), mirror -> Sql.literal(mirror.name()))));
+  private Remark.Unreadable message(Session.Row row) {
+    String[] scope = Stored.read(row.text(1), String[].class).orElseThrow();
+    return new Remark.Unreadable(
+        new TableName(source, scope[1], scope[2]),
+        scope[3],
+        Stored.readTexts(row.text(2)),
+        row.bytes(3),
+        row.text(4));
   }
 
-  private static Sql label(TableName table) {
-    return Sql.literal(
-        table.schema().equals(table.source()) ? table.toString() : table.source() + "." + table);
+  /** Forgets the sources and the source tables that a star does not read. */
+  public static void keepThoseOf(Star star, State state) {
+    state.keepNotesOf(star.sources());
+    state
+        .session()
+        .run(
+            List.of(
+                Sql.of(
+                    "DELETE FROM ${rejects} WHERE source IS NOT NULL AND ${other}",
+                    state.layout().own(Rejects.TABLE),
+                    Sql.noneOf(
+                        "target",
+                        Lists.transform(star.mirrors(), mirror -> label(mirror.capture().name())))),
+                Sql.of(
+                    "DELETE FROM ${graves} WHERE ${other}",
+                    state.layout().own(Guard.GRAVES),
+                    Sql.noneOf("mirror", Lists.transform(star.mirrors(), Mirror::name)))));
+  }
+
+  private Sql rejects() {
+    return state.layout().own(Rejects.TABLE);
+  }
+
+  private static String label(TableName table) {
+    return table.schema().equals(table.source()) ? table.toString() : table.source() + "." + table;
   }
 
   private static Sql scope(TableName table, String scope) {

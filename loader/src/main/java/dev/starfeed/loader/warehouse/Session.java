@@ -1,126 +1,90 @@
 package dev.starfeed.loader.warehouse;
 
+import dev.starfeed.ddl.dialect.Dialect;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.sql.Sql;
-import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.postgresql.PGConnection;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One connection to the warehouse, set up so that a target's query means the same every time. */
-public final class Session implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+/**
+ * One connection to a pipeline's warehouse, set up so that a target's query means the same every
+ * time. It takes statements in PostgreSQL's spelling, and fails with a {@link WarehouseException}.
+ */
+public interface Session extends AutoCloseable {
+  /** The row at which a result stands. Its columns count from 1. */
+  interface Row {
+    String text(int column);
 
-  // The keep-alives end a dead writer's session, and with it its lock, within seconds. The source
-  // is told of a position once it has committed, so the commit must have reached the disk.
-  // Memoize keys on every mention of a lateral value, and fails where a large query has too many.
-  private static final String SETTINGS =
-      """
-      SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
-      SET temp_buffers = '128MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
-      SET enable_memoize = off; SET client_min_messages = warning; SET row_security = off;
-      SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
-      SET client_connection_check_interval = '1s';
-      SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
-      """;
+    long number(int column);
 
-  /** Reads the row at which a result stands. */
-  public interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
+    Instant instant(int column);
+
+    byte[] bytes(int column);
+
+    boolean isNull(int column);
   }
 
-  /** Reads a statement's results, from the one at which it stands. */
-  private interface Call<T> {
-    T on(Statement statement) throws SQLException;
+  Layout layout();
+
+  default Dialect dialect() {
+    return layout().dialect();
   }
 
-  private final Connection connection;
-  private final List<Sql> deferred = new ArrayList<>();
+  State state();
 
-  public Session(Connection connection, String timezone) {
-    this.connection = connection;
-    run(new Sql(SETTINGS));
-    setTimezone(timezone);
-  }
+  Catalog catalog();
 
-  public void setTimezone(String timezone) {
-    // PostgreSQL would read a bare offset by the POSIX rule, with the opposite sign.
-    String zone =
-        ZoneId.of(timezone).normalized() instanceof ZoneOffset offset
-                && offset.getTotalSeconds() != 0
-            ? "INTERVAL " + Sql.literal(offset.getId())
-            : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
-    run(new Sql("SET TIME ZONE " + zone));
-  }
-
-  /** For work of the caller's own, which comes after all that was deferred. */
-  public Connection connection() {
-    if (!deferred.isEmpty()) {
-      run(Sql.EMPTY);
-    }
-    return connection;
-  }
+  Describer describer();
 
   /**
-   * Has a statement ride along with the next, to spare it a round trip. Its failure would be taken
-   * for that one's, so it must be one that only an outage can fail. It must give no rows.
+   * Works inside the caller's transaction.
+   *
+   * @param reserved the targets' names
+   * @param rehearsal whether the transaction will use the types and then be rolled back
    */
-  public void defer(Sql sql) {
-    deferred.add(sql);
-  }
+  Types types(Set<String> reserved, boolean rehearsal);
 
-  /** Runs statements in one round trip, and returns how many rows they wrote. */
-  public long run(List<Sql> statements) {
+  /** Empty work tables, in place of those that the session had. */
+  Workspace workspace();
+
+  Fixtures fixtures(Plan plan);
+
+  Copies copies();
+
+  /** Becomes the one session that may write, unless another is. It stays so until it is closed. */
+  boolean tryLock();
+
+  void setTimezone(String timezone);
+
+  /**
+   * Lets a statement wait for the next, to spare it a round trip. Its failure would be taken for
+   * that one's, so it must be one that only an outage can fail. It must give no rows.
+   */
+  void defer(Sql sql);
+
+  /** Runs statements, and returns how many rows each wrote. */
+  List<Long> counts(List<Sql> statements);
+
+  default long run(List<Sql> statements) {
     return counts(statements).stream().mapToLong(rows -> rows).sum();
   }
 
-  public long run(Sql sql) {
+  default long run(Sql sql) {
     return run(List.of(sql));
   }
 
-  /** The same, with a count for each statement. */
-  public List<Long> counts(List<Sql> statements) {
-    return statements.isEmpty()
-        ? List.of()
-        : call(
-            Sql.join(";\n", statements),
-            statement -> {
-              List<Long> counts = new ArrayList<>();
-              while (statement.getResultSet() != null || statement.getLargeUpdateCount() >= 0) {
-                counts.add(Math.max(statement.getLargeUpdateCount(), 0));
-                statement.getMoreResults();
-              }
-              return counts;
-            });
-  }
-
   /** The same inside a transaction, which stays usable if a statement is refused. */
-  public long attempt(List<Sql> statements) {
-    try {
-      return run(
-          Sql.of(
-              "SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
-    } catch (WarehouseException e) {
-      if (e.blamesStatement()) {
-        takeBack("ROLLBACK TO attempt; RELEASE attempt", e);
-      }
-      throw e;
-    }
-  }
+  long attempt(List<Sql> statements);
 
   /** Whether the statement worked. Either way the transaction goes on. */
-  public boolean succeeds(Sql sql) {
+  default boolean succeeds(Sql sql) {
     try {
       attempt(List.of(sql));
       return true;
@@ -132,132 +96,51 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  public <T> List<T> query(Sql sql, RowReader<T> reader) {
-    return call(
-        sql,
-        statement -> {
-          List<T> rows = new ArrayList<>();
-          try (ResultSet result = statement.getResultSet()) {
-            while (result.next()) {
-              rows.add(reader.read(result));
-            }
-          }
-          return rows;
-        });
-  }
+  <T> List<T> rows(Sql query, Function<Row, T> reader);
 
   /** The first column of each row, without NULLs. */
-  public List<String> strings(Sql sql) {
-    return query(sql, row -> Optional.ofNullable(row.getString(1))).stream()
-        .flatMap(Optional::stream)
+  default List<String> strings(Sql query) {
+    return rows(query, row -> row.isNull(1) ? List.<String>of() : List.of(row.text(1))).stream()
+        .flatMap(List::stream)
         .toList();
   }
 
-  public Optional<String> string(Sql sql) {
-    return strings(sql).stream().findFirst();
+  default Optional<String> string(Sql query) {
+    return strings(query).stream().findFirst();
   }
 
-  public long number(Sql sql) {
-    return query(sql, row -> row.getLong(1)).get(0);
+  default long number(Sql query) {
+    return rows(query, row -> row.number(1)).get(0);
   }
 
-  public boolean finds(Sql sql) {
-    return string(sql).isPresent();
+  default boolean finds(Sql query) {
+    return string(query).isPresent();
   }
 
-  /** Runs a COPY TO STDOUT. */
-  public void copyOut(Sql copy, OutputStream out) {
-    try {
-      connection().unwrap(PGConnection.class).getCopyAPI().copyOut(copy.text(), out);
-    } catch (SQLException e) {
-      throw new WarehouseException(e);
-    } catch (IOException e) {
-      close();
-      throw new UncheckedIOException(e);
-    }
-  }
+  /** Writes some columns of the rows that are held of a source table, in COPY's text format. */
+  void copyOut(MirrorInput mirror, List<String> columns, OutputStream out);
 
   /** Commits what the work does, or nothing if it throws. */
-  public <T> T commit(Supplier<T> work) {
-    return transaction(work, "COMMIT");
-  }
+  <T> T commit(Supplier<T> work);
 
-  public void commit(Runnable work) {
-    transaction(
+  default void commit(Runnable work) {
+    commit(
         () -> {
           work.run();
           return true;
-        },
-        "COMMIT");
+        });
   }
 
   /** Does the work and then takes all of it back. */
-  public <T> T rehearse(Supplier<T> work) {
-    return transaction(work, "ROLLBACK");
-  }
+  <T> T rehearse(Supplier<T> work);
 
-  private <T> T transaction(Supplier<T> work, String end) {
-    defer(new Sql("BEGIN"));
-    T result;
-    try {
-      result = work.get();
-    } catch (RuntimeException e) {
-      takeBack("ROLLBACK", e);
-      throw e;
-    }
-    run(new Sql(end));
-    return result;
-  }
-
-  private void takeBack(String rollback, RuntimeException cause) {
-    deferred.clear();
-    try {
-      run(new Sql(rollback));
-    } catch (WarehouseException gone) {
-      cause.addSuppressed(gone);
-    }
-  }
-
-  private <T> T call(Sql sql, Call<T> call) {
-    long start = System.nanoTime();
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      List<Sql> earlier = List.copyOf(deferred);
-      deferred.clear();
-      statement.execute(
-          earlier.isEmpty() ? sql.text() : Sql.join(";\n", earlier) + ";\nSELECT;\n" + sql);
-      if (!earlier.isEmpty()) {
-        // Deferred statements give no rows, so the empty SELECT marks their end.
-        while (statement.getResultSet() == null) {
-          statement.getMoreResults();
-        }
-        statement.getMoreResults();
-      }
-      return call.on(statement);
-    } catch (SQLException e) {
-      LOG.debug("Refused with {}: {}", e.getSQLState(), sql);
-      throw new WarehouseException(e);
-    } finally {
-      LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, sql);
-    }
-  }
+  /** Tidies the tables if that is due. The writer calls it between transactions. */
+  default void maintain() {}
 
   /** Makes the statement that another thread is running fail. */
-  public void cancel() {
-    try {
-      connection.unwrap(PGConnection.class).cancelQuery();
-    } catch (SQLException e) {
-      LOG.debug("Could not cancel the running statement", e);
-    }
-  }
+  void cancel();
 
-  /** Cuts the connection, whatever it is doing. The server rolls its transaction back. */
+  /** Cuts the connection, whatever it is doing. Its transaction is taken back. */
   @Override
-  public void close() {
-    try {
-      connection.abort(Runnable::run);
-    } catch (SQLException e) {
-      LOG.debug("Could not close the connection", e);
-    }
-  }
+  void close();
 }

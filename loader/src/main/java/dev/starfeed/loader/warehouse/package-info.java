@@ -1,4 +1,4 @@
-/** The PostgreSQL warehouse: sessions on it, Starfeed's own state in it, and its types. */
+/** The seam that a warehouse implements, and what all warehouses share. */
 @NullMarked
 package dev.starfeed.loader.warehouse;
 

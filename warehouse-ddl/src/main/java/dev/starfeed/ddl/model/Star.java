@@ -12,7 +12,8 @@ import java.util.Optional;
  *
  * @param targets each after those that it reads, and after the dimensions that it references
  */
-public record Star(String schema, String timezone, List<Mirror> mirrors, List<Target> targets) {
+public record Star(
+    Engine engine, String schema, String timezone, List<Mirror> mirrors, List<Target> targets) {
   public Optional<Target> target(String name) {
     return targets.stream().filter(target -> target.name().equals(name)).findFirst();
   }
@@ -60,7 +61,11 @@ public record Star(String schema, String timezone, List<Mirror> mirrors, List<Ta
                   mirror.retyped())
               : mirror);
     }
-    return new Star(schema, timezone, marked, targets);
+    return with(marked, targets);
+  }
+
+  public Star with(List<Mirror> otherMirrors, List<Target> otherTargets) {
+    return new Star(engine, schema, timezone, otherMirrors, otherTargets);
   }
 
   public List<String> sources() {

@@ -20,11 +20,13 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
   /** The function for a key's value, unless it is a plain column or spans several tables. */
   public static Optional<KeyFunction> of(Star star, Route route, Expr value) {
     Set<String> items = value.items();
-    if (items.size() != 1 || value.plainColumn().isPresent()) {
+    if (items.size() != 1
+        || value.plainColumn().isPresent()
+        || !Layout.of(star).dialect().indexed()) {
       return Optional.empty();
     }
     String input = route.table(Iterables.getOnlyElement(items)).input();
-    return Optional.of(new KeyFunction(new Layout(star.schema()), star.timezone(), input, value));
+    return Optional.of(new KeyFunction(Layout.of(star), star.timezone(), input, value));
   }
 
   /** A key's value in the form in which it is indexed. */

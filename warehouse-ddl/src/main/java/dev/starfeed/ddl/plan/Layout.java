@@ -1,11 +1,14 @@
 package dev.starfeed.ddl.plan;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
+import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
 
 /** Where things lie in the warehouse. Starfeed's own names begin with {@code sf$}. */
-public record Layout(String schema) {
+public record Layout(Engine engine, String schema) {
   public static final String PREFIX = "sf$";
 
   /** When each transaction of the batch committed. Number 0 stands for the batch as a whole. */
@@ -15,6 +18,14 @@ public record Layout(String schema) {
           List.of(Column.of("sf$txn", "bigint"), Column.of("sf$at", Column.TIMESTAMPTZ)),
           List.of(),
           List.of(Sql.of("(sf$txn)")));
+
+  public static Layout of(Star star) {
+    return new Layout(star.engine(), star.schema());
+  }
+
+  public Dialect dialect() {
+    return Dialect.of(engine);
+  }
 
   public String ownSchema() {
     return schema + "_starfeed";

@@ -72,9 +72,12 @@ final class Lookups {
       if (column.isPresent()) {
         columns.add(column.get().name());
       } else if (key) {
-        KeyFunction function = KeyFunction.of(star, route, value).orElseThrow();
-        keyFunctions.putIfAbsent(function.name(), function);
-        computed.put(input, function.call(ref -> Sql.name(ref.name())));
+        KeyFunction.of(star, route, value)
+            .ifPresent(
+                function -> {
+                  keyFunctions.putIfAbsent(function.name(), function);
+                  computed.put(input, function.call(ref -> Sql.name(ref.name())));
+                });
       } else if (value.harmless()) {
         computed.put(input, value.sql(ref -> Sql.name(ref.name())));
       }

@@ -161,7 +161,7 @@ public record MirrorInput(
                 "sf$was_live AND sf$txn - sf$was_txn ${test} ${brief}",
                 new Sql(test),
                 Sql.number(BRIEF));
-    return everyVersion()
+    return everyVersion() && layout.dialect().indexed()
         ? List.of(new Span(BRIEF, lasted.apply("<=")), new Span(FOREVER, lasted.apply(">")))
         : List.of(new Span(FOREVER, Sql.of("sf$was_live")));
   }
@@ -173,6 +173,12 @@ public record MirrorInput(
             + " ${transaction} + ${row}.sf$span",
         row,
         transaction);
+  }
+
+  /** Whether such a row was there once the transaction had committed. */
+  public static Sql stood(Sql row, Sql transaction) {
+    return Sql.of(
+        "${around} AND ${row}.sf$to <> ${transaction}", around(row, transaction), row, transaction);
   }
 
   @Override
@@ -206,7 +212,12 @@ public record MirrorInput(
                     Sql.of(
                         "UNION ALL SELECT ${before}sf$was_txn, sf$txn, ${span}::bigint, ${test}"
                             + " FROM ${delta}",
-                        each(columns, MirrorInput::was),
+                        each(
+                            columns,
+                            name ->
+                                Column.named(mirror.columns(), name).isPresent()
+                                    ? was(name)
+                                    : name),
                         Sql.number(span.transactions),
                         span.test,
                         delta().name()))
@@ -229,12 +240,11 @@ public record MirrorInput(
     return Sql.of(
         """
         (SELECT ${columns} FROM ${versions} AS sf$then
-         WHERE ${around} AND sf$then.sf$to <> ${transaction})
+         WHERE ${stood})
         """,
         Sql.names(columns),
         possible(columns),
-        around(new Sql("sf$then"), transaction),
-        transaction);
+        stood(new Sql("sf$then"), transaction));
   }
 
   private static Sql each(List<String> columns, UnaryOperator<String> name) {

@@ -39,7 +39,11 @@ public final class PlainCopy {
     columns.removeIf(column -> column.name().equals(Versions.COLUMN.name()));
     Capture capture = mirror.capture();
     List<Target> readers = star.readersOf(mirror.name());
-    if (readers.size() != 1 || capture.everyVersion() || capture.table().inParts()) {
+    // A mirror may hold stand-ins for values, which no target must show.
+    if (!Layout.of(star).dialect().holdsEveryValue()
+        || readers.size() != 1
+        || capture.everyVersion()
+        || capture.table().inParts()) {
       return Optional.empty();
     }
     return Optional.of(readers.get(0))

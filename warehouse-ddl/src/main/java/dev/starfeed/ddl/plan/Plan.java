@@ -2,6 +2,7 @@ package dev.starfeed.ddl.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
@@ -28,10 +29,11 @@ public final class Plan {
 
   public Plan(Star star) {
     this.star = star;
-    this.layout = new Layout(star.schema());
+    this.layout = Layout.of(star);
     for (Target target : star.targets()) {
       if (!target.calendar()) {
-        upkeeps.put(target.name(), Upkeep.of(target, input -> star.mirror(input).isEmpty()));
+        upkeeps.put(
+            target.name(), Upkeep.of(target, dialect(), input -> star.mirror(input).isEmpty()));
       }
     }
     lookups = new Lookups(star, upkeeps.values());
@@ -83,6 +85,10 @@ public final class Plan {
     return layout;
   }
 
+  public Dialect dialect() {
+    return layout.dialect();
+  }
+
   public Target target(String name) {
     return star.target(name).orElseThrow();
   }
@@ -104,10 +110,10 @@ public final class Plan {
     return (MirrorInput) input(Mirror.nameOf(table));
   }
 
-  /** The targets that other targets read. */
+  /** The targets that other targets read, and whose changes are noted for them. */
   public List<TargetInput> targetInputs() {
     return inputs.values().stream()
-        .filter(TargetInput.class::isInstance)
+        .filter(input -> input instanceof TargetInput && dialect().procedural())
         .map(TargetInput.class::cast)
         .toList();
   }
@@ -165,7 +171,7 @@ public final class Plan {
     if (target.versioned()) {
       key.add(Target.VALID_TO);
     }
-    return key.isEmpty()
+    return key.isEmpty() || !dialect().indexed()
         ? Optional.empty()
         : Optional.of(Index.unique(star.schema(), target.name(), key));
   }

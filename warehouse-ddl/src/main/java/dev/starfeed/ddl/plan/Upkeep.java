@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.plan;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
@@ -22,13 +23,18 @@ import java.util.function.Predicate;
  */
 public record Upkeep(Target target, Select select, Reach reach, boolean perTransaction) {
   /** The analysis of a target, given which inputs are other targets and so keep no versions. */
-  public static Upkeep of(Target target, Predicate<String> isTarget) {
+  public static Upkeep of(Target target, Dialect dialect, Predicate<String> isTarget) {
     Select select = new Select(target);
-    Reach reach = Reach.of(target, select);
+    boolean readsTarget = target.reads().stream().map(Read::input).anyMatch(isTarget);
+    Reach reach =
+        readsTarget && !dialect.procedural()
+            ? Reach.none(target, "it reads another target")
+            : Reach.of(target, select);
     boolean perTransaction =
         target.keepDeleted()
             && reach.bounded()
-            && target.reads().stream().map(Read::input).noneMatch(isTarget);
+            && !readsTarget
+            && (dialect.indexed() || select.takesMoments());
     return new Upkeep(target, select, reach, perTransaction);
   }
 

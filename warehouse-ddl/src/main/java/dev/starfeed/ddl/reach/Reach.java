@@ -35,8 +35,13 @@ public record Reach(
     try {
       return trace(target, select.structure());
     } catch (RuntimeException e) {
-      return new Reach(target.key(), List.of(), List.of(), UnboundedQuery.reasonOf(e));
+      return none(target, UnboundedQuery.reasonOf(e));
     }
+  }
+
+  /** For a target whose rows are all computed again at each change. */
+  public static Reach none(Target target, String why) {
+    return new Reach(target.key(), List.of(), List.of(), why);
   }
 
   public boolean bounded() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.starfeed.ddl.query.Expr;
 import dev.starfeed.ddl.query.Expr.Ref;
 import dev.starfeed.ddl.query.From;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -105,12 +105,23 @@ public record Route(
 
   /** Whether conditions lead from the seed to one of these tables. */
   public boolean links(Set<String> ends) {
-    Set<String> reached = new HashSet<>(Set.of(start()));
+    return !Collections.disjoint(reachedFrom(Set.of(start())), ends);
+  }
+
+  /**
+   * All tables, each after one that a condition joins it to. Spark joins them in the order given.
+   */
+  public Set<String> outwardsFrom(Set<String> first) {
+    return Sets.union(reachedFrom(first), tables.keySet());
+  }
+
+  private Set<String> reachedFrom(Set<String> first) {
+    Set<String> reached = new LinkedHashSet<>(first);
     Deque<String> open = new ArrayDeque<>(reached);
     while (!open.isEmpty()) {
-      neighbours(open.pop()).stream().filter(reached::add).forEach(open::push);
+      neighbours(open.pop()).stream().sorted().filter(reached::add).forEach(open::add);
     }
-    return !Collections.disjoint(reached, ends);
+    return reached;
   }
 
   /** Whether two tables belong to the same row, and not to a row and one of its peers. */

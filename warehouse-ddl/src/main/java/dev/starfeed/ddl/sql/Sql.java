@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A piece of SQL. Users' text gets in only through {@link #name} and {@link #literal}. */
 public record Sql(String text) {
@@ -75,6 +76,20 @@ public record Sql(String text) {
 
   public static Sql names(Collection<String> names) {
     return list(names, Sql::name);
+  }
+
+  /** Each name as a string, followed by its value. */
+  public static Sql pairs(List<String> names, List<Sql> values) {
+    return list(
+        IntStream.range(0, names.size()).boxed().toList(),
+        i -> of("${name}, ${value}", literal(names.get(i)), values.get(i)));
+  }
+
+  /** Whether a column has none of some texts. */
+  public static Sql noneOf(String column, Collection<String> texts) {
+    return texts.isEmpty()
+        ? TRUE
+        : of("${column} NOT IN (${texts})", name(column), list(texts, Sql::literal));
   }
 
   /** The conjunction of conditions, each of which binds tighter than AND. */

@@ -1,16 +1,17 @@
 package dev.starfeed.ddl.statement;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 
 /** Changes one column of a mirror or a target in place. */
-public record Alter(Sql table) {
+public record Alter(Dialect dialect, Sql table) {
   public Sql add(Column column) {
-    return Sql.of("ALTER TABLE ${table} ADD COLUMN ${column}", table, column.definition());
+    return dialect.addColumn(table, column, column.definition(), Sql.of("NULL"));
   }
 
   public Sql drop(String column) {
-    return Sql.of("ALTER TABLE ${table} DROP COLUMN ${column}", table, Sql.name(column));
+    return dialect.dropColumn(table, column);
   }
 
   public Sql rename(String from, String to) {
@@ -18,13 +19,9 @@ public record Alter(Sql table) {
         "ALTER TABLE ${table} RENAME COLUMN ${from} TO ${to}", table, Sql.name(from), Sql.name(to));
   }
 
-  /** Converts as an assignment would, which keeps the table's file where the new type allows it. */
+  /** For a type that holds every value. */
   public Sql widen(Column column) {
-    return Sql.of(
-        "ALTER TABLE ${table} ALTER COLUMN ${column} TYPE ${type}",
-        table,
-        Sql.name(column.name()),
-        column.fullType());
+    return dialect.retypeColumn(table, column, null);
   }
 
   /** How a value gets to another type. */
@@ -45,13 +42,12 @@ public record Alter(Sql table) {
 
   /** Fails for a value that the new type cannot take. */
   public Sql convert(Column column, Way way) {
-    return Sql.of(
-        "${widen} USING ${value}", widen(column), way.cast(Sql.name(column.name()), column.type()));
+    return dialect.retypeColumn(table, column, way.cast(Sql.name(column.name()), column.type()));
   }
 
   /** For a column whose values are all about to be computed again. */
   public Sql reset(Column column) {
-    return Sql.of("${widen} USING NULL", widen(column));
+    return dialect.retypeColumn(table, column, Sql.of("NULL"));
   }
 
   /** Fails if converting would lose some of a value. */

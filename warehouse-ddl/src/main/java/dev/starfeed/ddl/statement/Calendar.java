@@ -1,40 +1,63 @@
 package dev.starfeed.ddl.statement;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CaseFormat;
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.sql.Sql;
+import java.time.DayOfWeek;
+import java.time.Month;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A date dimension, which grows as facts need it. */
 public record Calendar(Layout layout, Target target) {
   static final String DATE = "date";
 
-  private record Field(String name, String type, String value) {}
+  private static final Sql DAY = new Sql("day");
+
+  private record Field(String name, String type, Function<Dialect, Sql> value) {}
 
   private static final List<Field> FIELDS =
       List.of(
-          new Field(DATE, Column.DATE, "day"),
-          new Field("year", "integer", "extract(year FROM day)"),
-          new Field("quarter", "integer", "extract(quarter FROM day)"),
-          new Field("month", "integer", "extract(month FROM day)"),
+          new Field(DATE, Column.DATE, dialect -> DAY),
+          number("year", "year"),
+          number("quarter", "quarter"),
+          number("month", "month"),
+          word("month_name", "month", Month.values()),
+          number("day_of_month", "day"),
+          number("day_of_week", "isodow"),
+          word("day_name", "isodow", DayOfWeek.values()),
+          number("iso_year", "isoyear"),
+          number("iso_week", "week"),
           new Field(
-              "month_name",
-              "text",
-              "to_char(make_date(2000, extract(month FROM day)::int, 1), 'FMMonth')"),
-          new Field("day_of_month", "integer", "extract(day FROM day)"),
-          new Field("day_of_week", "integer", "extract(isodow FROM day)"),
-          // By way of a week that began on a Monday, since to_char takes no date past the year
-          // 294276.
-          new Field(
-              "day_name",
-              "text",
-              "to_char(make_date(2024, 1, extract(isodow FROM day)::int), 'FMDay')"),
-          new Field("iso_year", "integer", "extract(isoyear FROM day)"),
-          new Field("iso_week", "integer", "extract(week FROM day)"),
-          new Field("is_weekend", "boolean", "extract(isodow FROM day) > 5"));
+              "is_weekend",
+              "boolean",
+              dialect -> Sql.of("${weekday} > 5", dialect.extract("isodow", DAY))));
+
+  private static Field number(String name, String field) {
+    return new Field(name, "integer", dialect -> dialect.extract(field, DAY));
+  }
+
+  private static Field word(String name, String field, Enum<?>[] words) {
+    Sql all =
+        Sql.literal(
+            Stream.of(words)
+                .map(word -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, word.name()))
+                .collect(joining(" ")));
+    return new Field(
+        name,
+        "text",
+        dialect ->
+            Sql.of("split_part(${words}, ' ', ${number})", all, dialect.extract(field, DAY)));
+  }
 
   public static Target named(String name, String surrogate) {
     return new Target(
@@ -54,57 +77,67 @@ public record Calendar(Layout layout, Target target) {
 
   /** Adds the days that a query gives, each with its whole year if that lies in the usual span. */
   Sql add(Sql days) {
+    Dialect dialect = layout.dialect();
+    List<String> columns = new ArrayList<>(List.of(target.surrogateKey()));
+    columns.addAll(Column.names(target.columns()));
+    Defaults defaults = new TargetTable(layout, target).defaultsBeside(columns);
     return Sql.of(
         """
-        INSERT INTO ${calendar} (${surrogate}, ${columns})
+        INSERT INTO ${calendar} (${columns}${others})
         WITH missing AS (
           SELECT day FROM (SELECT DISTINCT * FROM (${days}) AS named) AS named (day)
-          WHERE day >= '0001-01-01' AND day < 'infinity' AND NOT EXISTS (SELECT FROM ${calendar} WHERE date = day)
+          WHERE ${real} AND NOT EXISTS (SELECT FROM ${calendar} WHERE date = day)
         ), years AS (
-          SELECT DISTINCT extract(year FROM day)::int AS year FROM missing WHERE day BETWEEN '1900-01-01' AND '2100-12-31'
+          SELECT DISTINCT ${year} AS year FROM missing WHERE day BETWEEN '1900-01-01' AND '2100-12-31'
         ), days AS (
           SELECT day FROM missing
-          UNION SELECT make_date(year, 1, 1) + generate_series(0, make_date(year, 12, 31) - make_date(year, 1, 1)) FROM years
+          UNION SELECT make_date(year, 1, 1) + passed FROM (SELECT year, ${upTo} AS passed FROM years) AS spans
+          WHERE make_date(year, 1, 1) + passed <= make_date(year, 12, 31)
         )
-        SELECT ${key}, ${values}
-        FROM days ORDER BY day
-        ON CONFLICT DO NOTHING
+        SELECT ${year}::bigint * 10000 + ${month} * 100 + ${day}, ${values}${defaults}
+        FROM days WHERE NOT EXISTS (SELECT FROM ${calendar} WHERE date = day) ORDER BY day${unlessPresent}
         """,
         layout.target(target.name()),
-        Sql.name(target.surrogateKey()),
-        Sql.names(Column.names(target.columns())),
+        Sql.names(columns),
+        defaults.columns(),
         days,
-        Sql.of(
-            "extract(year FROM day) * 10000 + extract(month FROM day) * 100 + extract(day FROM"
-                + " day)"),
-        values());
+        dialect.isCalendarDay(DAY),
+        dialect.extract("year", DAY),
+        dialect.upTo(Sql.number(365)),
+        dialect.extract("month", DAY),
+        dialect.extract("day", DAY),
+        values(),
+        defaults.values(),
+        dialect.unlessPresent());
   }
 
-  private static Sql values() {
-    return Sql.list(FIELDS, field -> new Sql(field.value));
+  private Sql values() {
+    return Sql.list(FIELDS, field -> field.value.apply(layout.dialect()));
   }
 
   /** The days whose columns do not follow from their date, with the values that do. */
   Sql wrongDays() {
+    List<String> columns = Column.names(target.columns());
     return Sql.of(
         """
-        SELECT due.* FROM ${calendar} AS stored
-        CROSS JOIN LATERAL (SELECT ${values} FROM (SELECT stored.date AS day) AS one) AS due (${columns})
-        WHERE stored.date IS NOT NULL AND (${stored}) IS DISTINCT FROM (${due})
+        SELECT DISTINCT due.* FROM ${calendar} AS stored
+        JOIN (SELECT ${values} FROM (SELECT date AS day FROM ${calendar}) AS days) AS due (${columns}) ON due.date = stored.date
+        WHERE ${differs}
         """,
         layout.target(target.name()),
         values(),
-        Sql.names(Column.names(target.columns())),
-        Rows.of("stored", Column.names(target.columns())),
-        Rows.of("due", Column.names(target.columns())));
+        Sql.names(columns),
+        Rows.differ(layout.dialect(), "stored", "due", columns));
   }
 
   public Sql mend() {
-    return Sql.of(
-        "UPDATE ${calendar} AS stored SET ${assignments} FROM (${wrong}) AS due WHERE stored.date ="
-            + " due.date",
-        layout.target(target.name()),
-        Rows.assignments(Column.names(target.columns()), "due"),
-        wrongDays());
+    return layout
+        .dialect()
+        .update(
+            layout.target(target.name()),
+            "stored",
+            Rows.assignments(Column.names(target.columns()), "due"),
+            Sql.of("(${wrong}) AS due", wrongDays()),
+            Sql.of("stored.date = due.date"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.statement;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
@@ -18,9 +19,14 @@ public record Checks(Plan plan, Target target) {
    * @param unique the columns that tell rows apart, if any do
    */
   static Sql differences(
-      List<String> key, List<String> unique, List<String> columns, Sql wanted, Sql found) {
+      Dialect dialect,
+      List<String> key,
+      List<String> unique,
+      List<String> columns,
+      Sql wanted,
+      Sql found) {
     if (key.isEmpty()) {
-      return uneven(key, columns, wanted, found);
+      return uneven(dialect, key, columns, wanted, found);
     }
     Sql joinable = NullPattern.noNulls(unique).holds("side");
     BiFunction<Sql, Sql, Sql> rows =
@@ -35,34 +41,37 @@ public record Checks(Plan plan, Target target) {
         SELECT ${name} FROM (
           SELECT ${key} FROM ${wanted} AS one FULL JOIN ${found} AS other USING (${unique})
           WHERE CASE WHEN one.sf$there IS NULL OR other.sf$there IS NULL THEN true
-                     WHEN ${differs} THEN ROW(${one})::text <> ROW(${other})::text COLLATE "C" END
+                     WHEN ${differs} THEN ${one} <> ${other} END
         ) AS pairs
         UNION ${rest}
         """,
-        Rows.json("pairs", key),
+        Rows.json(dialect, "pairs", key),
         Sql.names(key),
         rows.apply(wanted, joinable),
         rows.apply(found, joinable),
         Sql.names(unique),
-        Rows.differ("one", "other", columns),
-        Rows.of("one", columns),
-        Rows.of("other", columns),
-        uneven(key, columns, rows.apply(wanted, rest), rows.apply(found, rest)));
+        Rows.differ(dialect, "one", "other", columns),
+        dialect.text(Rows.values("one", columns)),
+        dialect.text(Rows.values("other", columns)),
+        uneven(dialect, key, columns, rows.apply(wanted, rest), rows.apply(found, rest)));
   }
 
   /** The keys of the rows that two tables do not have equally often. */
-  private static Sql uneven(List<String> key, List<String> columns, Sql wanted, Sql found) {
+  private static Sql uneven(
+      Dialect dialect, List<String> key, List<String> columns, Sql wanted, Sql found) {
     return Sql.of(
         """
         SELECT DISTINCT ${name} FROM (
-          SELECT ${key}ROW(${columns})::text COLLATE "C" AS sf$text, 1 AS sf$side FROM ${wanted} AS one
-          UNION ALL SELECT ${key}ROW(${columns})::text, -1 FROM ${found} AS other
+          SELECT ${key}${text} AS sf$text, 1 AS sf$side FROM ${wanted} AS one
+          UNION ALL SELECT ${key}${text}, -1 FROM ${found} AS other
         ) AS sides
         GROUP BY ${key}sf$text HAVING sum(sf$side) <> 0
         """,
-        key.isEmpty() ? Sql.of("jsonb_build_object('row', sf$text)") : Rows.json("sides", key),
+        key.isEmpty()
+            ? dialect.json(List.of("row"), List.of(Sql.of("sf$text")))
+            : Rows.json(dialect, "sides", key),
         Rows.each(key, Sql::name),
-        Sql.names(columns),
+        dialect.text(Rows.names(columns)),
         wanted,
         found);
   }
@@ -79,6 +88,7 @@ public record Checks(Plan plan, Target target) {
             .filter(column -> !upkeep.select().readsClock(column))
             .toList();
     return differences(
+        plan.dialect(),
         target.key(),
         target.key(),
         columns,
@@ -101,7 +111,7 @@ public record Checks(Plan plan, Target target) {
                             + " AND held.key = ${key})",
                         plan.layout().own(Rejects.TABLE),
                         Sql.literal(target.name()),
-                        Rows.json("stored", columns)))
+                        Rows.json(plan.dialect(), "stored", columns)))
             .toList());
   }
 
@@ -116,13 +126,13 @@ public record Checks(Plan plan, Target target) {
         Sql.of(
             """
             SELECT ${key} FROM ${table} AS stored WHERE ${notHeld} GROUP BY ${key}
-            HAVING bool_or(${live}) AND count(DISTINCT ROW(${columns})::text COLLATE "C") > 1
+            HAVING bool_or(${live}) AND count(DISTINCT ${text}) > 1
             """,
             Sql.names(target.key()),
             table(),
             notHeld(upkeep),
             TargetTable.live(target, "stored"),
-            Sql.names(new History(plan, upkeep).typeOne())));
+            plan.dialect().text(Rows.names(new History(plan, upkeep).typeOne()))));
   }
 
   public Sql references() {
@@ -140,15 +150,16 @@ public record Checks(Plan plan, Target target) {
 
   public Sql unknownMember() {
     return Sql.of(
-        "SELECT jsonb_build_object(${name}, -1) WHERE NOT EXISTS (SELECT FROM ${table} WHERE"
-            + " ${surrogate} = -1)",
-        Sql.literal(target.surrogateKey()),
+        "SELECT ${key} WHERE NOT EXISTS (SELECT FROM ${table} WHERE ${surrogate} = -1)",
+        plan.dialect().json(List.of(target.surrogateKey()), List.of(Sql.number(-1))),
         table(),
         Sql.name(target.surrogateKey()));
   }
 
   private Sql keysOf(Sql rows) {
     return Sql.of(
-        "SELECT DISTINCT ${key} FROM (${rows}) AS wrong", Rows.json("wrong", target.key()), rows);
+        "SELECT DISTINCT ${key} FROM (${rows}) AS wrong",
+        Rows.json(plan.dialect(), "wrong", target.key()),
+        rows);
   }
 }

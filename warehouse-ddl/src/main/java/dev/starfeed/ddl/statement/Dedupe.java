@@ -3,6 +3,8 @@ package dev.starfeed.ddl.statement;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -42,10 +44,16 @@ public record Dedupe(MirrorInput input) {
   }
 
   private Sql latest(Sql staged) {
+    return lastOfEach(Sql.names(input.leadingKey()), staged);
+  }
+
+  private Sql lastOfEach(Sql key, Sql staged) {
     return Sql.of(
-        "(SELECT DISTINCT ON (${key}) * FROM ${staging} ORDER BY ${key}, sf$seq DESC)",
-        Sql.names(input.leadingKey()),
-        staged);
+        "(${last})", dialect().firstOfEach(key, Sql.of("*"), staged, Sql.of("sf$seq DESC")));
+  }
+
+  private Dialect dialect() {
+    return input.layout().dialect();
   }
 
   private Sql lastOfBatch(Sql staged, Sql stored) {
@@ -66,11 +74,11 @@ public record Dedupe(MirrorInput input) {
             read ->
                 Sql.of(
                     "stored.sf$txn IS NULL OR latest.sf$op = 'D' OR ${differs}",
-                    Rows.differ("stored", "latest", read))),
+                    Rows.differ(dialect(), "stored", "latest", read))),
         latest(staged),
         stored,
         Rows.equal("stored", "latest", input.leadingKey()),
-        Rows.differ("stored", "latest", columns()));
+        Rows.differ(dialect(), "stored", "latest", columns()));
   }
 
   private Sql lastOfEachTransaction(Sql staged, Sql stored) {
@@ -86,7 +94,7 @@ public record Dedupe(MirrorInput input) {
                  coalesce(lag(latest.sf$op) OVER history <> 'D', stored.sf$txn IS NOT NULL) AS sf$was_live,
                  stored.sf$txn IS NOT NULL AS sf$stored,
                  lead(latest.sf$txn) OVER history IS NULL AS sf$last
-          FROM (SELECT DISTINCT ON (${key}, sf$txn) * FROM ${staging} ORDER BY ${key}, sf$txn, sf$seq DESC) AS latest
+          FROM ${latest} AS latest
           LEFT JOIN ${mirror} AS stored ON ${sameRow}
           WINDOW history AS (PARTITION BY ${latestKey} ORDER BY latest.sf$txn)
         ) AS versions
@@ -96,9 +104,10 @@ public record Dedupe(MirrorInput input) {
             read ->
                 Sql.of(
                     "sf$live <> sf$was_live OR sf$live AND ${differs}",
-                    Rows.differ(
-                        Sql.names(read),
-                        Sql.list(read, column -> Sql.name(MirrorInput.was(column)))))),
+                    dialect()
+                        .differ(
+                            Rows.names(read),
+                            Rows.names(Lists.transform(read, MirrorInput::was))))),
         Rows.of("latest", columns()),
         Rows.each(
             values,
@@ -107,8 +116,7 @@ public record Dedupe(MirrorInput input) {
                     "lag(latest.${column}, 1, stored.${column}) OVER history AS ${was}",
                     Sql.name(column),
                     Sql.name(MirrorInput.was(column)))),
-        Sql.names(input.leadingKey()),
-        staged,
+        lastOfEach(Sql.of("${key}, sf$txn", Sql.names(input.leadingKey())), staged),
         stored,
         Rows.equal("stored", "latest", input.leadingKey()),
         Rows.of("latest", input.leadingKey()));
@@ -176,7 +184,7 @@ public record Dedupe(MirrorInput input) {
             table,
             latest(frontier == null ? staged() : staged(frontier.notBeyond())),
             Rows.equal("stored", "latest", input.leadingKey()),
-            Rows.differ("stored", "latest", columns),
+            Rows.differ(dialect(), "stored", "latest", columns),
             Rows.assignments(columns, "latest"),
             Sql.names(columns),
             Rows.of("latest", columns));

@@ -28,7 +28,7 @@ public record Differences(Plan plan, Upkeep upkeep) {
     List<Sql> reasons = new ArrayList<>();
     reasons.add(Sql.of("fresh.sf$rows IS DISTINCT FROM 1"));
     reasons.add(Rows.allNull("stored", target.key()));
-    reasons.add(Rows.differ("stored", "fresh", merge.written()));
+    reasons.add(Rows.differ(plan.dialect(), "stored", "fresh", merge.written()));
     for (Reference reference : target.references()) {
       // Its member may have yet to be added.
       reasons.add(

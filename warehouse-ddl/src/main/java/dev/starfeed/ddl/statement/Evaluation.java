@@ -1,5 +1,7 @@
 package dev.starfeed.ddl.statement;
 
+import dev.starfeed.ddl.dialect.Unfit;
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -9,6 +11,8 @@ import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -25,7 +29,9 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           + " OR feature_not_supported";
 
   private static final Set<String> ROW_FAILURE_CLASSES = Set.of("22", "21", "P0", "2F", "0A");
-  private static final int SEARCH_SECONDS = 300;
+
+  /** For how long failing keys are sought, before all of the target is held back. */
+  public static final int SEARCH_SECONDS = 300;
 
   public static boolean isRowFailure(@Nullable String sqlState) {
     return sqlState != null && ROW_FAILURE_CLASSES.contains(sqlState.substring(0, 2));
@@ -35,7 +41,7 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
   public Sql plainQuery() {
     return upkeep
         .select()
-        .over(mention -> fitted(mention, plan.input(mention.read().input()).table()));
+        .over(mention -> fitted(mention, plan.input(mention.read().input()).table(), Sql.EMPTY));
   }
 
   public Sql all() {
@@ -66,12 +72,38 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
    * @param past the mirrors to read as of each key's transaction; empty for the present
    */
   public Sql touched(NullPattern pattern, Set<String> past) {
-    return touched(pattern, past, false);
+    return touched(pattern, past, null);
+  }
+
+  /** The same for a range of numbered keys, which no other key's rows can make fail. */
+  public Sql touchedBetween(long first, long last, NullPattern pattern, Set<String> past) {
+    return touched(
+        pattern, past, Sql.of("${first} AND ${last}", Sql.number(first), Sql.number(last)));
+  }
+
+  /** Gives the keys of these numbers their errors. */
+  public Sql blame(Map<Long, String> errors) {
+    return plan.dialect()
+        .update(
+            upkeep.keys().name(),
+            Wanted.KEY,
+            Sql.of("sf$error = failed.error"),
+            Sql.of(
+                "(VALUES ${errors}) AS failed (number, error)",
+                Sql.list(
+                    errors.entrySet(),
+                    error ->
+                        Sql.of(
+                            "(${number}, ${error})",
+                            Sql.number(error.getKey()),
+                            Sql.literal(error.getValue())))),
+            Sql.of("sf$key.sf$number = failed.number"));
   }
 
   /**
-   * The same for numbered keys, where some make the query fail: each of those gets its error. The
-   * stride doubles while all is well and halves at a failure, so that few failures cost few runs.
+   * The same for all numbered keys, in a loop of the warehouse's own: each that fails gets its
+   * error. The stride doubles while all is well and halves at a failure, so that few failures cost
+   * few runs.
    */
   public Sql touchedCarefully(List<NullPattern> patterns, Set<String> past) {
     Sql block =
@@ -105,19 +137,24 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
             upkeep.keys().name(),
             Sql.number(SEARCH_SECONDS),
             Sql.join(
-                ";\n", patterns.stream().map(pattern -> touched(pattern, past, true)).toList()),
+                ";\n",
+                patterns.stream()
+                    .map(
+                        pattern ->
+                            touched(pattern, past, Sql.of("sf$first AND sf$first + sf$stride - 1")))
+                    .toList()),
             new Sql(ROW_FAILURES));
     return Sql.of("DO ${block}", Sql.literal(block.text()));
   }
 
-  private Sql touched(NullPattern pattern, Set<String> past, boolean careful) {
+  private Sql touched(NullPattern pattern, Set<String> past, @Nullable Sql numbers) {
+    boolean careful = numbers != null;
     Sql keys = upkeep.keys().name();
     Sql filter =
         Sql.of(
             "${pattern}${range}",
             pattern.holds(Wanted.KEY),
-            new Sql(" AND sf$key.sf$number BETWEEN sf$first AND sf$first + sf$stride - 1")
-                .when(careful));
+            new Sql(" AND sf$key.sf$number BETWEEN " + numbers).when(careful));
     if (past.isEmpty()) {
       return Sql.of(
           """
@@ -129,6 +166,8 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           upkeep.incoming().name(),
           keys,
           rows(new Wanted(pattern, keys, filter), past, careful));
+    } else if (!plan.dialect().indexed()) {
+      return atAllMoments(new Wanted(pattern, keys, filter), past, careful);
     }
     // One key at a time keeps every look-up on an index, but would compute a partition once for
     // each of its rows.
@@ -156,6 +195,32 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
         rows(wanted, past, careful));
   }
 
+  private Sql atAllMoments(Wanted wanted, Set<String> past, boolean careful) {
+    MomentSlices slices =
+        new MomentSlices(
+            new Slices(plan, upkeep, wanted, (name, columns) -> plan.input(name).table(), careful),
+            wanted,
+            past);
+    return Sql.of(
+        """
+        INSERT INTO ${incoming}
+        SELECT *, true FROM (
+          ${query}
+        ) AS sf$query
+        WHERE ${wanted}
+        """,
+        upkeep.incoming().name(),
+        upkeep
+            .select()
+            .overMoments(
+                mention -> fitted(mention, slices.at(mention), new Sql(", " + Select.MOMENT))),
+        wanted.exists(
+            List.of(),
+            List.of(
+                wanted.pattern().matches("sf$query", Wanted.KEY),
+                new Sql("sf$key.sf$txn = sf$query." + Select.MOMENT))));
+  }
+
   private static String momentOf(Wanted wanted) {
     return wanted.table() == null ? Wanted.KEY : "sf$moment";
   }
@@ -173,7 +238,8 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
                 mention,
                 slices
                     .at(mention)
-                    .orElseGet(() -> rows.apply(mention.read().input(), mention.read().used())));
+                    .orElseGet(() -> rows.apply(mention.read().input(), mention.read().used())),
+                Sql.EMPTY);
     return Sql.of(
         """
         SELECT * FROM (
@@ -181,27 +247,48 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
         ) AS sf$query
         WHERE ${wanted}
         """,
-        careful
+        careful && plan.dialect().procedural()
             ? upkeep.select().overGuarded(relation, upkeep.scope(), wanted::includes)
             : upkeep.select().over(relation),
         wanted.exists(List.of(), List.of(wanted.pattern().matches("sf$query", Wanted.KEY))));
   }
 
-  /** Gives rows exactly the columns that the query was written against, where it can tell. */
-  private static Sql fitted(Select.Mention mention, Sql rows) {
-    if (!mention.wholeRow() && !mention.renamed()) {
+  /**
+   * Gives rows exactly the columns and values that the query was written against, where it can
+   * tell.
+   *
+   * @param further columns to pass on, each after a comma
+   */
+  private Sql fitted(Select.Mention mention, Sql rows, Sql further) {
+    Read read = mention.read();
+    boolean whole = mention.wholeRow() || mention.renamed();
+    if (!whole && read.columns().stream().allMatch(column -> checked(read, column).isEmpty())) {
       return rows;
     }
-    Read read = mention.read();
     return Sql.of(
-        "(SELECT ${columns} FROM ${rows} AS sf$row)",
+        "(SELECT ${columns}${further} FROM ${rows} AS sf$row)",
         Sql.list(
-            read.columns(),
+            read.columns().stream()
+                .filter(column -> whole || read.used().contains(column.name()))
+                .toList(),
             column ->
-                Sql.of(
-                    read.used().contains(column.name()) ? "${column}" : "NULL AS ${column}",
-                    Sql.name(column.name()))),
+                checked(read, column)
+                    .map(value -> Sql.of("${value} AS ${column}", value, Sql.name(column.name())))
+                    .orElse(
+                        Sql.of(
+                            read.used().contains(column.name()) ? "${column}" : "NULL AS ${column}",
+                            Sql.name(column.name())))),
+        further,
         rows);
+  }
+
+  /** A mirror's value in a form that fails for a stand-in, if the column can hold one. */
+  private Optional<Sql> checked(Read read, Column column) {
+    return plan.dialect().holdsEveryValue() || !read.used().contains(column.name())
+        ? Optional.empty()
+        : plan.star()
+            .mirror(read.input())
+            .flatMap(mirror -> Unfit.reading(column, mirror.capture().name().name()));
   }
 
   /** Adds a row that is not live for each stored key that the whole query no longer gives. */

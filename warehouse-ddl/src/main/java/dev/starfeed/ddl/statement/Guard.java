@@ -3,6 +3,7 @@ package dev.starfeed.ddl.statement;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -22,47 +23,49 @@ public record Guard(MirrorInput input) {
     return Sql.of("SELECT true FROM ${staging} WHERE ${doubted} LIMIT 1", staging(), doubted());
   }
 
-  public List<Sql> dropOlder() {
-    return List.of(expandLateTruncates(), judge());
-  }
-
   /** A truncate that comes after newer changes is a delete of each row, which those withstand. */
-  private Sql expandLateTruncates() {
-    return Sql.of(
-        """
-        WITH cut AS (DELETE FROM ${staging} WHERE sf$op = 'T' AND ${doubted} RETURNING sf$txn, sf$seq, ${version})
-        INSERT INTO ${staging} (sf$txn, sf$seq, sf$op, ${version}, ${key})
-        SELECT cut.sf$txn, cut.sf$seq, 'D', cut.${version}, known.*
-        FROM cut, LATERAL (SELECT ${key} FROM ${mirror}
-                           UNION SELECT ${key} FROM ${staging} WHERE sf$op <> 'T' AND sf$seq < cut.sf$seq) AS known
-        """,
-        staging(),
-        doubted(),
-        VERSION,
-        Sql.names(input.leadingKey()),
-        input.table());
+  public List<Sql> expandLateTruncates() {
+    Sql late = Sql.of("${staging} WHERE sf$op = 'T' AND ${doubted}", staging(), doubted());
+    return List.of(
+        Sql.of(
+            """
+            INSERT INTO ${staging} (sf$txn, sf$seq, sf$op, ${version}, ${key})
+            SELECT DISTINCT cut.sf$txn, cut.sf$seq, 'D'::"char", cut.${version}, ${knownKey}
+            FROM (SELECT * FROM ${late}) AS cut
+            JOIN (SELECT ${key}, -1 AS sf$seq FROM ${mirror}
+                  UNION ALL SELECT ${key}, sf$seq FROM ${staging} WHERE sf$op <> 'T') AS known ON known.sf$seq < cut.sf$seq
+            """,
+            staging(),
+            VERSION,
+            Sql.names(input.leadingKey()),
+            Rows.of("known", input.leadingKey()),
+            late,
+            input.table()),
+        Sql.of("DELETE FROM ${late}", late));
   }
 
-  private Sql judge() {
+  public Sql dropOlder() {
+    List<String> unique = new ArrayList<>(input.leadingKey());
+    unique.add("sf$seq");
     return Sql.of(
         """
-        WITH judged AS (
-          SELECT staged.ctid AS sf$tid, ${own} AS sf$own,
+        MERGE INTO ${staging} AS staged
+        USING (
+          SELECT ${id} AS sf$tid, ${own} AS sf$own,
                  greatest(max(${own}) OVER earlier, ${storedVersion}, grave.version) AS sf$newest
           FROM ${staging} AS staged
           LEFT JOIN ${mirror} AS stored ON ${sameRow}
           LEFT JOIN ${graves} AS grave ON grave.mirror = ${name} AND grave.key = ${keyText}
           WHERE (${stagedKey}) IN (SELECT ${key} FROM ${staging} WHERE ${doubted})
           WINDOW earlier AS (PARTITION BY ${stagedKey} ORDER BY staged.sf$seq ROWS UNBOUNDED PRECEDING)
-        ), older AS (
-          DELETE FROM ${staging} AS staged USING judged
-          WHERE staged.ctid = sf$tid AND ${doubted} AND sf$own <> '' AND sf$own < sf$newest
-        )
-        UPDATE ${staging} AS staged SET ${version} = sf$newest FROM judged WHERE staged.ctid = sf$tid AND sf$own = ''
+        ) AS judged ON ${id} = judged.sf$tid
+        WHEN MATCHED AND sf$own = '' THEN UPDATE SET ${version} = sf$newest
+        WHEN MATCHED AND ${doubted} AND sf$own < sf$newest THEN DELETE
         """,
+        staging(),
+        input.layout().dialect().rowId("staged", unique),
         version("staged"),
         version("stored"),
-        staging(),
         input.table(),
         Rows.equal("stored", "staged", input.leadingKey()),
         graves(),
@@ -75,7 +78,7 @@ public record Guard(MirrorInput input) {
   }
 
   public Sql buryDeletes() {
-    return bury(Sql.of("SELECT * FROM ${staging} WHERE sf$op = 'D'", staging()));
+    return bury(staging(), Sql.of("sf$op = 'D'"));
   }
 
   /** Moves the deleted rows of a new copy to graves. Graves beyond its end are of another log. */
@@ -90,7 +93,8 @@ public record Guard(MirrorInput input) {
             name(),
             version("copied"),
             copy),
-        bury(Sql.of("DELETE FROM ${copy} WHERE ${deleted} RETURNING *", copy, deleted())));
+        bury(copy, deleted()),
+        Sql.of("DELETE FROM ${copy} WHERE ${deleted}", copy, deleted()));
   }
 
   /** The rows of a new copy that are not deleted. */
@@ -98,30 +102,33 @@ public record Guard(MirrorInput input) {
     return Sql.of("(SELECT * FROM ${copy} WHERE NOT ${deleted})", copy, deleted());
   }
 
-  private Sql bury(Sql rows) {
+  private Sql bury(Sql rows, Sql filter) {
     return Sql.of(
         """
-        WITH gone AS (${rows})
-        INSERT INTO ${graves} AS grave SELECT ${name}, ${keyText}, max(${version}) FROM gone GROUP BY 2
-        ON CONFLICT (mirror, key) DO UPDATE SET version = excluded.version WHERE grave.version < excluded.version
+        MERGE INTO ${graves} AS grave
+        USING (SELECT ${keyText} AS key, max(${version}) AS version FROM ${rows} AS gone WHERE ${filter} GROUP BY 1) AS gone
+        ON grave.mirror = ${name} AND grave.key = gone.key
+        WHEN MATCHED AND grave.version < gone.version THEN UPDATE SET version = gone.version
+        WHEN NOT MATCHED THEN INSERT (mirror, key, version) VALUES (${name}, gone.key, gone.version)
         """,
-        rows,
         graves(),
-        name(),
         keyText("gone"),
-        version("gone"));
+        version("gone"),
+        rows,
+        filter,
+        name());
   }
 
   private Sql keyText(String alias) {
-    return Sql.of("ROW(${key})::text COLLATE \"C\"", Rows.of(alias, input.leadingKey()));
+    return input.layout().dialect().text(Rows.values(alias, input.leadingKey()));
   }
 
   private static Sql version(String alias) {
     return Sql.of(
-        "rtrim(${row}.${version}, ${marks}) COLLATE \"C\"",
+        "trim(TRAILING ${marks} FROM ${row}.${version}) COLLATE \"C\"",
+        Sql.literal(Versions.DOUBTED + Versions.DELETED),
         new Sql(alias),
-        VERSION,
-        Sql.literal(Versions.DOUBTED + Versions.DELETED));
+        VERSION);
   }
 
   private static Sql doubted() {

@@ -2,6 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
@@ -64,7 +65,7 @@ public record History(Plan plan, Upkeep upkeep) {
           FROM ${table} AS stored
           WHERE valid_to = ${lastDay} AND EXISTS (SELECT FROM ${incoming} AS incoming WHERE ${pattern} AND ${sameKey})
         ), runs AS (
-          SELECT *, count(*) FILTER (WHERE sf$valued) OVER member AS sf$run, max(sf$id) OVER member AS sf$before
+          SELECT *, count(CASE WHEN sf$valued THEN 1 END) OVER member AS sf$run, max(sf$id) OVER member AS sf$before
           FROM states WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
         ), with_last_values AS (
           SELECT ${lastValues}, sf$txn, sf$live, sf$at, sf$before
@@ -81,7 +82,7 @@ public record History(Plan plan, Upkeep upkeep) {
           FROM steps WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
         )
         SELECT ${columns}, NOT sf$live, valid_from, lead(valid_from, 1, ${lastDay}) OVER member,
-               coalesce(CASE sf$step WHEN 1 THEN sf$before END, nextval((SELECT pg_get_serial_sequence(${tableName}, ${surrogateName})::regclass))),
+               coalesce(CASE sf$step WHEN 1 THEN sf$before END, ${newKey}),
                sf$before, sf$step
         FROM dated WHERE sf$txn >= 0 WINDOW member AS (PARTITION BY ${key} ORDER BY sf$txn)
         """,
@@ -98,47 +99,57 @@ public record History(Plan plan, Upkeep upkeep) {
         Sql.list(
             columns(),
             column -> Sql.of("first_value(${column}) OVER run AS ${column}", Sql.name(column))),
-        Sql.of("ROW(sf$live, ${history})::text COLLATE \"C\"", Sql.names(target().history())),
+        plan.dialect()
+            .text(Rows.names(Lists.asList("sf$live", target().history().toArray(String[]::new)))),
         Rows.FIRST_DAY,
-        Sql.literal(table().text()),
-        Sql.literal(target().surrogateKey()));
+        plan.dialect()
+            .newKey(
+                table(),
+                target().surrogateKey(),
+                Sql.of("valid_from, ${key}", Sql.names(target().key()))));
   }
 
   /** Fills inferred members in, under the keys that facts already point at. */
   public Sql fillInferred() {
-    return Sql.of(
-        """
-        UPDATE ${table} AS stored SET ${assignments}, is_inferred = false
-        FROM ${opened} AS opened WHERE opened.sf$step = 1 AND stored.${surrogate} = opened.sf$before
-        """,
-        table(),
-        Rows.assignments(columns(), "opened"),
-        opened().name(),
-        surrogate());
+    return atStep(
+        1, Sql.of("${values}, is_inferred = false", Rows.assignments(columns(), "opened")));
   }
 
   public Sql closeCurrent() {
-    return Sql.of(
-        """
-        UPDATE ${table} AS stored SET valid_to = opened.valid_from, is_current = false
-        FROM ${opened} AS opened WHERE opened.sf$step = 2 AND stored.${surrogate} = opened.sf$before
-        """,
-        table(),
-        opened().name(),
-        surrogate());
+    return atStep(2, Sql.of("valid_to = opened.valid_from, is_current = false"));
+  }
+
+  /** Updates the current rows of the members that have a version at this step. */
+  private Sql atStep(int step, Sql assignments) {
+    return plan.dialect()
+        .update(
+            table(),
+            "stored",
+            assignments,
+            Sql.of("${opened} AS opened", opened().name()),
+            Sql.of(
+                "opened.sf$step = ${step} AND stored.${surrogate} = opened.sf$before",
+                Sql.number(step),
+                surrogate()));
   }
 
   public Sql insertOpened() {
+    List<String> given = new ArrayList<>(List.of(target().surrogateKey()));
+    given.addAll(columns());
+    given.addAll(List.of(Target.IS_DELETED, Target.VALID_FROM, Target.VALID_TO, Target.IS_CURRENT));
+    Defaults defaults = new TargetTable(plan.layout(), target()).defaultsBeside(given);
     return Sql.of(
         """
-        INSERT INTO ${table} (${surrogate}, ${columns}, is_deleted, valid_from, valid_to, is_current)
-        SELECT sf$id, ${columns}, is_deleted, valid_from, valid_to, valid_to = ${lastDay}
+        INSERT INTO ${table} (${given}${others})
+        SELECT sf$id, ${columns}, is_deleted, valid_from, valid_to, valid_to = ${lastDay}${defaults}
         FROM ${opened} WHERE sf$id IS DISTINCT FROM sf$before
         """,
         table(),
-        surrogate(),
+        Sql.names(given),
+        defaults.columns(),
         Sql.names(columns()),
         Rows.LAST_DAY,
+        defaults.values(),
         opened().name());
   }
 
@@ -180,20 +191,26 @@ public record History(Plan plan, Upkeep upkeep) {
   }
 
   private Sql overwrite(List<String> columns, NullPattern pattern, Sql versions) {
-    return Sql.of(
-        """
-        UPDATE ${table} AS stored SET ${assignments}
-        FROM (SELECT DISTINCT ON (${key}) * FROM ${incoming} AS incoming WHERE sf$live AND ${pattern} ORDER BY ${key}, sf$txn DESC) AS latest
-        WHERE ${sameKey} AND ${versions} AND ${differs}
-        """,
-        table(),
-        Rows.assignments(columns, "latest"),
-        Sql.names(target().key()),
-        upkeep.incoming().name(),
-        pattern.holds("incoming"),
-        pattern.matches("stored", "latest"),
-        versions,
-        Rows.differ("stored", "latest", columns));
+    Sql live =
+        Sql.of(
+            "${incoming} AS incoming WHERE sf$live AND ${pattern}",
+            upkeep.incoming().name(),
+            pattern.holds("incoming"));
+    return plan.dialect()
+        .update(
+            table(),
+            "stored",
+            Rows.assignments(columns, "latest"),
+            Sql.of(
+                "(${latest}) AS latest",
+                plan.dialect()
+                    .firstOfEach(
+                        Sql.names(target().key()), Sql.of("*"), live, Sql.of("sf$txn DESC"))),
+            Sql.all(
+                List.of(
+                    pattern.matches("stored", "latest"),
+                    versions,
+                    Rows.differ(plan.dialect(), "stored", "latest", columns))));
   }
 
   /** Gives the earliest start of a version that follows another, or NULL. */
@@ -208,38 +225,40 @@ public record History(Plan plan, Upkeep upkeep) {
     Column at = referrer.target().column(requireNonNull(referrer.reference().at()));
     // A constant, so that the planner sees how few facts are that recent.
     Sql since = Sql.of("timestamptz ${time}", Sql.literal(firstSuccession));
-    return Sql.of(
-        """
-        UPDATE ${facts} AS fact SET ${reference} = opened.sf$id
-        FROM ${opened} AS opened
-        WHERE fact.${reference} = opened.sf$before AND opened.sf$step > 1 AND fact.${at} >= ${since}
-          AND ${instant} >= opened.valid_from AND ${instant} < opened.valid_to
-        """,
-        plan.layout().target(referrer.target().name()),
-        Sql.name(referrer.reference().column()),
-        opened().name(),
-        Sql.name(at.name()),
-        at.baseType().equals(Column.TIMESTAMPTZ)
-            ? since
-            : Sql.of(
-                "CAST(${since} - interval '2 hours' AS ${type})", since, new Sql(at.baseType())),
-        References.instant(at, "fact"));
+    return plan.dialect()
+        .update(
+            plan.layout().target(referrer.target().name()),
+            "fact",
+            Sql.of("${reference} = opened.sf$id", Sql.name(referrer.reference().column())),
+            Sql.of("${opened} AS opened", opened().name()),
+            Sql.of(
+                """
+                fact.${reference} = opened.sf$before AND opened.sf$step > 1 AND fact.${at} >= ${since}
+                  AND ${instant} >= opened.valid_from AND ${instant} < opened.valid_to
+                """,
+                Sql.name(referrer.reference().column()),
+                Sql.name(at.name()),
+                at.baseType().equals(Column.TIMESTAMPTZ)
+                    ? since
+                    : Sql.of(
+                        "CAST(${since} - interval '2 hours' AS ${type})",
+                        since,
+                        new Sql(at.baseType())),
+                References.instant(at, "fact")));
   }
 
   /** Closes the gaps and overlaps that someone else's writes have left between versions. */
   public Sql mendVersions() {
-    return Sql.of(
-        """
-        UPDATE ${table} AS stored SET valid_from = due.sf$from, valid_to = due.sf$to, is_current = due.sf$to = ${lastDay}
-        FROM (
-          ${misdated}
-        ) AS due
-        WHERE stored.${surrogate} = due.${surrogate}
-        """,
-        table(),
-        Rows.LAST_DAY,
-        misdated(),
-        surrogate());
+    return plan.dialect()
+        .update(
+            table(),
+            "stored",
+            Sql.of(
+                "valid_from = due.sf$from, valid_to = due.sf$to, is_current = due.sf$to ="
+                    + " ${lastDay}",
+                Rows.LAST_DAY),
+            Sql.of("(\n  ${misdated}\n) AS due", misdated()),
+            Rows.equal("stored", "due", List.of(target().surrogateKey())));
   }
 
   /** The versions whose dates do not fit their neighbours', with the dates that would. */
@@ -250,7 +269,7 @@ public record History(Plan plan, Upkeep upkeep) {
           SELECT *, CASE row_number() OVER member WHEN 1 THEN ${firstDay} ELSE valid_from END AS sf$from,
                  lead(valid_from, 1, ${lastDay}) OVER member AS sf$to
           FROM ${table} WINDOW member AS (PARTITION BY ${key} ORDER BY valid_from, ${surrogate})) AS versions
-        WHERE (valid_from, valid_to, is_current) IS DISTINCT FROM (sf$from, sf$to, sf$to = ${lastDay})
+        WHERE (valid_from = sf$from AND valid_to = sf$to AND is_current = (sf$to = ${lastDay})) IS NOT TRUE
         """,
         Rows.FIRST_DAY,
         Rows.LAST_DAY,

@@ -46,16 +46,19 @@ public record Merge(Plan plan, Upkeep upkeep) {
 
   /** For an empty target, versioned or not, and for a bag whose old rows have been deleted. */
   public Sql insert() {
+    Defaults defaults = new TargetTable(plan.layout(), target()).defaultsBeside(written());
     return Sql.of(
         """
-        INSERT INTO ${table} (${columns})
-        SELECT ${columns} FROM (
+        INSERT INTO ${table} (${columns}${others})
+        SELECT ${columns}${defaults} FROM (
           ${rows}
         ) AS incoming
         WHERE sf$live
         """,
         table(),
         Sql.names(written()),
+        defaults.columns(),
+        defaults.values(),
         withReferences(upkeep.incoming().name()));
   }
 
@@ -66,8 +69,8 @@ public record Merge(Plan plan, Upkeep upkeep) {
   /** Deletes a bag's rows in the touched scope. */
   public Sql deleteTouched(NullPattern pattern) {
     return Sql.of(
-        "DELETE FROM ${table} AS stored USING ${keys} AS sf$key WHERE ${pattern} AND ${same} AND"
-            + " sf$key.sf$error IS NULL",
+        "DELETE FROM ${table} AS stored WHERE EXISTS (SELECT FROM ${keys} AS sf$key WHERE"
+            + " ${pattern} AND ${same} AND sf$key.sf$error IS NULL)",
         table(),
         upkeep.keys().name(),
         pattern.holds(Wanted.KEY),
@@ -93,6 +96,13 @@ public record Merge(Plan plan, Upkeep upkeep) {
     if (target().dimension()) {
       columns.add(Target.IS_INFERRED);
     }
+    Sql incoming = withReferences(rows);
+    List<String> inserted = new ArrayList<>(columns);
+    Defaults defaults = new TargetTable(plan.layout(), target()).defaultsBeside(columns);
+    if (!defaults.byColumn().isEmpty()) {
+      inserted.addAll(defaults.byColumn().keySet());
+      incoming = Sql.of("SELECT *${defaults} FROM (${rows}) AS given", defaults.named(), incoming);
+    }
     return Sql.of(
         """
         MERGE INTO ${table} AS stored
@@ -106,26 +116,30 @@ public record Merge(Plan plan, Upkeep upkeep) {
           THEN INSERT (${columns}) VALUES (${values})
         """,
         table(),
-        withReferences(rows),
+        incoming,
         pattern.matches("stored", "incoming"),
         gone,
-        Rows.differ("stored", "incoming", columns),
+        Rows.differ(plan.dialect(), "stored", "incoming", columns),
         Rows.assignments(columns, "incoming"),
-        Sql.names(columns),
-        Rows.of("incoming", columns));
+        Sql.names(inserted),
+        Rows.of("incoming", inserted));
   }
 
   /** Each key's last values, and whether it has left since. */
   private Sql lastLive(Sql rows) {
+    Sql key = Sql.names(target().key());
     return Sql.of(
-        """
-        (SELECT DISTINCT ON (${key}) *,
-                NOT first_value(sf$live) OVER (PARTITION BY ${key} ORDER BY sf$txn DESC) AS is_deleted${inferred}
-         FROM ${rows} AS states
-         ORDER BY ${key}, sf$live DESC, sf$txn DESC)
-        """,
-        Sql.names(target().key()),
-        new Sql(", false AS is_inferred").when(target().dimension()),
-        rows);
+        "(${last})",
+        plan.dialect()
+            .firstOfEach(
+                key,
+                Sql.of(
+                    "*,\n"
+                        + "  NOT first_value(sf$live) OVER (PARTITION BY ${key} ORDER BY sf$txn"
+                        + " DESC) AS is_deleted${inferred}",
+                    key,
+                    new Sql(", false AS is_inferred").when(target().dimension())),
+                Sql.of("${rows} AS states", rows),
+                Sql.of("sf$live DESC, sf$txn DESC")));
   }
 }

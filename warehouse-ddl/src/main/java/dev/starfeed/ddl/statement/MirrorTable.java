@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.statement;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
@@ -19,7 +20,7 @@ public record MirrorTable(MirrorInput input) {
     return input.layout().own(nextName());
   }
 
-  String nextName() {
+  public String nextName() {
     return Sql.fitted(NEXT_PREFIX + input.tableName());
   }
 
@@ -63,7 +64,8 @@ public record MirrorTable(MirrorInput input) {
   }
 
   Sql hash() {
-    return Sql.of("sha256(convert_to(ROW(${columns})::text, 'UTF8'))", Sql.names(copied()));
+    Dialect dialect = input.layout().dialect();
+    return dialect.sha256(dialect.text(Rows.names(copied())));
   }
 
   /** Puts the new copy in place of the old, and gives it its key. */
@@ -73,6 +75,10 @@ public record MirrorTable(MirrorInput input) {
     if (guard.needed()) {
       statements.addAll(guard.buryDeleted(next()));
     }
+    if (!input.layout().dialect().indexed()) {
+      statements.add(fromNext());
+      return statements;
+    }
     statements.add(drop());
     statements.add(
         Sql.of("ALTER TABLE ${next} RENAME TO ${name}", next(), Sql.name(input.tableName())));
@@ -81,17 +87,34 @@ public record MirrorTable(MirrorInput input) {
           Sql.of(
               """
               UPDATE ${mirror} AS stored SET sf$hash = counted.sf$hash, sf$copy = counted.sf$copy
-              FROM (SELECT ctid AS sf$tid, ${hash} AS sf$hash, row_number() OVER (PARTITION BY ${hash}) AS sf$copy FROM ${mirror}) AS counted
+              FROM (SELECT ctid AS sf$tid, ${hash} AS sf$hash, ${copy} AS sf$copy FROM ${mirror}) AS counted
               WHERE stored.ctid = counted.sf$tid
               """,
               input.table(),
-              hash()));
+              hash(),
+              copyNumber()));
     }
     // A plain copy's mirror is read once, whole, and dropped.
     if (input.copy() == null) {
       statements.add(addKey());
     }
     return statements;
+  }
+
+  /** For a new copy that lies in files of the landing zone, and cannot become a table. */
+  private Sql fromNext() {
+    return Sql.of(
+        "CREATE OR REPLACE TABLE ${mirror} AS SELECT ${columns}${counted}0::bigint AS sf$txn FROM"
+            + " ${next}",
+        input.table(),
+        Rows.each(copied(), Sql::name),
+        Sql.of("${hash} AS sf$hash, ${copy}::bigint AS sf$copy, ", hash(), copyNumber())
+            .when(input.bag()),
+        next());
+  }
+
+  private Sql copyNumber() {
+    return Sql.of("(row_number() OVER (PARTITION BY ${hash} ORDER BY ${hash}))", hash());
   }
 
   Sql own() {
@@ -113,6 +136,7 @@ public record MirrorTable(MirrorInput input) {
     List<String> columns = copied();
     columns.remove(Versions.COLUMN.name());
     return Checks.differences(
+        input.layout().dialect(),
         input.mirror().capture().table().identity(),
         input.leadingKey(),
         columns,
@@ -125,11 +149,11 @@ public record MirrorTable(MirrorInput input) {
     return Sql.of(
         """
         SELECT true FROM ${mirror} AS stored
-        WHERE NOT EXISTS (SELECT FROM ${next} AS copied WHERE ROW(${key})::text = ROW(${heldKey})::text) LIMIT 1
+        WHERE NOT EXISTS (SELECT FROM ${next} AS copied WHERE ${key} = ${heldKey}) LIMIT 1
         """,
         input.table(),
         next(),
-        Rows.of("copied", input.leadingKey()),
-        Rows.of("stored", heldKey));
+        input.layout().dialect().text(Rows.values("copied", input.leadingKey())),
+        input.layout().dialect().text(Rows.values("stored", heldKey)));
   }
 }

@@ -10,11 +10,16 @@ import java.util.stream.IntStream;
  * Which columns of a key are NULL. NULL is a key like any other, but no index or hash join serves
  * {@code IS NOT DISTINCT FROM}, so a statement is run once for each pattern that occurs.
  *
- * @param flags a 1 for each column that is NULL, and a 0 for each other
+ * @param flags a 1 for each column that is NULL, a 0 for each that is not, and a ? for either
  */
 public record NullPattern(List<String> columns, String flags) {
   public static NullPattern noNulls(List<String> columns) {
     return new NullPattern(columns, "0".repeat(columns.size()));
+  }
+
+  /** All patterns in one, for a warehouse whose joins take NULL as a value. */
+  public static NullPattern any(List<String> columns) {
+    return new NullPattern(columns, "?".repeat(columns.size()));
   }
 
   /** Gives the flags of each pattern in a table. */
@@ -32,13 +37,19 @@ public record NullPattern(List<String> columns, String flags) {
     return flags.charAt(column) == '1';
   }
 
+  boolean mayBeNull(int column) {
+    return flags.charAt(column) != '0';
+  }
+
   /** Whether a row has this pattern. */
   Sql holds(String alias) {
-    return eachColumn(
-        i ->
-            Sql.of(
-                isNull(i) ? "${column} IS NULL" : "NOT ${column} IS NULL",
-                Rows.column(alias, columns.get(i))));
+    return flags.contains("?")
+        ? Sql.TRUE
+        : eachColumn(
+            i ->
+                Sql.of(
+                    isNull(i) ? "${column} IS NULL" : "NOT ${column} IS NULL",
+                    Rows.column(alias, columns.get(i))));
   }
 
   /** Whether a row has the same key as one that has this pattern. */
@@ -49,7 +60,10 @@ public record NullPattern(List<String> columns, String flags) {
   Sql matches(int column, Sql value, String patterned) {
     return isNull(column)
         ? Sql.of("${value} IS NULL", value)
-        : Sql.of("${value} = ${key}", value, Rows.column(patterned, columns.get(column)));
+        : Sql.of(
+            mayBeNull(column) ? "${value} IS NOT DISTINCT FROM ${key}" : "${value} = ${key}",
+            value,
+            Rows.column(patterned, columns.get(column)));
   }
 
   private Sql eachColumn(IntFunction<Sql> condition) {

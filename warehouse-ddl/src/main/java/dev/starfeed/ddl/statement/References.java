@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.statement;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
@@ -28,15 +29,20 @@ public record References(Plan plan, Target target) {
   static Sql instant(Column at, String alias) {
     Sql value = Rows.column(alias, at.name());
     if (at.baseType().equals(Column.TIMESTAMPTZ)) {
-      return Sql.of("least(greatest(${time}, ${firstDay}), '9999-12-29')", value, Rows.FIRST_DAY);
+      return Sql.of(
+          "least(greatest(${time}, ${firstDay}), timestamptz '9999-12-29')", value, Rows.FIRST_DAY);
     }
     Sql instant =
         at.type().equals(Column.DATE)
             ? Sql.of(
-                "(least(greatest(${day}, '1899-01-01'), '9999-12-29') + 1)::timestamptz - interval"
-                    + " '1 microsecond'",
+                "(least(greatest(${day}, date '1899-01-01'), date '9999-12-29') + 1)::timestamptz -"
+                    + " interval '1 microsecond'",
                 value)
-            : Sql.of("least(greatest(${time}, '1899-01-01'), '9999-12-30')::timestamptz", value);
+            : Sql.of(
+                "least(greatest(${time}, '1899-01-01'::${type}),"
+                    + " '9999-12-30'::${type})::timestamptz",
+                value,
+                new Sql(Column.TIMESTAMP));
     return Sql.of("greatest(${instant}, ${firstDay})", instant, Rows.FIRST_DAY);
   }
 
@@ -62,23 +68,36 @@ public record References(Plan plan, Target target) {
                   rows,
                   filter));
     }
-    // The anti-join leaves keys with a NULL in them; the unique index knows those.
+    Defaults defaults =
+        new TargetTable(plan.layout(), dimension)
+            .defaultsBeside(
+                Lists.asList(Target.IS_INFERRED, dimension.key().toArray(String[]::new)));
+    // With indexes the anti-join leaves keys with a NULL in them; the unique index knows those.
     return Sql.of(
         """
-        INSERT INTO ${dimension} (${key}, is_inferred)
-        SELECT DISTINCT ${by}, true FROM ${rows} AS sf$row
-        WHERE ${filter} AND NOT (${unknown}) AND ${fits}
-          AND NOT EXISTS (SELECT FROM ${dimension} AS member WHERE ${sameKey})
-        ON CONFLICT DO NOTHING
+        INSERT INTO ${dimension} (${key}, is_inferred${others})
+        SELECT *, true${defaults} FROM (
+          SELECT DISTINCT ${by} FROM ${rows} AS sf$row
+          WHERE ${filter} AND NOT (${unknown}) AND ${fits}
+            AND NOT EXISTS (SELECT FROM ${dimension} AS member WHERE ${sameKey})
+        ) AS missing (${key})${unlessPresent}
         """,
         members,
         Sql.names(dimension.key()),
+        defaults.columns(),
+        defaults.values(),
         Rows.of("sf$row", reference.by()),
         rows,
         filter,
         Rows.allNull("sf$row", reference.by()),
         fits(reference, dimension),
-        sameKey(reference, dimension, "member", "${key} = ${by}"));
+        sameKey(reference, dimension, "member", equality()),
+        plan.dialect().unlessPresent());
+  }
+
+  /** The widest comparison that a join can use. */
+  private String equality() {
+    return plan.dialect().indexed() ? "${key} = ${by}" : "${key} IS NOT DISTINCT FROM ${by}";
   }
 
   /** A value that the key's type cannot hold names no member, now or later. */
@@ -138,7 +157,7 @@ public record References(Plan plan, Target target) {
           .append("\nLEFT JOIN ")
           .append(members)
           .append(" ON ")
-          .append(match(reference, dimension, alias, "${key} = ${by}"));
+          .append(match(reference, dimension, alias, equality()));
       Sql partlyNull =
           Sql.of(
               "CASE WHEN num_nulls(${by}) > 0 THEN (SELECT ${key} FROM ${members} WHERE ${match})"
@@ -157,7 +176,7 @@ public record References(Plan plan, Target target) {
               Sql.of(
                   "coalesce(${key}, ${partlyNull}-1) AS ${column}",
                   key,
-                  partlyNull.when(reference.by().size() > 1),
+                  partlyNull.when(reference.by().size() > 1 && plan.dialect().indexed()),
                   Sql.name(reference.column())));
     }
     return Sql.of(
@@ -222,17 +241,15 @@ public record References(Plan plan, Target target) {
   }
 
   private Sql rekey(Sql filter) {
-    return Sql.of(
-        """
-        UPDATE ${table} AS stored SET ${assignments}
-        FROM (
-          ${astray}
-        ) AS due
-        WHERE stored.ctid = due.sf$tid
-        """,
-        table(),
-        Rows.assignments(columns(), "due"),
-        astray(Sql.of("sf$row.ctid AS sf$tid"), filter));
+    List<String> unique = target.dimension() ? List.of(target.surrogateKey()) : target.key();
+    Sql astray = astray(Sql.of("${id} AS sf$tid", plan.dialect().rowId("sf$row", unique)), filter);
+    return plan.dialect()
+        .update(
+            table(),
+            "stored",
+            Rows.assignments(columns(), "due"),
+            Sql.of("(\n  ${astray}\n) AS due", astray),
+            Sql.of("${id} = due.sf$tid", plan.dialect().rowId("stored", unique)));
   }
 
   /** The stored rows with a reference that is not as due, and the values that are. */

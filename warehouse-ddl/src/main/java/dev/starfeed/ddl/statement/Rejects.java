@@ -1,8 +1,10 @@
 package dev.starfeed.ddl.statement;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
 
 /**
  * The list of keys that are held back. A key leaves it when its scope is next evaluated. An empty
@@ -25,8 +27,8 @@ public record Rejects(Layout layout, Upkeep upkeep) {
 
   public Sql holdAll(String reason) {
     return Sql.of(
-        "INSERT INTO ${rejects} (target, key, scope, reason) VALUES (${target}, '{}', '{}',"
-            + " ${reason})",
+        "INSERT INTO ${rejects} (target, key, scope, reason, listed_at) VALUES (${target}, '{}',"
+            + " '{}', ${reason}, now())",
         layout.own(TABLE),
         target(),
         Sql.literal(reason));
@@ -53,32 +55,34 @@ public record Rejects(Layout layout, Upkeep upkeep) {
     return list(
         Sql.of(
             """
-            SELECT ${keyObject}, ${scope}, sf$txn, format('the select gives %s rows for this key', count(*))
+            SELECT ${keyObject}, ${scope}, sf$txn, 'the select gives ' || count(*) || ' rows for this key'
             FROM ${incoming} AS incoming GROUP BY ${key}, sf$txn HAVING count(*) > 1
             """,
-            Rows.json("incoming", upkeep.target().key()),
+            Rows.json(layout.dialect(), "incoming", upkeep.target().key()),
             scope("incoming"),
             upkeep.incoming().name(),
             Sql.names(upkeep.target().key())));
   }
 
   public Sql dropDoubled() {
+    List<String> key = Lists.asList("sf$txn", upkeep.target().key().toArray(String[]::new));
     return Sql.of(
         """
-        DELETE FROM ${incoming} WHERE ctid = ANY (ARRAY(
-          SELECT sf$tid FROM (SELECT ctid AS sf$tid, count(*) OVER (PARTITION BY ${key}, sf$txn) AS sf$rows FROM ${incoming}) AS counted
-          WHERE sf$rows > 1))
+        DELETE FROM ${incoming} AS incoming WHERE EXISTS (
+          SELECT FROM (SELECT ${id} AS sf$tid, count(*) OVER (PARTITION BY ${key}) AS sf$rows FROM ${incoming} AS incoming) AS counted
+          WHERE sf$rows > 1 AND sf$tid = ${id})
         """,
         upkeep.incoming().name(),
-        Sql.names(upkeep.target().key()));
+        layout.dialect().rowId("incoming", key),
+        Sql.names(key));
   }
 
   /** Lists those that no later transaction of the batch has evaluated again. */
   private Sql list(Sql found) {
     return Sql.of(
         """
-        INSERT INTO ${rejects} (target, key, scope, reason)
-        SELECT ${target}, found.key, found.scope, found.reason
+        INSERT INTO ${rejects} (target, key, scope, reason, listed_at)
+        SELECT ${target}, found.key, found.scope, found.reason, now()
         FROM (
           ${found}
         ) AS found (key, scope, txn, reason)
@@ -97,6 +101,6 @@ public record Rejects(Layout layout, Upkeep upkeep) {
   }
 
   private Sql scope(String alias) {
-    return Rows.json(alias, upkeep.scope());
+    return Rows.json(layout.dialect(), alias, upkeep.scope());
   }
 }

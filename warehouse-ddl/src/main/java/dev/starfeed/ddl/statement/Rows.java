@@ -2,14 +2,16 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 
 /** Pieces of SQL about the columns of one or two rows. */
 final class Rows {
-  static final Sql FIRST_DAY = new Sql("timestamptz '1900-01-01 00:00+00'");
-  static final Sql LAST_DAY = new Sql("timestamptz '9999-12-31 00:00+00'");
+  static final Sql FIRST_DAY = new Sql("timestamptz '1900-01-01 00:00:00+00'");
+  static final Sql LAST_DAY = new Sql("timestamptz '9999-12-31 00:00:00+00'");
 
   private Rows() {}
 
@@ -43,20 +45,20 @@ final class Rows {
         columns, name -> Sql.of("${column} = ${value}", Sql.name(name), column(from, name)));
   }
 
-  /** Compares stored bytes, which works for every type and tells 1.0 from 1.00. */
-  static Sql differ(Sql left, Sql right) {
-    return Sql.of("ROW(${left})::record *<> ROW(${right})::record", left, right);
+  static List<Sql> values(String alias, Collection<String> columns) {
+    return columns.stream().map(column -> column(alias, column)).toList();
   }
 
-  static Sql differ(String left, String right, Collection<String> columns) {
-    return differ(of(left, columns), of(right, columns));
+  static List<Sql> names(Collection<String> columns) {
+    return columns.stream().map(Sql::name).toList();
   }
 
-  /** Values as a JSON object, the form in which keys are listed for users. */
-  static Sql json(String alias, Collection<String> columns) {
-    return Sql.of(
-        "jsonb_build_object(${pairs})",
-        Sql.list(
-            columns, name -> Sql.of("${name}, ${value}", Sql.literal(name), column(alias, name))));
+  static Sql differ(Dialect dialect, String left, String right, Collection<String> columns) {
+    return dialect.differ(values(left, columns), values(right, columns));
+  }
+
+  /** The form in which keys are listed for users. */
+  static Sql json(Dialect dialect, String alias, List<String> columns) {
+    return dialect.json(columns, values(alias, columns));
   }
 }

@@ -36,13 +36,15 @@ public record Script(Plan plan, Upkeep upkeep) {
     for (String input : inputs) {
       if (plan.input(input) instanceof MirrorInput mirror) {
         Dedupe dedupe = new Dedupe(mirror);
-        statements.add(new Staging(mirror).copy());
+        if (plan.dialect().procedural()) {
+          statements.add(new Staging(mirror).copy());
+        }
         statements.addAll(dedupe.intoDelta(null));
         statements.addAll(List.of(dedupe.mergeMirror(), dedupe.extendMirror()));
       }
     }
     Evaluation evaluation = new Evaluation(plan, upkeep);
-    NullPattern scope = NullPattern.noNulls(upkeep.scope());
+    NullPattern scope = pattern(upkeep.scope());
     boolean bounded = upkeep.reach().bounded();
     new TouchedKeys(plan, upkeep).from(inputs, null, false).ifPresent(statements::add);
     if (!bounded && Differences.suit(target)) {
@@ -61,9 +63,13 @@ public record Script(Plan plan, Upkeep upkeep) {
     return List.copyOf(statements);
   }
 
+  private NullPattern pattern(List<String> columns) {
+    return plan.dialect().indexed() ? NullPattern.noNulls(columns) : NullPattern.any(columns);
+  }
+
   private List<Sql> writes(NullPattern scope) {
     Target target = upkeep.target();
-    NullPattern key = NullPattern.noNulls(target.key());
+    NullPattern key = pattern(target.key());
     References references = new References(plan, target);
     Merge merge = new Merge(plan, upkeep);
     List<Sql> statements = new ArrayList<>();

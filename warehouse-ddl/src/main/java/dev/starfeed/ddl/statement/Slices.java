@@ -41,15 +41,11 @@ record Slices(
 
   /** The rows that are needed at one place of the query, unless all are to be offered. */
   Optional<Sql> at(Select.Mention mention) {
-    List<Route> starting =
-        upkeep.reach().routes().stream()
-            .filter(route -> route.table(route.start()).position() == mention.start())
-            .toList();
-    List<Route> routes =
-        Route.essential(starting.stream().filter(this::canMatch).map(this::backwards).toList());
-    if (starting.isEmpty()
-        || routes.size() > MAX_BRANCHES
-        || !(careful || routes.stream().anyMatch(this::beyondPlanner))) {
+    List<Route> routes = routesFrom(mention).orElse(null);
+    if (routes == null
+        || !(careful
+            || !plan.dialect().indexed()
+            || routes.stream().anyMatch(this::beyondPlanner))) {
       return Optional.empty();
     }
     List<Sql> tests = routes.stream().map(this::test).distinct().toList();
@@ -72,12 +68,29 @@ record Slices(
         Sql.of(
             "(${selects}${fence})",
             Sql.join("\nUNION ALL\n", selects),
-            new Sql(" OFFSET 0").when(careful || upkeep.select().regions().hasHashedSubquery())));
+            plan.dialect()
+                .fence()
+                .when(
+                    careful
+                        || (plan.dialect().indexed()
+                            && upkeep.select().regions().hasHashedSubquery()))));
+  }
+
+  /** The ways from one place of the query to a wanted key, if they are known and few. */
+  Optional<List<Route>> routesFrom(Select.Mention mention) {
+    List<Route> starting =
+        upkeep.reach().routes().stream()
+            .filter(route -> route.table(route.start()).position() == mention.start())
+            .toList();
+    return Optional.of(
+            Route.essential(starting.stream().filter(this::canMatch).map(this::backwards).toList()))
+        .filter(routes -> !starting.isEmpty() && routes.size() <= MAX_BRANCHES);
   }
 
   private boolean canMatch(Route route) {
     return IntStream.range(0, route.outputs().size())
-        .noneMatch(i -> route.outputs().get(i) instanceof Expr.Null && !wanted.pattern().isNull(i));
+        .noneMatch(
+            i -> route.outputs().get(i) instanceof Expr.Null && !wanted.pattern().mayBeNull(i));
   }
 
   /** The part of a route that is worth following back. */
@@ -138,13 +151,7 @@ record Slices(
             condition ->
                 (apart && condition.items().contains(route.start()) ? own : conditions)
                     .add(condition.sql(column)));
-    for (int i = 0; i < route.outputs().size(); i++) {
-      Expr output = route.outputs().get(i);
-      if (output.known() && !(output instanceof Expr.Null)) {
-        Sql value = KeyFunction.indexed(plan.star(), route, output, column);
-        conditions.add(wanted.pattern().matches(i, value, Wanted.KEY));
-      }
-    }
+    conditions.addAll(reachesKey(route, column));
     List<Sql> others =
         route.tables().keySet().stream()
             .filter(item -> !item.equals(route.seed()))
@@ -157,5 +164,18 @@ record Slices(
             .toList();
     Sql exists = wanted.exists(others, conditions);
     return own.isEmpty() ? exists : Sql.of("(${own} AND ${exists})", Sql.all(own), exists);
+  }
+
+  /** The conditions that tie a route's end to the wanted key. */
+  List<Sql> reachesKey(Route route, Function<Expr.Ref, Sql> column) {
+    List<Sql> conditions = new ArrayList<>();
+    for (int i = 0; i < route.outputs().size(); i++) {
+      Expr output = route.outputs().get(i);
+      if (output.known() && !(output instanceof Expr.Null)) {
+        Sql value = KeyFunction.indexed(plan.star(), route, output, column);
+        conditions.add(wanted.pattern().matches(i, value, Wanted.KEY));
+      }
+    }
+    return conditions;
   }
 }

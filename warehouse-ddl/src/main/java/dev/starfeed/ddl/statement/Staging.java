@@ -2,6 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.WorkTable;
@@ -51,12 +52,18 @@ public record Staging(MirrorInput input) {
 
   /** Reads the values of columns whose type the source may have changed. */
   public List<Sql> parseRetyped() {
-    return new Reparse(input.mirror(), table().name()).statements();
+    // Otherwise that was done as they landed.
+    return dialect().procedural()
+        ? new Reparse(input.mirror(), table().name()).statements()
+        : List.of();
   }
 
   /** Gives the numbers of the columns that some change left out. */
   public Sql findUnsent() {
-    return Sql.of("SELECT DISTINCT unnest(sf$unsent) FROM ${staging}", table().name());
+    return Sql.of(
+        "SELECT DISTINCT ${numbers} FROM ${staging}",
+        dialect().elements(Sql.of("sf$unsent")),
+        table().name());
   }
 
   /**
@@ -64,28 +71,49 @@ public record Staging(MirrorInput input) {
    * mirror. Each run follows one change of key, so it is repeated until it fills nothing.
    */
   public Sql fillUnsent(int number) {
-    return Sql.of(
-        """
-        UPDATE ${staging} AS staged
-        SET ${column} = CASE WHEN link.donor IS NOT NULL THEN donor.${column}
-                             ELSE (SELECT stored.${column} FROM ${mirror} AS stored WHERE ${sameRow}) END,
-            sf$unsent = array_remove(staged.sf$unsent, ${number})
-        FROM (
-          SELECT sf$seq, CASE WHEN sf$op = 'M' THEN sf$seq - 1 ELSE
-                   max(sf$seq) FILTER (WHERE sf$op IN ('I', 'M') OR sf$op = 'U' AND (${number} = ANY (sf$unsent)) IS NOT TRUE)
-                     OVER (PARTITION BY ${key} ORDER BY sf$seq) END AS donor
-          FROM ${staging}
-        ) AS link
-        LEFT JOIN ${staging} AS donor ON donor.sf$seq = link.donor
-        WHERE staged.sf$seq = link.sf$seq AND ${number} = ANY (staged.sf$unsent)
-          AND (${number} = ANY (donor.sf$unsent)) IS NOT TRUE
-        """,
-        table().name(),
-        Sql.name(sent().get(number)),
-        input.table(),
-        Rows.equal("stored", "staged", input.leadingKey()),
-        Sql.number(number),
-        Sql.names(input.leadingKey()));
+    Sql column = Sql.name(sent().get(number));
+    Sql filled =
+        Sql.of(
+            """
+            (SELECT link.sf$seq, CASE WHEN link.sf$donor IS NOT NULL THEN donor.${column}
+                                      ELSE (SELECT stored.${column} FROM ${mirror} AS stored WHERE ${sameRow}) END AS sf$value
+             FROM (
+               SELECT sf$seq, sf$unsent, ${key}, CASE WHEN sf$op = 'M' THEN sf$seq - 1 ELSE
+                 max(CASE WHEN sf$op IN ('I', 'M') OR sf$op = 'U' AND (array_position(sf$unsent, ${number}) > 0) IS NOT TRUE THEN sf$seq END)
+                   OVER (PARTITION BY ${key} ORDER BY sf$seq) END AS sf$donor
+               FROM ${staging}
+             ) AS link
+             LEFT JOIN ${staging} AS donor ON donor.sf$seq = link.sf$donor
+             WHERE array_position(link.sf$unsent, ${number}) > 0 AND (array_position(donor.sf$unsent, ${number}) > 0) IS NOT TRUE
+            ) AS filled
+            """,
+            column,
+            input.table(),
+            Rows.equal("stored", "link", input.leadingKey()),
+            Sql.names(input.leadingKey()),
+            Sql.number(number),
+            table().name());
+    return update(
+        Sql.of(
+            "${column} = filled.sf$value, sf$unsent = array_remove(staged.sf$unsent, ${number})",
+            column,
+            Sql.number(number)),
+        filled,
+        "filled");
+  }
+
+  private Sql update(Sql assignments, Sql partners, String alias) {
+    return dialect()
+        .update(
+            table().name(),
+            "staged",
+            assignments,
+            partners,
+            Sql.of("staged.sf$seq = ${alias}.sf$seq", new Sql(alias)));
+  }
+
+  private Dialect dialect() {
+    return input.layout().dialect();
   }
 
   /** Computes the generated columns, which changes do not carry. */
@@ -113,24 +141,25 @@ public record Staging(MirrorInput input) {
 
   /** Numbers a bag's changes: an insert adds the next copy of its row, a delete takes the last. */
   public Sql numberCopies() {
-    return Sql.of(
-        """
-        UPDATE ${staging} AS staged SET sf$hash = counted.sf$hash, sf$copy = counted.sf$copy
-        FROM (
-          SELECT sf$seq, sf$hash,
-                 coalesce((SELECT max(sf$copy) FROM ${mirror} WHERE sf$hash = hashed.sf$hash AND sf$cuts = 0), 0) + (sf$op = 'D')::int
-                   + sum(CASE sf$op WHEN 'D' THEN -1 ELSE 1 END) OVER (PARTITION BY sf$hash, sf$cuts ORDER BY sf$seq) AS sf$copy
-          FROM (SELECT sf$seq, sf$op, ${hash} AS sf$hash,
-                       count(*) FILTER (WHERE sf$op = 'T') OVER (${byPart}ORDER BY sf$seq) AS sf$cuts
-                FROM ${staging}) AS hashed
-          WHERE sf$op <> 'T'
-        ) AS counted
-        WHERE staged.sf$seq = counted.sf$seq
-        """,
-        table().name(),
-        input.table(),
-        new MirrorTable(input).hash(),
-        byPart());
+    Sql counted =
+        Sql.of(
+            """
+            (SELECT sf$seq, sf$hash,
+                    CASE sf$cuts WHEN 0 THEN coalesce((SELECT max(sf$copy) FROM ${mirror} AS stored WHERE stored.sf$hash = hashed.sf$hash), 0) ELSE 0 END
+                      + (sf$op = 'D')::int
+                      + sum(CASE sf$op WHEN 'D' THEN -1 ELSE 1 END) OVER (PARTITION BY sf$hash, sf$cuts ORDER BY sf$seq) AS sf$copy
+             FROM (SELECT sf$seq, sf$op, ${hash} AS sf$hash,
+                          count(CASE WHEN sf$op = 'T' THEN 1 END) OVER (${byPart}ORDER BY sf$seq) AS sf$cuts
+                   FROM ${staging}) AS hashed
+             WHERE sf$op <> 'T'
+            ) AS counted
+            """,
+            input.table(),
+            new MirrorTable(input).hash(),
+            byPart(),
+            table().name());
+    return update(
+        Sql.of("sf$hash = counted.sf$hash, sf$copy = counted.sf$copy"), counted, "counted");
   }
 
   /** Turns each truncate into a delete of every row that was there at that moment. */
@@ -144,8 +173,8 @@ public record Staging(MirrorInput input) {
             JOIN ${mirror} AS stored ON ${samePart}
             UNION ALL
             SELECT sf$cut_txn, sf$cut_seq, 'D', ${key}
-            FROM (SELECT ${key}, sf$op, min(sf$txn) FILTER (WHERE sf$op = 'T') OVER later AS sf$cut_txn,
-                         min(sf$seq) FILTER (WHERE sf$op = 'T') OVER later AS sf$cut_seq
+            FROM (SELECT ${key}, sf$op, min(CASE WHEN sf$op = 'T' THEN sf$txn END) OVER later AS sf$cut_txn,
+                         min(CASE WHEN sf$op = 'T' THEN sf$seq END) OVER later AS sf$cut_seq
                   FROM ${staging} WINDOW later AS (${byPart}ORDER BY sf$seq DESC)) AS staged
             WHERE sf$op NOT IN ('T', 'D') AND sf$cut_seq IS NOT NULL
             """,

@@ -83,7 +83,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         upkeep.keys().name(),
         Sql.names(upkeep.scope()),
         new Sql(", sf$number").when(numbered),
-        new Sql(", row_number() OVER ()").when(numbered),
+        new Sql(", row_number() OVER (ORDER BY sf$txn)").when(numbered),
         Sql.join("\nUNION ALL\n", selects),
         frontier == null ? Sql.EMPTY : new Sql(" WHERE " + frontier.notBeyond()));
   }
@@ -93,7 +93,8 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
     Sql transaction = timed ? Sql.name(route.start(), "sf$txn") : Sql.number(0);
     Map<String, Sql> tables = new LinkedHashMap<>();
     List<Sql> limits = new ArrayList<>(bounds);
-    for (String item : route.tables().keySet()) {
+    for (String item :
+        route.outwardsFrom(route.seed() == null ? Set.of() : Set.of(route.start()))) {
       String name = route.table(item).input();
       Input input = plan.input(name);
       Sql rows = input.table();

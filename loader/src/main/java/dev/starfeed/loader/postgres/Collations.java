@@ -1,9 +1,10 @@
-package dev.starfeed.loader.warehouse;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -24,14 +25,14 @@ final class Collations {
     this.layout = layout;
     // By way of JSON, since the column that holds the locale differs between versions.
     session
-        .query(
+        .rows(
             Sql.of(
                 """
                 SELECT CASE datlocprovider WHEN 'c' THEN 'libc' WHEN 'i' THEN 'icu' ELSE 'builtin' END,
                        coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale', datcollate)
                 FROM pg_database d WHERE datname = current_database()
                 """),
-            row -> nameOf(row.getString(1), row.getString(2), true))
+            row -> nameOf(row.text(1), row.text(2), true))
         .forEach(own -> found.put(own, Optional.empty()));
   }
 

@@ -1,9 +1,12 @@
-package dev.starfeed.loader.batch;
+package dev.starfeed.loader.postgres;
 
+import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Workspace;
+import dev.starfeed.loader.warehouse.Written;
+import dev.starfeed.staging.landing.Landing;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,13 +14,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One session's work tables under one plan, and the planner's statistics on them and on the tables
- * that batches grow. It is good until a transaction is rolled back.
+ * Work tables as temporary tables, and the planner's statistics on them and on the tables that
+ * batches grow.
  *
  * <p>TRUNCATE and ANALYZE write to the catalog, which is too dear for every small batch. So small
  * tables are emptied by DELETE, and statistics are renewed only once they mislead.
  */
-public final class Workspace {
+final class TempTables implements Workspace {
   private static final long DEAD_ROWS_ALLOWED = 2_000;
   private static final long GROWTH_IGNORED = 50;
   private static final long MANY_ROWS = 2_000;
@@ -30,42 +33,49 @@ public final class Workspace {
     boolean used;
   }
 
-  private final Session session;
+  private final PostgresSession session;
   private final Map<Sql, Use> tables = new LinkedHashMap<>();
   private final Map<Sql, Long> sizes = new HashMap<>();
   private final Map<Sql, Long> written = new HashMap<>();
 
-  public Workspace(Session session) {
+  TempTables(PostgresSession session) {
     this.session = session;
     session.defer(Sql.of("DISCARD TEMP"));
   }
 
+  @Override
   public Session session() {
     return session;
   }
 
-  /** Makes sure that the table exists. It is empty at the start of each batch. */
-  void open(WorkTable table) {
+  @Override
+  public void open(WorkTable table) {
     use(table).used = true;
   }
 
-  void empty(WorkTable table) {
+  @Override
+  public void empty(WorkTable table) {
     emptying(table.name(), use(table)).ifPresent(session::defer);
     open(table);
   }
 
-  void emptyAll() {
+  @Override
+  public void emptyAll() {
     tables.forEach((table, use) -> emptying(table, use).ifPresent(session::defer));
   }
 
-  /** Runs statements that add rows to the table, and returns how many they added. */
-  long fill(WorkTable table, List<Sql> statements) {
-    open(table);
-    return added(table, session.run(statements));
+  @Override
+  public Landing.Sink sink() {
+    return new CopyIn(session, this);
   }
 
-  /** Notes that rows were added, and returns their number. */
-  long added(WorkTable table, long rows) {
+  @Override
+  public Map<String, Written> counting(Plan plan, Runnable work) {
+    return new WriteCounts(session, plan).during(work);
+  }
+
+  @Override
+  public long added(WorkTable table, long rows) {
     Use use = use(table);
     use.used = true;
     use.rows += rows;
@@ -76,8 +86,9 @@ public final class Workspace {
     return rows;
   }
 
-  /** Notes writes to a lasting table, which autovacuum cannot see before they commit. */
-  long wrote(Sql table, long rows) {
+  /** Autovacuum cannot see writes before they commit. */
+  @Override
+  public long wrote(Sql table, long rows) {
     long since = written.merge(table, rows, Long::sum);
     if (since > GROWTH_IGNORED && since > size(table)) {
       renewStatistics(table);
@@ -85,30 +96,31 @@ public final class Workspace {
     return rows;
   }
 
-  /** Notes rows beyond a table's highest key, which the planner takes for one bucket's at most. */
-  void appended(Sql table, long rows) {
+  /** The planner takes such rows for one bucket's at most. */
+  @Override
+  public void appended(Sql table, long rows) {
     if (rows * HISTOGRAM_BUCKETS > size(table)) {
       renewStatisticsIfWritten(table);
     }
   }
 
-  void renewStatisticsIfWritten(Sql table) {
+  @Override
+  public void renewStatisticsIfWritten(Sql table) {
     if (written.getOrDefault(table, 0L) > 0) {
       renewStatistics(table);
     }
   }
 
+  @Override
   public void renewStatistics(Sql table) {
     analyze(Sql.of("ANALYZE ${table}", table));
     sizes.remove(table);
     written.remove(table);
   }
 
-  /**
-   * Guards statements that merge so many rows into a lasting table. A nested loop over a table that
-   * the statement itself is filling would take quadratic time.
-   */
-  List<Sql> merging(Sql table, long rows, List<Sql> statements) {
+  /** A nested loop over a table that the statement itself is filling would take quadratic time. */
+  @Override
+  public List<Sql> merging(Sql table, long rows, List<Sql> statements) {
     return rows > MANY_ROWS && rows > size(table)
         ? List.of(
             Sql.of("SET LOCAL enable_nestloop = off"),
@@ -119,7 +131,7 @@ public final class Workspace {
 
   /** A lasting table's rows, as of its statistics. */
   private long size(Sql table) {
-    return sizes.computeIfAbsent(table, new Catalog(session)::estimatedRows);
+    return sizes.computeIfAbsent(table, session.catalog()::estimatedRows);
   }
 
   // A value can make ANALYZE fail, such as a range too wide for a float. Plans then do without.

@@ -1,17 +1,16 @@
-package dev.starfeed.loader.batch;
+package dev.starfeed.loader.postgres;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.batch.BatchReport.Written;
-import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Written;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Counts a transaction's writes to the targets by kind, which MERGE itself does not tell. */
-record WriteCounts(Session session, Plan plan) {
+record WriteCounts(PostgresSession session, Plan plan) {
   /** Runs the work, and returns what it wrote. */
   Map<String, Written> during(Runnable work) {
     Map<String, Written> before = read();

@@ -1,8 +1,9 @@
-package dev.starfeed.loader.warehouse;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.plan.Layout;
-import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
 import java.util.List;
 
 /** The version of Starfeed's own schema, and the steps from each version to the next. */
@@ -48,18 +49,8 @@ public final class Format {
     if (!session.finds(Sql.of("SELECT to_regclass(${name})", Sql.literal(format.text())))) {
       return 0;
     }
-    int version = (int) session.number(Sql.of("SELECT version FROM ${format}", format));
-    if (version > VERSION) {
-      throw Problem.setup(
-              "The warehouse is in format "
-                  + version
-                  + ", and this Starfeed knows formats up to "
-                  + VERSION,
-              "schema " + layout.ownSchema(),
-              "Run the release of Starfeed that wrote it, or a later one")
-          .exception();
-    }
-    return version;
+    return State.requireKnown(
+        (int) session.number(Sql.of("SELECT version FROM ${format}", format)), VERSION, layout);
   }
 
   /** Creates the schemas or brings them up to date, inside the caller's transaction. */

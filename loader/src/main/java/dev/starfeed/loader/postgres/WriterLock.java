@@ -1,7 +1,8 @@
-package dev.starfeed.loader.warehouse;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Session;
 
 /**
  * Elects the one process that writes. The lock belongs to the very session that writes, so whoever

@@ -1,4 +1,4 @@
-package dev.starfeed.loader.compile;
+package dev.starfeed.loader.postgres;
 
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Iterables;
@@ -13,9 +13,7 @@ import dev.starfeed.ddl.query.Clock;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
-import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Describer;
-import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,11 +31,11 @@ import java.util.stream.Stream;
 final class ViewDescriber implements Describer {
   private static final Sql VIEW = Sql.name(Layout.PREFIX + "described");
 
-  private final Session session;
+  private final PostgresSession session;
   private final Layout layout;
   private final Map<String, Read> inputs = new HashMap<>();
 
-  ViewDescriber(Session session, Layout layout) {
+  ViewDescriber(PostgresSession session, Layout layout) {
     this.session = session;
     this.layout = layout;
   }
@@ -54,7 +52,7 @@ final class ViewDescriber implements Describer {
             Sql.name(input),
             Sql.list(columns, Column::definition),
             key));
-    List<Column> spelled = new Catalog(session).columns(Sql.name(input));
+    List<Column> spelled = session.catalog().columns(Sql.name(input));
     inputs.put(input, new Read(input, spelled, List.of(), primaryKey));
     return spelled;
   }
@@ -100,7 +98,7 @@ final class ViewDescriber implements Describer {
     List<Token> inner = tokens.get(Token.find(tokens, "FROM") + 1).inside();
     return new Description(
         printed.substring(inner.get(0).start(), Iterables.getLast(inner).end()),
-        new Catalog(session).columns(VIEW),
+        session.catalog().columns(VIEW),
         reads(where),
         functions(inner, where));
   }

@@ -1,4 +1,4 @@
-package dev.starfeed.loader.migrate;
+package dev.starfeed.loader.postgres;
 
 import com.google.common.collect.Sets;
 import dev.starfeed.ddl.plan.Index;
@@ -7,7 +7,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.TargetInput;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Fixtures;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
 import java.util.List;
@@ -16,21 +16,21 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** The indexes, functions and triggers that a plan needs, and no others of Starfeed's. */
-final class Fixtures {
+final class PostgresFixtures implements Fixtures {
   private final Session session;
   private final Plan plan;
   private final Layout layout;
-  private final Catalog catalog;
+  private final PostgresCatalog catalog;
 
-  Fixtures(Session session, Plan plan) {
+  PostgresFixtures(PostgresSession session, Plan plan) {
     this.session = session;
     this.plan = plan;
     this.layout = plan.layout();
-    this.catalog = new Catalog(session);
+    this.catalog = session.catalog();
   }
 
-  /** Drops the indexes that the plan has no use for, but not those of targets that it has left. */
-  void dropSpareIndexes() {
+  @Override
+  public void dropSpareIndexes() {
     Map<String, String> wanted = new HashMap<>();
     plan.indexes().forEach(index -> wanted.put(index.name(), index.table()));
     for (String schema : List.of(layout.schema(), layout.ownSchema())) {
@@ -58,7 +58,8 @@ final class Fixtures {
     }
   }
 
-  void installFunctions() {
+  @Override
+  public void installFunctions() {
     Map<String, String> spare = new HashMap<>(catalog.functions(layout.ownSchema()));
     for (KeyFunction function : plan.keyFunctions()) {
       if (spare.remove(function.name()) == null) {
@@ -80,8 +81,8 @@ final class Fixtures {
                 session.run(Sql.of("DROP FUNCTION ${function} CASCADE", new Sql(signature))));
   }
 
-  /** Creates the missing indexes of the tables that the test picks. */
-  void createIndexes(Predicate<Index> picked) {
+  @Override
+  public void createIndexes(Predicate<Index> picked) {
     Set<String> existing =
         Sets.union(
             catalog.ownIndexes(layout.schema()).keySet(),
@@ -95,5 +96,13 @@ final class Fixtures {
         }
       }
     }
+  }
+
+  @Override
+  public boolean lacksKeyIndex() {
+    Map<String, String> present = catalog.ownIndexes(layout.schema());
+    return plan.star().targets().stream()
+        .flatMap(target -> plan.keyIndex(target).stream())
+        .anyMatch(index -> !index.table().equals(present.get(index.name())));
   }
 }

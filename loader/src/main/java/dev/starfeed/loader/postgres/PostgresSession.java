@@ -1,0 +1,296 @@
+package dev.starfeed.loader.postgres;
+
+import dev.starfeed.ddl.model.Engine;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.MirrorTable;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.warehouse.Copies;
+import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Fixtures;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Types;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A JDBC connection. Deferred statements ride along with the next. */
+public final class PostgresSession implements Session {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresSession.class);
+
+  // The keep-alives end a dead writer's session, and with it its lock, within seconds. The source
+  // is told of a position once it has committed, so the commit must have reached the disk.
+  // Memoize keys on every mention of a lateral value, and fails where a large query has too many.
+  private static final String SETTINGS =
+      """
+      SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
+      SET temp_buffers = '128MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
+      SET enable_memoize = off; SET client_min_messages = warning; SET row_security = off;
+      SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
+      SET client_connection_check_interval = '1s';
+      SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+      """;
+
+  /** Reads the row at which a result stands. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** Reads a statement's results, from the one at which it stands. */
+  private interface Call<T> {
+    T on(Statement statement) throws SQLException;
+  }
+
+  private final PostgresWarehouse warehouse;
+  private final PipelineFile file;
+  private final Connection connection;
+  private final List<Sql> deferred = new ArrayList<>();
+
+  PostgresSession(PostgresWarehouse warehouse, PipelineFile file, String timezone) {
+    this.warehouse = warehouse;
+    this.file = file;
+    this.connection = warehouse.connect();
+    try {
+      warehouse.requireMerge(this);
+      run(new Sql(SETTINGS));
+      setTimezone(timezone);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** For work that only PostgreSQL can do. */
+  public static PostgresSession of(Session session) {
+    return (PostgresSession) session;
+  }
+
+  @Override
+  public Layout layout() {
+    return new Layout(Engine.POSTGRES, file.warehouse().schema());
+  }
+
+  @Override
+  public State state() {
+    return new PostgresState(this, file.name());
+  }
+
+  @Override
+  public PostgresCatalog catalog() {
+    return new PostgresCatalog(this);
+  }
+
+  @Override
+  public Describer describer() {
+    return new ViewDescriber(this, layout());
+  }
+
+  @Override
+  public Types types(Set<String> reserved, boolean rehearsal) {
+    return new PostgresTypes(this, layout(), reserved, rehearsal);
+  }
+
+  @Override
+  public Workspace workspace() {
+    return new TempTables(this);
+  }
+
+  @Override
+  public Fixtures fixtures(Plan plan) {
+    return new PostgresFixtures(this, plan);
+  }
+
+  @Override
+  public Copies copies() {
+    return new PostgresCopies(this, () -> warehouse.open(file.timezone().getId()));
+  }
+
+  @Override
+  public boolean tryLock() {
+    WriterLock lock = new WriterLock(layout());
+    boolean locked = lock.tryAcquire(this);
+    if (locked) {
+      lock.evictCopiers(this);
+    }
+    return locked;
+  }
+
+  @Override
+  public void setTimezone(String timezone) {
+    // PostgreSQL would read a bare offset by the POSIX rule, with the opposite sign.
+    String zone =
+        ZoneId.of(timezone).normalized() instanceof ZoneOffset offset
+                && offset.getTotalSeconds() != 0
+            ? "INTERVAL " + Sql.literal(offset.getId())
+            : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
+    run(new Sql("SET TIME ZONE " + zone));
+  }
+
+  /** For work of the caller's own, which comes after all that was deferred. */
+  public Connection connection() {
+    if (!deferred.isEmpty()) {
+      run(Sql.EMPTY);
+    }
+    return connection;
+  }
+
+  @Override
+  public void defer(Sql sql) {
+    deferred.add(sql);
+  }
+
+  @Override
+  public List<Long> counts(List<Sql> statements) {
+    return statements.isEmpty()
+        ? List.of()
+        : call(
+            Sql.join(";\n", statements),
+            statement -> {
+              List<Long> counts = new ArrayList<>();
+              while (statement.getResultSet() != null || statement.getLargeUpdateCount() >= 0) {
+                counts.add(Math.max(statement.getLargeUpdateCount(), 0));
+                statement.getMoreResults();
+              }
+              return counts;
+            });
+  }
+
+  @Override
+  public long attempt(List<Sql> statements) {
+    try {
+      return run(
+          Sql.of(
+              "SAVEPOINT attempt;\n${statements};\nRELEASE attempt", Sql.join(";\n", statements)));
+    } catch (WarehouseException e) {
+      if (e.blamesStatement()) {
+        takeBack("ROLLBACK TO attempt; RELEASE attempt", e);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public <T> List<T> rows(Sql query, Function<Row, T> reader) {
+    return query(query, row -> reader.apply(new ResultRow(row)));
+  }
+
+  public <T> List<T> query(Sql sql, RowReader<T> reader) {
+    return call(
+        sql,
+        statement -> {
+          List<T> rows = new ArrayList<>();
+          try (ResultSet result = statement.getResultSet()) {
+            while (result.next()) {
+              rows.add(reader.read(result));
+            }
+          }
+          return rows;
+        });
+  }
+
+  @Override
+  public void copyOut(MirrorInput mirror, List<String> columns, OutputStream out) {
+    Sql copy = new MirrorTable(mirror).copyOut(columns);
+    try {
+      connection().unwrap(PGConnection.class).getCopyAPI().copyOut(copy.text(), out);
+    } catch (SQLException e) {
+      throw new WarehouseException(e);
+    } catch (IOException e) {
+      close();
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public <T> T commit(Supplier<T> work) {
+    return transaction(work, "COMMIT");
+  }
+
+  @Override
+  public <T> T rehearse(Supplier<T> work) {
+    return transaction(work, "ROLLBACK");
+  }
+
+  private <T> T transaction(Supplier<T> work, String end) {
+    defer(new Sql("BEGIN"));
+    T result;
+    try {
+      result = work.get();
+    } catch (RuntimeException e) {
+      takeBack("ROLLBACK", e);
+      throw e;
+    }
+    run(new Sql(end));
+    return result;
+  }
+
+  private void takeBack(String rollback, RuntimeException cause) {
+    deferred.clear();
+    try {
+      run(new Sql(rollback));
+    } catch (WarehouseException gone) {
+      cause.addSuppressed(gone);
+    }
+  }
+
+  private <T> T call(Sql sql, Call<T> call) {
+    long start = System.nanoTime();
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      List<Sql> earlier = List.copyOf(deferred);
+      deferred.clear();
+      statement.execute(
+          earlier.isEmpty() ? sql.text() : Sql.join(";\n", earlier) + ";\nSELECT;\n" + sql);
+      if (!earlier.isEmpty()) {
+        // Deferred statements give no rows, so the empty SELECT marks their end.
+        while (statement.getResultSet() == null) {
+          statement.getMoreResults();
+        }
+        statement.getMoreResults();
+      }
+      return call.on(statement);
+    } catch (SQLException e) {
+      LOG.debug("Refused with {}: {}", e.getSQLState(), sql);
+      throw new WarehouseException(e);
+    } finally {
+      LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, sql);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LOG.debug("Could not cancel the running statement", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LOG.debug("Could not close the connection", e);
+    }
+  }
+}

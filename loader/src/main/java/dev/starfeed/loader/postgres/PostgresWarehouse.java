@@ -1,0 +1,71 @@
+package dev.starfeed.loader.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.embedded.EmbeddedPostgres;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Warehouse;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** The server that the pipeline file names, or else the embedded one. */
+public final class PostgresWarehouse implements Warehouse {
+  private static final int FIRST_WITH_MERGE = 150_000;
+
+  private final PipelineFile file;
+  private final @Nullable EmbeddedPostgres embedded;
+  private final PostgresUrl url;
+
+  /** Starts the embedded server if it is needed, and connects to nothing yet. */
+  public PostgresWarehouse(PipelineFile file) {
+    this.file = file;
+    String named = file.warehouse().url();
+    this.embedded =
+        named == null ? EmbeddedPostgres.open(file.path().resolveSibling(".starfeed")) : null;
+    this.url =
+        PostgresUrl.parse(
+            named != null ? named : requireNonNull(embedded).url("warehouse"),
+            file.warehouse().where());
+  }
+
+  /** A new connection, which the caller closes. */
+  public Connection connect() {
+    return url.connect();
+  }
+
+  @Override
+  public PostgresSession open(String timezone) {
+    if (embedded != null) {
+      embedded.ensureRunning();
+    }
+    return new PostgresSession(this, file, timezone);
+  }
+
+  void requireMerge(Session session) {
+    if (session.number(Sql.of("SHOW server_version_num")) < FIRST_WITH_MERGE) {
+      throw Problem.setup(
+              "The warehouse is older than PostgreSQL 15, and has no MERGE",
+              file.warehouse().where(),
+              "Upgrade it, or leave the warehouse's url out to use an embedded one")
+          .exception();
+    }
+  }
+
+  @Override
+  public ProblemException explain(WarehouseException refused) {
+    return url.explain(refused.failure());
+  }
+
+  @Override
+  public void close() {
+    if (embedded != null) {
+      embedded.close();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.starfeed.loader.warehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Rejects;
+import java.util.List;
+import java.util.Map;
+
+/** All that is held back: the keys of targets, and what sources could not read. */
+public record RejectList(Session session) {
+  private static final int SHOWN_BYTES = 4096;
+
+  public long count() {
+    return session.number(Sql.of("SELECT count(*) FROM ${rejects}", table()));
+  }
+
+  public Map<String, Long> counts() {
+    return ImmutableMap.copyOf(
+        session.rows(
+            Sql.of("SELECT target, count(*) FROM ${rejects} GROUP BY 1", table()),
+            row -> Map.entry(row.text(1), row.number(2))));
+  }
+
+  public List<Reject> first(int limit) {
+    return session.rows(
+        Sql.of(
+            """
+            SELECT target, key::text, reason, listed_at, substr(content, 1, ${shown}) FROM ${rejects} AS rejects
+            ORDER BY target, CASE WHEN source IS NULL THEN rejects.key END, id LIMIT ${limit}
+            """,
+            Sql.number(SHOWN_BYTES),
+            table(),
+            Sql.number(limit)),
+        row ->
+            new Reject(
+                row.text(1),
+                row.text(2),
+                row.text(3),
+                row.instant(4),
+                row.isNull(5) ? null : new String(row.bytes(5), UTF_8)));
+  }
+
+  public void keepThoseOf(List<Target> targets) {
+    session.run(
+        Sql.of(
+            "DELETE FROM ${rejects} WHERE source IS NULL AND ${other}",
+            table(),
+            Sql.noneOf("target", Lists.transform(targets, Target::name))));
+  }
+
+  private Sql table() {
+    return session.layout().own(Rejects.TABLE);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.starfeed.ddl.dialect;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What differs between the warehouses' SQL. Statements are written once, in what both understand,
+ * and ask here for the rest.
+ */
+public sealed interface Dialect permits PostgresDialect, SparkDialect {
+  static Dialect of(Engine engine) {
+    return engine == Engine.POSTGRES ? new PostgresDialect() : new SparkDialect();
+  }
+
+  /**
+   * Whether rows are looked up through indexes. Where they are not, every join hashes or sorts a
+   * scan: NULL keys then need no statements of their own, and nothing stops a doubled key.
+   */
+  boolean indexed();
+
+  /**
+   * Whether it has triggers and loops, with which to note a target's changes and to find faults.
+   */
+  boolean procedural();
+
+  /** Whether a column's type holds all that the source's can. Otherwise see {@link Unfit}. */
+  boolean holdsEveryValue();
+
+  /** A statement as the warehouse is to read it. */
+  Sql spelled(Sql sql);
+
+  /** Whether two rows differ in any value, whatever their types. */
+  Sql differ(List<Sql> left, List<Sql> right);
+
+  /** One text for a row, which no other row has. It compares byte by byte. */
+  Sql text(List<Sql> values);
+
+  /** Values as a JSON object, the form in which keys are listed for users. */
+  Sql json(List<String> names, List<Sql> values);
+
+  Sql sha256(Sql text);
+
+  Sql bytes(String hex);
+
+  /** One row for each element of an array. */
+  Sql elements(Sql array);
+
+  /** One row for each integer from 0 through the given one. */
+  Sql upTo(Sql last);
+
+  /** A field of a date, by PostgreSQL's name for it. */
+  Sql extract(String field, Sql date);
+
+  /** Whether a date is one of the calendar's: neither BC nor infinite. */
+  Sql isCalendarDay(Sql date);
+
+  /** What tells a table's row from all others, given columns that do. */
+  Sql rowId(String alias, List<String> unique);
+
+  /**
+   * A query for the first row of each key.
+   *
+   * @param columns their names, or {@code *} and further ones
+   * @param from may have a {@code WHERE}
+   */
+  Sql firstOfEach(Sql key, Sql columns, Sql from, Sql order);
+
+  /** Ends a subquery, so that no condition from outside it meets rows that it leaves out. */
+  Sql fence();
+
+  /** Updates each row that has a partner, of which it has at most one. */
+  Sql update(Sql table, String alias, Sql assignments, Sql partners, Sql on);
+
+  /** Ends an insert whose test for rows that are there already may miss keys with a NULL. */
+  Sql unlessPresent();
+
+  /** A number that a column has not held, and that no other row of the query gets. */
+  Sql newKey(Sql table, String column, Sql order);
+
+  /** Whether an insert may leave out the columns that have a default or are numbered. */
+  boolean fillsDefaults();
+
+  Sql definition(Column column);
+
+  /** Adds a column with one value in all rows. */
+  Sql addColumn(Sql table, Column column, Sql definition, Sql value);
+
+  Sql dropColumn(Sql table, String column);
+
+  /** Gives a column another type, and the given value or else its own. */
+  Sql retypeColumn(Sql table, Column column, @Nullable Sql value);
+}

@@ -1,0 +1,157 @@
+package dev.starfeed.ddl.dialect;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL, from version 15. */
+record PostgresDialect() implements Dialect {
+  @Override
+  public boolean indexed() {
+    return true;
+  }
+
+  @Override
+  public boolean procedural() {
+    return true;
+  }
+
+  @Override
+  public boolean holdsEveryValue() {
+    return true;
+  }
+
+  @Override
+  public Sql spelled(Sql sql) {
+    return sql;
+  }
+
+  /** Compares stored bytes, which tells 1.0 from 1.00. */
+  @Override
+  public Sql differ(List<Sql> left, List<Sql> right) {
+    return Sql.of(
+        "ROW(${left})::record *<> ROW(${right})::record",
+        Sql.join(", ", left),
+        Sql.join(", ", right));
+  }
+
+  @Override
+  public Sql text(List<Sql> values) {
+    return Sql.of("ROW(${values})::text COLLATE \"C\"", Sql.join(", ", values));
+  }
+
+  @Override
+  public Sql json(List<String> names, List<Sql> values) {
+    return Sql.of("jsonb_build_object(${pairs})", Sql.pairs(names, values));
+  }
+
+  @Override
+  public Sql sha256(Sql text) {
+    return Sql.of("sha256(convert_to(${text}, 'UTF8'))", text);
+  }
+
+  @Override
+  public Sql bytes(String hex) {
+    return Sql.of("decode(${hex}, 'hex')", Sql.literal(hex));
+  }
+
+  @Override
+  public Sql elements(Sql array) {
+    return Sql.of("unnest(${array})", array);
+  }
+
+  @Override
+  public Sql upTo(Sql last) {
+    return Sql.of("generate_series(0, ${last})", last);
+  }
+
+  @Override
+  public Sql extract(String field, Sql date) {
+    return Sql.of("extract(${field} FROM ${date})::int", new Sql(field), date);
+  }
+
+  @Override
+  public Sql isCalendarDay(Sql date) {
+    return Sql.of("${date} >= '0001-01-01' AND ${date} < 'infinity'", date);
+  }
+
+  @Override
+  public Sql rowId(String alias, List<String> unique) {
+    return new Sql(alias + ".ctid");
+  }
+
+  @Override
+  public Sql firstOfEach(Sql key, Sql columns, Sql from, Sql order) {
+    return Sql.of(
+        "SELECT DISTINCT ON (${key}) ${columns} FROM ${from} ORDER BY ${key}, ${order}",
+        key,
+        columns,
+        from,
+        order);
+  }
+
+  @Override
+  public Sql fence() {
+    return new Sql(" OFFSET 0");
+  }
+
+  @Override
+  public Sql update(Sql table, String alias, Sql assignments, Sql partners, Sql on) {
+    return Sql.of(
+        """
+        UPDATE ${table} AS ${alias} SET ${assignments}
+        FROM ${partners}
+        WHERE ${on}
+        """,
+        table,
+        new Sql(alias),
+        assignments,
+        partners,
+        on);
+  }
+
+  @Override
+  public Sql unlessPresent() {
+    return new Sql("\nON CONFLICT DO NOTHING");
+  }
+
+  @Override
+  public Sql newKey(Sql table, String column, Sql order) {
+    return Sql.of(
+        "nextval((SELECT pg_get_serial_sequence(${table}, ${column})::regclass))",
+        Sql.literal(table.text()),
+        Sql.literal(column));
+  }
+
+  @Override
+  public boolean fillsDefaults() {
+    return true;
+  }
+
+  @Override
+  public Sql definition(Column column) {
+    return column.definition();
+  }
+
+  @Override
+  public Sql addColumn(Sql table, Column column, Sql definition, Sql value) {
+    return Sql.of("ALTER TABLE ${table} ADD COLUMN ${definition}", table, definition);
+  }
+
+  @Override
+  public Sql dropColumn(Sql table, String column) {
+    return Sql.of("ALTER TABLE ${table} DROP COLUMN ${column}", table, Sql.name(column));
+  }
+
+  /** Without a value it converts as an assignment would, which may keep the table's file. */
+  @Override
+  public Sql retypeColumn(Sql table, Column column, @Nullable Sql value) {
+    return Sql.of(
+        "ALTER TABLE ${table} ALTER COLUMN ${column} TYPE ${type}${using}",
+        table,
+        Sql.name(column.name()),
+        column.fullType(),
+        value == null ? Sql.EMPTY : new Sql(" USING " + value));
+  }
+}

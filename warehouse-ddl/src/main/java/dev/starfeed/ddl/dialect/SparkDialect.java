@@ -1,0 +1,185 @@
+package dev.starfeed.ddl.dialect;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Spark SQL in ANSI mode, from version 4.1, over Iceberg tables. */
+record SparkDialect() implements Dialect {
+  /** By default JSON would leave NULLs out, and cut times to the millisecond. */
+  private static final Sql EXACT =
+      new Sql(
+          "map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX',"
+              + " 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')");
+
+  @Override
+  public boolean indexed() {
+    return false;
+  }
+
+  @Override
+  public boolean procedural() {
+    return false;
+  }
+
+  @Override
+  public boolean holdsEveryValue() {
+    return false;
+  }
+
+  @Override
+  public Sql spelled(Sql sql) {
+    return SparkSpelling.of(sql);
+  }
+
+  @Override
+  public Sql differ(List<Sql> left, List<Sql> right) {
+    return Sql.of(
+        "NOT (${same})",
+        Sql.all(
+            IntStream.range(0, left.size())
+                .mapToObj(i -> Sql.of("${left} <=> ${right}", left.get(i), right.get(i)))
+                .toList()));
+  }
+
+  @Override
+  public Sql text(List<Sql> values) {
+    return json(IntStream.rangeClosed(1, values.size()).mapToObj(String::valueOf).toList(), values);
+  }
+
+  @Override
+  public Sql json(List<String> names, List<Sql> values) {
+    return Sql.of("to_json(named_struct(${pairs}), ${exact})", Sql.pairs(names, values), EXACT);
+  }
+
+  @Override
+  public Sql sha256(Sql text) {
+    return Sql.of("unhex(sha2(${text}, 256))", text);
+  }
+
+  @Override
+  public Sql bytes(String hex) {
+    return Sql.of("unhex(${hex})", Sql.literal(hex));
+  }
+
+  @Override
+  public Sql elements(Sql array) {
+    return Sql.of("explode(${array})", array);
+  }
+
+  @Override
+  public Sql upTo(Sql last) {
+    return elements(Sql.of("sequence(0, ${last})", last));
+  }
+
+  @Override
+  public Sql extract(String field, Sql date) {
+    return Sql.of(
+        "extract(${field} FROM ${date})",
+        new Sql(Map.of("isodow", "dow_iso", "isoyear", "yearofweek").getOrDefault(field, field)),
+        date);
+  }
+
+  @Override
+  public Sql isCalendarDay(Sql date) {
+    return Sql.of("${date} >= '0001-01-01'", date);
+  }
+
+  /** Structs are equal where their fields are both NULL. */
+  @Override
+  public Sql rowId(String alias, List<String> unique) {
+    return Sql.of("struct(${columns})", Sql.list(unique, new Sql(alias)::dot));
+  }
+
+  @Override
+  public Sql firstOfEach(Sql key, Sql columns, Sql from, Sql order) {
+    return Sql.of(
+        """
+        SELECT ${kept} FROM (
+          SELECT ${columns}, row_number() OVER (PARTITION BY ${key} ORDER BY ${order}) AS "sf$rank" FROM ${from}
+        ) AS ranked WHERE "sf$rank" = 1
+        """,
+        columns.text().startsWith("*") ? new Sql("* EXCEPT (\"sf$rank\")") : columns,
+        columns,
+        key,
+        order,
+        from);
+  }
+
+  @Override
+  public Sql fence() {
+    return new Sql(" LIMIT " + Integer.MAX_VALUE);
+  }
+
+  @Override
+  public Sql update(Sql table, String alias, Sql assignments, Sql partners, Sql on) {
+    return Sql.of(
+        """
+        MERGE INTO ${table} AS ${alias}
+        USING ${partners}
+        ON ${on}
+        WHEN MATCHED THEN UPDATE SET ${assignments}
+        """,
+        table,
+        new Sql(alias),
+        partners,
+        on,
+        assignments);
+  }
+
+  @Override
+  public Sql unlessPresent() {
+    return Sql.EMPTY;
+  }
+
+  /** There is one writer, so nobody else takes the numbers above the highest. */
+  @Override
+  public Sql newKey(Sql table, String column, Sql order) {
+    return Sql.of(
+        "(SELECT greatest(max(${column}), 0) FROM ${table}) + row_number() OVER (ORDER BY"
+            + " ${order})",
+        Sql.name(column),
+        table,
+        order);
+  }
+
+  @Override
+  public boolean fillsDefaults() {
+    return false;
+  }
+
+  @Override
+  public Sql definition(Column column) {
+    return new Sql(Sql.name(column.name()) + " " + SparkSpelling.type(column.type()));
+  }
+
+  @Override
+  public Sql addColumn(Sql table, Column column, Sql definition, Sql value) {
+    return replace(
+        table, Sql.of("EXTEND ${value} AS ${name}", cast(value, column), Sql.name(column.name())));
+  }
+
+  @Override
+  public Sql dropColumn(Sql table, String column) {
+    return replace(table, Sql.of("DROP ${column}", Sql.name(column)));
+  }
+
+  @Override
+  public Sql retypeColumn(Sql table, Column column, @Nullable Sql value) {
+    Sql name = Sql.name(column.name());
+    return replace(
+        table, Sql.of("SET ${name} = ${value}", name, cast(value == null ? name : value, column)));
+  }
+
+  private static Sql cast(Sql value, Column column) {
+    return Sql.of("CAST(${value} AS ${type})", value, new Sql(column.type()));
+  }
+
+  /** Iceberg would show an ALTER at once, and knows few changes of type. */
+  private static Sql replace(Sql table, Sql step) {
+    return Sql.of("CREATE OR REPLACE TABLE ${table} AS FROM ${table} |> ${step}", table, step);
+  }
+}

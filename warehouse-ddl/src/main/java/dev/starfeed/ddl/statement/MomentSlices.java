@@ -1,0 +1,100 @@
+package dev.starfeed.ddl.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.plan.Input;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.reach.Route;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The rows of each input that can affect a touched key, as they stood after the transaction that
+ * touched it. A row is there once for each such transaction, so that one run of the query serves
+ * them all, with plain joins.
+ *
+ * @param past the mirrors that the batch has changed
+ */
+record MomentSlices(Slices slices, Wanted wanted, Set<String> past) {
+  private static final Sql TRANSACTION = new Sql(Wanted.KEY + ".sf$txn");
+
+  Sql at(Select.Mention mention) {
+    String input = mention.read().input();
+    List<String> columns =
+        Stream.concat(
+                slices.plan().input(input).leadingKey().stream(), mention.read().used().stream())
+            .distinct()
+            .toList();
+    List<Sql> selects =
+        slices
+            .routesFrom(mention)
+            .filter(routes -> !routes.isEmpty())
+            .map(routes -> routes.stream().map(route -> along(route, columns)).toList())
+            .orElseGet(() -> List.of(all(input, columns)));
+    return Sql.of(
+        "(${selects}${fence})",
+        Sql.join("\nUNION\n", selects),
+        slices.plan().dialect().fence().when(slices.careful()));
+  }
+
+  private Sql along(Route route, List<String> columns) {
+    List<Sql> tables = new ArrayList<>(List.of(keys()));
+    List<Sql> conditions = new ArrayList<>(List.of(wanted.filter()));
+    for (String item : route.outwardsFrom(route.outputTables())) {
+      List<String> read = new ArrayList<>(route.columnsOf(item));
+      if (item.equals(route.start())) {
+        columns.stream().filter(column -> !read.contains(column)).forEach(read::add);
+      }
+      tables.add(standing(route.table(item).input(), read, Sql.name(item), conditions));
+    }
+    route.conditions().forEach(condition -> conditions.add(condition.sql()));
+    conditions.addAll(slices.reachesKey(route, ref -> Sql.name(ref.item(), ref.name())));
+    return select(Sql.name(route.start()), columns, tables, conditions);
+  }
+
+  private Sql all(String input, List<String> columns) {
+    Sql row = new Sql("sf$row");
+    Sql moments =
+        Sql.of(
+            "(SELECT DISTINCT sf$txn FROM ${keys} WHERE ${filter}) AS sf$key",
+            keys(),
+            wanted.filter());
+    List<Sql> conditions = new ArrayList<>();
+    return select(
+        row, columns, List.of(moments, standing(input, columns, row, conditions)), conditions);
+  }
+
+  private Sql keys() {
+    return Sql.of("${keys} AS sf$key", requireNonNull(wanted.table()));
+  }
+
+  /** An input's rows as a FROM item. Adds the condition that a row stood at the key's moment. */
+  private Sql standing(String name, List<String> columns, Sql alias, List<Sql> conditions) {
+    Input input = slices.plan().input(name);
+    if (past.contains(name)) {
+      conditions.add(MirrorInput.stood(alias, TRANSACTION));
+    }
+    return Sql.of(
+        "${rows} AS ${alias}",
+        past.contains(name) ? input.possible(columns) : input.table(),
+        alias);
+  }
+
+  private static Sql select(Sql row, List<String> columns, List<Sql> tables, List<Sql> conditions) {
+    return Sql.of(
+        """
+        SELECT DISTINCT ${columns}, ${transaction} AS ${moment}
+        FROM ${tables}
+        WHERE ${conditions}
+        """,
+        Sql.list(columns, row::dot),
+        TRANSACTION,
+        new Sql(Select.MOMENT),
+        Sql.join(",\n", tables),
+        Sql.all(conditions));
+  }
+}
