@@ -1,13 +1,14 @@
 package dev.starfeed.loader.migrate;
 
 import com.google.common.collect.Lists;
-import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.PlainCopy;
 import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.loader.compile.Casts;
 import dev.starfeed.loader.compile.Recompiler;
 import dev.starfeed.loader.migrate.MirrorFit.Retype;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The stored star, fitted to what the source's tables have become, so that pending changes can
@@ -57,14 +59,24 @@ public final class Bridge {
     return fitted.with(mirrors, fitted.targets());
   }
 
-  private static Mirror wary(Mirror mirror) {
+  private Mirror wary(Mirror mirror) {
     return new Mirror(
         mirror.capture(),
         mirror.columns(),
-        mirror.columns().stream()
-            .filter(column -> !column.type().equals("text"))
-            .map(Column::name)
+        IntStream.range(0, mirror.columns().size())
+            .filter(
+                i ->
+                    !mirror.columns().get(i).type().equals("text")
+                        || (stored.engine() == Engine.SPARK
+                            && hasLabels(mirror.capture().columns().get(i).type())))
+            .mapToObj(i -> mirror.columns().get(i).name())
             .toList());
+  }
+
+  /** Where an enum is kept as text, a pending change may still have a label's old name. */
+  private static boolean hasLabels(SourceType type) {
+    return type instanceof SourceType.Enumeration
+        || (type instanceof SourceType.ArrayOf array && hasLabels(array.element()));
   }
 
   /** Whether only the source's table has all that this mirror of the desired star is to hold. */

@@ -69,7 +69,9 @@ public interface Session extends AutoCloseable {
    */
   void defer(Sql sql);
 
-  /** Runs statements, and returns how many rows each wrote. */
+  /**
+   * Runs statements, and returns how many rows each wrote. Those of a mirror need not be counted.
+   */
   List<Long> counts(List<Sql> statements);
 
   default long run(List<Sql> statements) {

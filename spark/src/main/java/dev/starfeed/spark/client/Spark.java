@@ -89,6 +89,12 @@ public final class Spark implements AutoCloseable {
       spark.awaitConnection();
       SETTINGS.forEach(spark::set);
       spark.set("spark.sql.session.timeZone", timezone);
+      // A cached table would hide what other sessions have committed.
+      spark.set("spark.sql.catalog." + catalog + ".cache-enabled", "false");
+      // The files of a batch must all be read, and an overwrite must leave no partition behind.
+      spark.set("spark.sql.files.ignoreMissingFiles", "false");
+      spark.set("spark.sql.files.ignoreCorruptFiles", "false");
+      spark.set("spark.sql.sources.partitionOverwriteMode", "static");
       spark.run(Sql.of("SET CATALOG ${catalog}", SparkSpelling.name(catalog)));
       return spark;
     } catch (RuntimeException e) {

@@ -48,11 +48,6 @@ public interface Memory {
    */
   String ask(TableName table, UnaryOperator<Sql> query);
 
-  /** Whether the warehouse is a PostgreSQL, so that {@link #ask} may use its functions. */
-  default boolean isPostgres() {
-    return true;
-  }
-
   /** Hands over what is listed as unreadable, oldest first. */
   void unreadable(Consumer<Remark.Unreadable> each);
 }

@@ -1,0 +1,143 @@
+package dev.starfeed.spark.lake;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Spark;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+
+/** Iceberg's own commands. Tables are named as Spark knows them. */
+record Iceberg(Spark spark, Names names) {
+  /** A change to a few rows must not write their whole files again. */
+  static final Sql PROPERTIES =
+      new Sql(
+          "'format-version' = '2', 'write.metadata.delete-after-commit.enabled' = 'true',"
+              + " 'write.merge.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read',"
+              + " 'write.delete.mode' = 'merge-on-read'");
+
+  private static final Set<String> NOT_THERE = Set.of("42P01", "42704");
+
+  /** Empty if the table or its namespace is not there. */
+  static <T> Optional<T> ifThere(Supplier<T> look) {
+    try {
+      return Optional.of(look.get());
+    } catch (WarehouseException e) {
+      if (!NOT_THERE.contains(e.state())) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  Set<String> tables(String schema) {
+    return ifThere(
+            () ->
+                texts(
+                    Sql.of("SHOW TABLES IN ${namespace}", names.namespace(schema)),
+                    row -> !row.getBoolean(2),
+                    1))
+        .orElse(Set.of());
+  }
+
+  private Set<String> texts(Sql query, Predicate<Row> wanted, int column) {
+    return spark.rows(query).stream()
+        .filter(wanted)
+        .map(row -> row.getString(column))
+        .collect(toSet());
+  }
+
+  /** A query's first two columns. */
+  List<Map.Entry<String, String>> lines(Sql query) {
+    return spark.rows(query).stream()
+        .map(row -> Map.entry(row.getString(0), row.getString(1)))
+        .toList();
+  }
+
+  Map<String, String> pairs(Sql query) {
+    return lines(query).stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, last) -> last));
+  }
+
+  String location(Sql table) {
+    return pairs(Sql.of("DESCRIBE TABLE EXTENDED ${table}", table)).getOrDefault("Location", "");
+  }
+
+  /** The columns of a table, or of a query in brackets. */
+  List<Column> columns(Sql rows) {
+    String query = "SELECT * FROM " + rows;
+    return Stream.of(spark.call(query, session -> session.sql(query).schema()).fields())
+        .map(
+            field ->
+                Column.of(field.name(), SparkSpelling.modelType(field.dataType().catalogString())))
+        .toList();
+  }
+
+  void createNamespace(String schema) {
+    spark.run(Sql.of("CREATE NAMESPACE IF NOT EXISTS ${namespace}", names.namespace(schema)));
+  }
+
+  void create(Sql table, Sql columns, Sql properties) {
+    spark.run(
+        Sql.of(
+            "CREATE TABLE IF NOT EXISTS ${table} ${columns} USING iceberg TBLPROPERTIES"
+                + " (${properties})",
+            table,
+            columns,
+            properties));
+  }
+
+  /** Readers see the old rows and columns or the new. The table keeps its past and its branches. */
+  void replace(Sql table, Sql rows, Sql layout) {
+    spark.run(
+        Sql.of(
+            "CREATE OR REPLACE TABLE ${table} USING iceberg ${layout} AS SELECT * FROM ${rows}",
+            table,
+            layout,
+            rows));
+  }
+
+  void drop(Sql table) {
+    spark.run(Sql.of("DROP TABLE IF EXISTS ${table} PURGE", table));
+  }
+
+  /** From where the table's main branch is now. */
+  void branch(Sql table, Batch batch) {
+    spark.run(
+        Sql.of(
+            "ALTER TABLE ${table} CREATE OR REPLACE BRANCH ${branch}",
+            table,
+            new Sql(batch.branch())));
+  }
+
+  /** Drops the branches of the batches that the test picks. */
+  void dropBranches(Sql table, Predicate<Batch> picked) {
+    texts(Sql.of("SELECT name FROM ${table}.refs", table), row -> true, 0).stream()
+        .filter(name -> Batch.ofBranch(name).filter(picked).isPresent())
+        .forEach(
+            name ->
+                spark.run(
+                    Sql.of("ALTER TABLE ${table} DROP BRANCH ${branch}", table, new Sql(name))));
+  }
+
+  /** Calls one of Iceberg's procedures. */
+  void call(String procedure, Sql table, Sql... arguments) {
+    spark.run(
+        Sql.of(
+            "CALL ${catalog}.system.${procedure}(${arguments})",
+            SparkSpelling.name(names.catalog()),
+            new Sql(procedure),
+            Sql.join(", ", Lists.asList(new Sql("table => " + Names.string(table)), arguments))));
+  }
+}

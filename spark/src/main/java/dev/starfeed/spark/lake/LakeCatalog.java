@@ -1,0 +1,101 @@
+package dev.starfeed.spark.lake;
+
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.State;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The published tables that the file or the stored star names. It remembers what it has asked. */
+final class LakeCatalog implements Catalog {
+  static final String MARK = "starfeed.mark";
+
+  /** True of a table whose first load has not committed. It counts as not being there. */
+  static final String DRAFT = "starfeed.draft";
+
+  private final LakeSession session;
+  private final State state;
+  private final Iceberg iceberg;
+  private final Map<Sql, List<Column>> columns = new HashMap<>();
+  private @Nullable Map<String, Map<String, String>> properties;
+
+  LakeCatalog(LakeSession session, State state) {
+    this.state = state;
+    this.session = session;
+    this.iceberg = session.iceberg();
+  }
+
+  private Map<String, Map<String, String>> properties() {
+    if (properties == null) {
+      Map<String, Map<String, String>> found = new HashMap<>();
+      Stream.concat(
+              session.warehouse().file().targets().stream().map(TargetSpec::name),
+              state.star().stream().flatMap(star -> star.targets().stream()).map(Target::name))
+          .distinct()
+          .forEach(
+              name ->
+                  Iceberg.ifThere(
+                          () ->
+                              iceberg.pairs(
+                                  Sql.of(
+                                      "SHOW TBLPROPERTIES ${table}", iceberg.names().target(name))))
+                      .filter(its -> !"true".equals(its.get(DRAFT)))
+                      .ifPresent(its -> found.put(name, its)));
+      properties = found;
+    }
+    return properties;
+  }
+
+  @Override
+  public ImmutableListMultimap<Sql, Column> columns(List<Sql> tables) {
+    ImmutableListMultimap.Builder<Sql, Column> all = ImmutableListMultimap.builder();
+    for (Sql table : tables) {
+      String name = Command.parts(table).get(1);
+      if (relations().contains(name)) {
+        all.putAll(
+            table,
+            columns.computeIfAbsent(table, any -> iceberg.columns(iceberg.names().target(name))));
+      }
+    }
+    return all.build();
+  }
+
+  /** Iceberg knows no collations. */
+  @Override
+  public Column listed(Column column) {
+    return Column.of(column.name(), column.type());
+  }
+
+  @Override
+  public Set<String> relations() {
+    return properties().keySet();
+  }
+
+  @Override
+  public Map<String, String> marks() {
+    return Maps.transformValues(
+        Maps.filterValues(properties(), its -> its.containsKey(MARK)), its -> its.get(MARK));
+  }
+
+  @Override
+  public void mark(Target target, String mark) {
+    if (!mark.equals(marks().get(target.name()))) {
+      session.transaction().mark(target.name(), mark);
+    }
+  }
+
+  @Override
+  public void refresh() {
+    properties = null;
+    columns.clear();
+  }
+}

@@ -1,0 +1,349 @@
+package dev.starfeed.spark.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Catalog;
+import dev.starfeed.loader.warehouse.Copies;
+import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Fixtures;
+import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Stored;
+import dev.starfeed.loader.warehouse.Types;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.loader.warehouse.Workspace;
+import dev.starfeed.spark.client.Spark;
+import dev.starfeed.spark.landing.HeldRows;
+import dev.starfeed.spark.landing.LakeTypes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each statement to the tables that it means: work files, or a transaction's branches. */
+public final class LakeSession implements Session {
+  private final SparkWarehouse warehouse;
+  private final Spark spark;
+  private final Iceberg iceberg;
+  private final LedgerState state;
+  private final LakeCatalog catalog;
+  private final WorkFiles work;
+  private final WorkFiles copies;
+  private final Supplier<String> location;
+
+  private @Nullable Transaction transaction;
+  private long batches;
+  private volatile boolean locked;
+  private volatile boolean cancelled;
+
+  LakeSession(SparkWarehouse warehouse, Spark spark) {
+    this.warehouse = warehouse;
+    this.spark = spark;
+    this.iceberg = new Iceberg(spark, warehouse.names());
+    this.state = new LedgerState(this, warehouse.ledger());
+    this.catalog = new LakeCatalog(this, state);
+    this.work = new WorkFiles(spark, warehouse.zone(), "work", this::spell, state::writer);
+    this.copies = new WorkFiles(spark, warehouse.zone(), "copies", this::spell, state::writer);
+    this.location = Suppliers.memoize(() -> iceberg.location(warehouse.names().own(Ledger.TABLE)));
+  }
+
+  public Spark spark() {
+    return spark;
+  }
+
+  SparkWarehouse warehouse() {
+    return warehouse;
+  }
+
+  Iceberg iceberg() {
+    return iceberg;
+  }
+
+  OwnTables ownTables() {
+    return new OwnTables(state, iceberg);
+  }
+
+  /** Where the ledger's files lie. */
+  String location() {
+    return location.get();
+  }
+
+  Transaction transaction() {
+    return requireNonNull(transaction, "no transaction is open");
+  }
+
+  Map<String, @Nullable String> uncommitted() {
+    return transaction == null ? Map.of() : transaction.entries();
+  }
+
+  /** Changes the ledger's entries, with the transaction or else at once. */
+  void change(Map<String, @Nullable String> entries) {
+    if (transaction != null) {
+      transaction.entries().putAll(entries);
+    } else if (!entries.isEmpty()) {
+      warehouse.ledger().write(spark, entries);
+    }
+  }
+
+  /** A statement as Spark is to read it now. */
+  Sql spell(Sql sql) {
+    return SparkSpelling.of(sql, this::rows);
+  }
+
+  private @Nullable Sql rows(List<String> name) {
+    if (work.has(name) || copies.has(name)) {
+      return (work.has(name) ? work : copies).rows(name);
+    }
+    Sql changed = transaction == null ? null : transaction.rows(name);
+    return changed != null ? changed : stored(name);
+  }
+
+  /** The Iceberg table of a name in a statement, if it is one's. */
+  @Nullable Sql stored(List<String> name) {
+    if (name.size() == 2 && name.get(0).equals(layout().ownSchema())) {
+      return ownTables().find(name.get(1)).orElse(null);
+    }
+    // The query of a target may call one of its tables by the schema's name.
+    return name.size() == 2 && name.get(0).equals(layout().schema()) && isTarget(name.get(1))
+        ? warehouse.names().target(name.get(1))
+        : null;
+  }
+
+  private boolean isTarget(String name) {
+    return warehouse.file().targets().stream().anyMatch(spec -> spec.name().equals(name))
+        || state.star().flatMap(star -> star.target(name)).isPresent();
+  }
+
+  @Override
+  public Layout layout() {
+    return warehouse.names().layout();
+  }
+
+  /** One that does not write reads the ledger anew for each. */
+  @Override
+  public State state() {
+    state.forget();
+    return state;
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public Describer describer() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Types types(Set<String> reserved, boolean rehearsal) {
+    LakeTypes types = new LakeTypes(warehouse.settings());
+    return new Types() {
+      @Override
+      public Column column(TableName table, SourceColumn column) {
+        return types.column(table, column);
+      }
+
+      @Override
+      public List<Problem> problems() {
+        return Lists.transform(
+            types.unmatched(),
+            name ->
+                Problem.setup(
+                    "'as_text' names " + name + ", which is no column of a table that is read",
+                    warehouse.file().warehouse().where(),
+                    "Write it as table.column, spelled as at the source"));
+      }
+    };
+  }
+
+  @Override
+  public Workspace workspace() {
+    work.forgetAll();
+    return new LakeWorkspace(this, work);
+  }
+
+  @Override
+  public Fixtures fixtures(Plan plan) {
+    return Fixtures.NONE;
+  }
+
+  @Override
+  public Copies copies() {
+    return new LakeCopies(copies, warehouse.packer());
+  }
+
+  @Override
+  public boolean tryLock() {
+    locked = warehouse.lease().tryAcquire();
+    return locked;
+  }
+
+  void checkLock() {
+    if (locked && !warehouse.lease().held()) {
+      throw Ledger.deposed();
+    }
+  }
+
+  /** Finishes what the last writer committed, and clears away what it did not. */
+  void takeOver() {
+    state
+        .get(Publication.ENTRY)
+        .ifPresent(
+            json ->
+                Stored.read(json, Publication.class)
+                    .orElseThrow()
+                    .carryOut(iceberg, this::checkLock));
+    catalog.refresh();
+    ownTables().dropSpare();
+    work.removeLeftovers();
+    copies.removeLeftovers();
+  }
+
+  @Override
+  public void setTimezone(String timezone) {
+    spark.set("spark.sql.session.timeZone", timezone);
+  }
+
+  @Override
+  public void defer(Sql sql) {
+    work.defer(Command.of(sql));
+  }
+
+  @Override
+  public List<Long> counts(List<Sql> statements) {
+    return statements.stream().map(Command::of).map(this::run).toList();
+  }
+
+  private long run(Command command) {
+    checkGoingOn();
+    if (command.verb().equals("SELECT")) {
+      spark.rows(spell(command.sql()));
+      return 0;
+    } else if (work.has(command.table()) || copies.has(command.table())) {
+      return (work.has(command.table()) ? work : copies).write(command);
+    }
+    return transaction().run(command);
+  }
+
+  /** A cancel finds nothing to end between two statements. */
+  private void checkGoingOn() {
+    checkLock();
+    if (cancelled) {
+      throw new CancellationException();
+    }
+  }
+
+  @Override
+  public long attempt(List<Sql> statements) {
+    Runnable takeBack = work.savepoint();
+    try {
+      return run(statements);
+    } catch (WarehouseException e) {
+      takeBack.run();
+      throw e;
+    }
+  }
+
+  @Override
+  public <T> List<T> rows(Sql query, Function<Row, T> reader) {
+    return spark.rows(spell(query)).stream().map(SparkRow::new).map(reader).toList();
+  }
+
+  @Override
+  public void copyOut(MirrorInput mirror, List<String> columns, OutputStream out) {
+    try {
+      HeldRows.write(spark, spell(mirror.table()), mirror.mirror(), columns, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public <T> T commit(Supplier<T> job) {
+    return rehearse(
+        () -> {
+          T result = job.get();
+          commit(transaction());
+          return result;
+        });
+  }
+
+  private void commit(Transaction done) {
+    Optional<Publication> publication = done.prepare(() -> state.star().orElseThrow().targets());
+    if (publication.isEmpty() && done.entries().isEmpty()) {
+      return;
+    }
+    done.entries().put(Publication.ENTRY, publication.map(Stored::write).orElse(null));
+    try {
+      checkGoingOn();
+      warehouse.ledger().write(spark, done.entries());
+      publication.ifPresent(steps -> steps.carryOut(iceberg, this::checkLock));
+      if (done.leavesTables()) {
+        ownTables().dropSpare();
+      }
+    } catch (RuntimeException e) {
+      // Nothing may be built on tables that lack a committed batch. The next writer sees to them.
+      close();
+      throw e;
+    }
+    if (publication.filter(Publication::changesCatalog).isPresent()) {
+      catalog.refresh();
+    }
+  }
+
+  @Override
+  public <T> T rehearse(Supplier<T> job) {
+    transaction = new Transaction(this, () -> new Batch(state.writer(), ++batches));
+    try {
+      return job.get();
+    } finally {
+      transaction = null;
+      work.removeAll();
+    }
+  }
+
+  @Override
+  public void maintain() {
+    new Maintenance(this, state).runIfDue();
+  }
+
+  boolean isCancelled() {
+    return cancelled;
+  }
+
+  @Override
+  public void cancel() {
+    cancelled = true;
+    spark.cancel();
+  }
+
+  @Override
+  public void close() {
+    spark.close();
+    if (locked) {
+      locked = false;
+      warehouse.ledger().release();
+      warehouse.lease().close();
+    }
+  }
+}

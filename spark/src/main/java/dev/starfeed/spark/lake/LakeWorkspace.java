@@ -1,0 +1,42 @@
+package dev.starfeed.spark.lake;
+
+import com.google.common.collect.ImmutableMap;
+import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.loader.warehouse.Workspace;
+import dev.starfeed.loader.warehouse.Written;
+import dev.starfeed.staging.landing.Landing;
+import java.util.Map;
+
+/** Work tables in the landing zone, which a batch's changes reach as Parquet files. */
+record LakeWorkspace(LakeSession session, WorkFiles files) implements Workspace {
+  @Override
+  public Landing.Sink sink() {
+    return new Parcels(this, session.warehouse().packer());
+  }
+
+  @Override
+  public void open(WorkTable table) {
+    if (!files.has(Command.parts(table.name()))) {
+      empty(table);
+    }
+  }
+
+  @Override
+  public void empty(WorkTable table) {
+    files.create(table.name(), table.columns());
+  }
+
+  @Override
+  public void emptyAll() {
+    files.forgetAll();
+  }
+
+  @Override
+  public Map<String, Written> counting(Plan plan, Runnable work) {
+    Map<String, Written> written = session.transaction().written();
+    written.clear();
+    work.run();
+    return ImmutableMap.copyOf(written);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.starfeed.spark.lake;
+
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.WarehouseConfig;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.SparkUrl;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Compacts small files and expires old snapshots. Each round leaves an entry in the ledger, with
+ * the batch that was the latest then. All batches before that have been out of date since, so a
+ * later round knows which of them no reader can still be entitled to.
+ */
+record Maintenance(LakeSession session, LedgerState state) {
+  private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+  private static final String ROUND = "maintained ";
+
+  void runIfDue() {
+    WarehouseConfig.Lake settings = session.warehouse().settings();
+    NavigableMap<Instant, String> rounds = new TreeMap<>();
+    state.below(ROUND).forEach((time, batch) -> rounds.put(Instant.parse(time), batch));
+    Instant now = Instant.now();
+    if (!rounds.isEmpty()
+        && settings
+            .maintenance()
+            .next(rounds.lastKey(), session.warehouse().file().timezone())
+            .isAfter(now)) {
+      return;
+    }
+    Map.Entry<Instant, String> horizon = rounds.floorEntry(now.minus(settings.snapshotsKept()));
+    session.commit(
+        () -> {
+          state.put(ROUND + now, state.get(Ledger.BATCH).orElse(""));
+          if (horizon != null) {
+            rounds
+                .headMap(horizon.getKey())
+                .keySet()
+                .forEach(time -> state.put(ROUND + time, null));
+          }
+        });
+    if (!rounds.isEmpty()) {
+      tables().forEach(table -> tidy(table, horizon));
+    }
+  }
+
+  private List<Sql> tables() {
+    List<Sql> tables = new ArrayList<>(session.ownTables().all());
+    state
+        .star()
+        .ifPresent(
+            star ->
+                star.targets()
+                    .forEach(
+                        target -> tables.add(session.iceberg().names().target(target.name()))));
+    return tables;
+  }
+
+  /** A table that cannot be tidied is no reason to stop loading. */
+  private void tidy(Sql table, Map.@Nullable Entry<Instant, String> horizon) {
+    Iceberg iceberg = session.iceberg();
+    session.checkLock();
+    try {
+      iceberg.call(
+          "rewrite_data_files",
+          table,
+          new Sql("options => map('remove-dangling-deletes', 'true')"));
+      iceberg.call("rewrite_position_delete_files", table);
+      if (horizon != null) {
+        Batch.ofBranch(horizon.getValue())
+            .ifPresent(kept -> iceberg.dropBranches(table, batch -> batch.compareTo(kept) < 0));
+        iceberg.call(
+            "expire_snapshots",
+            table,
+            new Sql("older_than => timestamp_ltz " + Names.string(horizon.getKey())),
+            new Sql("stream_results => true"));
+      }
+    } catch (WarehouseException e) {
+      if (SparkUrl.isUnreachable(e) || session.isCancelled()) {
+        throw e;
+      }
+      LOG.warn("Could not compact {} or expire its snapshots: {}", table, e.said());
+    }
+  }
+}

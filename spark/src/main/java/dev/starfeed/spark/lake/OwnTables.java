@@ -1,0 +1,63 @@
+package dev.starfeed.spark.lake;
+
+import com.google.common.collect.Sets;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Guard;
+import dev.starfeed.ddl.statement.Rejects;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables in Starfeed's own namespace. The ledger says which of them holds each mirror, so a
+ * mirror is replaced in a transaction, and its name need not be one that the catalog allows.
+ */
+record OwnTables(LedgerState state, Iceberg iceberg) {
+  private static final String ENTRY = "mirror ";
+  private static final List<String> FIXED = List.of(Rejects.TABLE, Guard.GRAVES, Ledger.TABLE);
+  private static final Pattern MADE = Pattern.compile(".*_(batch_\\d+_\\d+)_\\d+");
+
+  /** The table that statements mean by a name, if there is one. */
+  Optional<Sql> find(String name) {
+    return (FIXED.contains(name) ? Optional.of(name) : state.get(ENTRY + name))
+        .map(iceberg.names()::own);
+  }
+
+  List<Sql> all() {
+    return Stream.concat(state.below(ENTRY).values().stream(), FIXED.stream())
+        .map(iceberg.names()::own)
+        .toList();
+  }
+
+  String newName(String of, Batch batch, int statement) {
+    String words = of.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
+    return words + "_" + batch.branch() + "_" + statement;
+  }
+
+  void name(String mirror, @Nullable String table) {
+    state.put(ENTRY + mirror, table);
+  }
+
+  static boolean isName(String key) {
+    return key.startsWith(ENTRY);
+  }
+
+  /** Drops those that hold no mirror, but none that a later writer has made. */
+  void dropSpare() {
+    Set<String> used = Set.copyOf(state.below(ENTRY).values());
+    for (String table : Sets.difference(iceberg.tables(state.layout().ownSchema()), used)) {
+      Matcher made = MADE.matcher(table);
+      if (made.matches()
+          && Batch.ofBranch(made.group(1))
+              .filter(batch -> batch.writer() <= state.writer())
+              .isPresent()) {
+        iceberg.drop(iceberg.names().own(table));
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.starfeed.spark.lake;
+
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Staging;
+import dev.starfeed.spark.landing.Packer;
+import dev.starfeed.spark.landing.Parcel;
+import dev.starfeed.staging.landing.Landing;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** One batch's changes on their way to the landing zone, in a folder for each table. */
+final class Parcels implements Landing.Sink {
+  private record Begun(String folder, Parcel parcel) {}
+
+  private final LakeWorkspace workspace;
+  private final Packer packer;
+  private final Map<Sql, Begun> begun = new LinkedHashMap<>();
+
+  Parcels(LakeWorkspace workspace, Packer packer) {
+    this.workspace = workspace;
+    this.packer = packer;
+  }
+
+  @Override
+  public void prepare(WorkTable table) {
+    workspace.open(table);
+  }
+
+  @Override
+  public void changes(MirrorInput mirror, byte[] lines) {
+    add(new Staging(mirror).table(), folder -> packer.changes(mirror, folder), lines);
+  }
+
+  @Override
+  public void commits(byte[] lines) {
+    add(Layout.COMMITS, packer::commits, lines);
+  }
+
+  private void add(WorkTable table, Function<String, Parcel> begin, byte[] lines) {
+    Begun its =
+        begun.computeIfAbsent(
+            table.name(),
+            name -> {
+              String folder = workspace.files().newFolder();
+              return new Begun(folder, begin.apply(folder));
+            });
+    its.parcel.write(lines, 0, lines.length);
+  }
+
+  @Override
+  public void finish() {
+    begun.forEach(
+        (table, its) -> {
+          if (its.parcel.finish() > 0) {
+            workspace.files().attach(Command.parts(table), its.folder, its.parcel.columns());
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    begun.values().forEach(its -> its.parcel.close());
+  }
+}

@@ -1,0 +1,283 @@
+package dev.starfeed.spark.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Rejects;
+import dev.starfeed.loader.warehouse.Written;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to Iceberg tables that nobody sees until the ledger has committed them. Rows go to the
+ * batch's branch of each table. A branch cannot have other columns, so a table whose columns change
+ * is written anew, as a <i>successor</i> in Starfeed's own namespace.
+ */
+final class Transaction {
+  private static final String SNAPSHOT_PROPERTY = "spark.sql.iceberg.snapshot-property.";
+  private static final String STATEMENT = "starfeed.statement";
+  private static final String MERGED = "spark.merge-into.num-target-rows-";
+
+  private final LakeSession session;
+  private final Iceberg iceberg;
+  private final Names names;
+  private final OwnTables own;
+  private final Supplier<Batch> batch;
+
+  private final Set<List<String>> branched = new LinkedHashSet<>();
+
+  /** The rows of tables that are to be replaced. Several changes of columns cost one writing. */
+  private final Map<List<String>, Sql> intended = new LinkedHashMap<>();
+
+  private final Map<List<String>, String> successors = new HashMap<>();
+  private final Map<String, String> marks = new HashMap<>();
+  private final Map<String, @Nullable String> entries = new HashMap<>();
+  private final Map<String, Written> written = new TreeMap<>();
+  private int statements;
+
+  /** Takes a batch's number only once it writes. */
+  Transaction(LakeSession session, Supplier<Batch> batch) {
+    this.session = session;
+    this.iceberg = session.iceberg();
+    this.names = iceberg.names();
+    this.own = session.ownTables();
+    this.batch = Suppliers.memoize(batch::get);
+  }
+
+  /** The changes to the ledger, to which the caller may add. */
+  Map<String, @Nullable String> entries() {
+    return entries;
+  }
+
+  /** What it has written to each target so far. */
+  Map<String, Written> written() {
+    return written;
+  }
+
+  void mark(String target, String mark) {
+    marks.put(target, mark);
+  }
+
+  /** What stands for a table that it has changed. */
+  @Nullable Sql rows(List<String> name) {
+    String successor = successors.get(name);
+    if (intended.containsKey(name)) {
+      return intended.get(name);
+    } else if (successor != null) {
+      return names.own(successor);
+    }
+    return branched.contains(name) ? batch.get().of(stored(name)) : null;
+  }
+
+  private Sql stored(List<String> name) {
+    return requireNonNull(session.stored(name), name::toString);
+  }
+
+  private boolean isTarget(List<String> name) {
+    return name.get(0).equals(names.layout().schema());
+  }
+
+  /** Returns how many rows the statement wrote, which for a mirror nobody asks. */
+  long run(Command command) {
+    List<String> name = command.table();
+    switch (command.verb()) {
+      case "CREATE" -> create(command);
+      case "ALTER" -> rename(name, command.rest().get(2).name(), command.rest().get(4).name());
+      case "DROP" -> drop(name);
+      default -> {
+        return write(command);
+      }
+    }
+    return 0;
+  }
+
+  /** {@code CREATE TABLE target (columns)}, or {@code CREATE OR REPLACE TABLE table AS query}. */
+  private void create(Command command) {
+    List<String> name = command.table();
+    if (command.rest().get(0).is("AS")) {
+      intended.put(name, new Sql("(" + session.spell(command.from(1)) + ")"));
+      return;
+    }
+    Sql columns = SparkSpelling.of(command.from(0));
+    // A load that was cut short may have left it, with other columns.
+    iceberg.createNamespace(name.get(0));
+    iceberg.create(
+        stored(name),
+        columns,
+        Sql.of("${usual}, ${draft} = 'true'", Iceberg.PROPERTIES, Names.string(LakeCatalog.DRAFT)));
+    intended.put(
+        name,
+        Sql.of(
+            "(SELECT inline(from_json('[]', ${type})))",
+            Names.string(
+                "array<struct<"
+                    + columns.text().substring(1, columns.text().length() - 1)
+                    + ">>")));
+  }
+
+  private void rename(List<String> name, String from, String to) {
+    Sql rows = Objects.requireNonNullElseGet(rows(name), () -> stored(name));
+    intended.put(
+        name,
+        Sql.of(
+            "(SELECT * FROM ${rows} AS renamed (${columns}))",
+            rows,
+            Sql.list(
+                Column.names(iceberg.columns(rows)),
+                column -> SparkSpelling.name(column.equals(from) ? to : column))));
+  }
+
+  /** A target is dropped only to be made anew, which replaces it. */
+  private void drop(List<String> name) {
+    if (!isTarget(name)) {
+      intended.remove(name);
+      successors.remove(name);
+      branched.remove(name);
+      own.name(name.get(1), null);
+    }
+  }
+
+  private long write(Command command) {
+    List<String> name = command.table();
+    carryOut(name);
+    Sql table = successors.containsKey(name) ? requireNonNull(rows(name)) : branch(name);
+    String statement = batch.get().branch() + " " + ++statements;
+    iceberg.spark().set(SNAPSHOT_PROPERTY + STATEMENT, statement);
+    iceberg.spark().run(session.spell(command.sql()));
+    if (!isTarget(name) && !name.get(1).equals(Rejects.TABLE)) {
+      return 0;
+    }
+    Written rows = counted(table, statement, command.verb());
+    if (isTarget(name) && rows.all() > 0) {
+      written.merge(name.get(1), rows, Written::plus);
+    }
+    return rows.all();
+  }
+
+  /** Returns the table, of which statements now mean the branch. */
+  private Sql branch(List<String> name) {
+    Sql table = stored(name);
+    if (branched.add(name)) {
+      iceberg.branch(table, batch.get());
+    }
+    return table;
+  }
+
+  /** Spark does not say what a statement wrote, but its snapshot does. */
+  private Written counted(Sql table, String statement, String verb) {
+    List<Row> found =
+        iceberg
+            .spark()
+            .rows(
+                Sql.of(
+                    "SELECT summary FROM ${table}.snapshots WHERE summary[${property}] ="
+                        + " ${statement}",
+                    table,
+                    Names.string(STATEMENT),
+                    Names.string(statement)));
+    Map<String, String> summary = found.isEmpty() ? Map.of() : found.get(0).getJavaMap(0);
+    ToLongFunction<String> count = key -> Long.parseLong(summary.getOrDefault(key, "0"));
+    return switch (verb) {
+      case "INSERT" -> new Written(count.applyAsLong("added-records"), 0, 0);
+      case "MERGE" ->
+          new Written(
+              count.applyAsLong(MERGED + "inserted"),
+              count.applyAsLong(MERGED + "updated"),
+              count.applyAsLong(MERGED + "deleted"));
+      default ->
+          new Written(
+              0,
+              0,
+              count.applyAsLong("deleted-records")
+                  + count.applyAsLong("added-position-deletes")
+                  - count.applyAsLong("removed-position-deletes"));
+    };
+  }
+
+  /** Writes the rows with which a table is to be replaced. */
+  private void carryOut(List<String> name) {
+    Sql rows = intended.remove(name);
+    if (rows == null) {
+      return;
+    }
+    Sql table = successors.containsKey(name) ? null : session.stored(name);
+    if (table != null && iceberg.columns(table).equals(iceberg.columns(rows))) {
+      iceberg
+          .spark()
+          .run(
+              Sql.of(
+                  "INSERT OVERWRITE ${branch} SELECT * FROM ${rows}",
+                  batch.get().of(branch(name)),
+                  rows));
+      return;
+    }
+    String successor = own.newName(name.get(1), batch.get(), ++statements);
+    iceberg.replace(
+        names.own(successor), rows, Sql.of("TBLPROPERTIES (${usual})", Iceberg.PROPERTIES));
+    branched.remove(name);
+    successors.put(name, successor);
+    if (!isTarget(name)) {
+      own.name(name.get(1), successor);
+    }
+  }
+
+  /**
+   * Finishes the writing, and returns what is to be done once the ledger has committed.
+   *
+   * @param targets those of the star, in its order
+   */
+  Optional<Publication> prepare(Supplier<List<Target>> targets) {
+    List.copyOf(intended.keySet()).forEach(this::carryOut);
+    if (branched.isEmpty() && successors.isEmpty() && marks.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Publication.Step> steps = new ArrayList<>();
+    branched.stream()
+        .filter(name -> !isTarget(name))
+        .forEach(name -> steps.add(new Publication.Step(stored(name).text(), null, null)));
+    if (Stream.concat(branched.stream(), successors.keySet().stream()).anyMatch(this::isTarget)
+        || !marks.isEmpty()) {
+      entries.put(Ledger.BATCH, batch.get().branch());
+      targets.get().stream()
+          .sorted(Comparator.comparing(target -> !target.dimension()))
+          .forEach(target -> step(target.name()).ifPresent(steps::add));
+    }
+    return Optional.of(new Publication(batch.get(), steps));
+  }
+
+  /** A target that has not changed gets the batch's branch all the same, for its readers. */
+  private Optional<Publication.Step> step(String target) {
+    List<String> name = List.of(names.layout().schema(), target);
+    String successor = successors.get(name);
+    if (successor == null && !branched.contains(name)) {
+      iceberg.branch(stored(name), batch.get());
+      if (!marks.containsKey(target)) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new Publication.Step(stored(name).text(), successor, marks.get(target)));
+  }
+
+  /** Whether it may leave tables in Starfeed's own namespace that nothing refers to. */
+  boolean leavesTables() {
+    return !successors.isEmpty() || entries.keySet().stream().anyMatch(OwnTables::isName);
+  }
+}
