@@ -82,18 +82,19 @@ final class SparkRound implements AutoCloseable {
     Optional<String> before = view.batch();
     CompletableFuture<Proxy.Link> held = new CompletableFuture<>();
     CompletableFuture<Void> released = new CompletableFuture<>();
-    arm(
-        strike.moment(),
-        link -> {
-          held.complete(link);
-          released.join();
-        });
+    CompletableFuture<Void> tripped =
+        arm(
+            strike.moment(),
+            link -> {
+              held.complete(link);
+              released.join();
+            });
     Forked loader =
         project.fork(
             strike.job() == Job.RELOAD ? new String[] {"reload"} : new String[] {"run", "--once"});
     try {
-      awaitEither(held, loader);
-      if (!held.isDone()) {
+      awaitEither(tripped, loader);
+      if (!tripped.isDone()) {
         loader.await().succeeds();
         assertThat(strike.moment()).as("the moment that never came").isEqualTo(Moment.ANYWHERE);
         return false;
@@ -110,18 +111,18 @@ final class SparkRound implements AutoCloseable {
     return true;
   }
 
-  private void arm(Moment moment, Consumer<Proxy.Link> hold) {
-    switch (moment) {
+  private CompletableFuture<Void> arm(Moment moment, Consumer<Proxy.Link> hold) {
+    return switch (moment) {
       case ANYWHERE -> tripwire.arm(WRITE, ANY_REQUEST, 1 + random.nextInt(REQUESTS), hold);
       case AT_COMMIT -> tripwire.arm(WRITE, COMMIT, 1, hold);
       case COMMITTED -> tripwire.arm(WRITE, PUBLISH, 1, hold);
       case HALF_PUBLISHED -> tripwire.arm(WRITE, PUBLISH, 2 + random.nextInt(3), hold);
-    }
+    };
   }
 
-  private static void awaitEither(CompletableFuture<?> held, Forked loader) {
+  private static void awaitEither(CompletableFuture<?> tripped, Forked loader) {
     Instant deadline = Instant.now().plus(PATIENCE);
-    while (!held.isDone() && loader.isAlive()) {
+    while (!tripped.isDone() && loader.isAlive()) {
       assertThat(Instant.now()).as("the time, after:%n%s", loader.err()).isBefore(deadline);
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
