@@ -1,5 +1,7 @@
 package dev.starfeed.loader.compile;
 
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
@@ -28,7 +30,14 @@ public final class Recompiler {
     Layout layout = session.layout();
     Describer describer = session.describer();
     Map<String, List<Column>> inputs = new HashMap<>();
-    star.mirrors().forEach(mirror -> inputs.put(mirror.name(), mirror.columns()));
+    star.mirrors()
+        .forEach(
+            mirror ->
+                inputs.put(
+                    mirror.name(),
+                    layout.dialect().holdsEveryValue()
+                        ? mirror.columns()
+                        : Lists.transform(mirror.columns(), Unfit::offered)));
     Map<String, List<Column>> offered = new HashMap<>();
     Map<String, Target> targets = new LinkedHashMap<>();
     for (Target old : star.targets()) {

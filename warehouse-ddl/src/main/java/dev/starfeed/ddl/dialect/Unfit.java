@@ -40,6 +40,16 @@ public final class Unfit {
         .orElse(offered);
   }
 
+  /** The other way round. A column of 37 digits comes back with 38. */
+  public static Column offered(Column stored) {
+    return Decimal.of(stored.type())
+        .filter(size -> size.precision() < MAX_DIGITS)
+        .map(
+            size ->
+                Column.of(stored.name(), new Decimal(size.precision() - 1, size.scale()).type()))
+        .orElse(stored);
+  }
+
   /** What a select reads in place of the mirror's column, if that may hold stand-ins. */
   public static Optional<Sql> reading(Column offered, String table) {
     if (offered.temporal()) {
