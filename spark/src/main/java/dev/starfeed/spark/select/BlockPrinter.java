@@ -1,0 +1,217 @@
+package dev.starfeed.spark.select;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.AggregationClauseContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ExistsContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ExpressionContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.HavingClauseContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.NamedExpressionContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryOrganizationContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.RegularQuerySpecificationContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.SelectClauseContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.SortItemContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.WindowClauseContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.WindowSpecContext;
+import org.jspecify.annotations.Nullable;
+
+/** Prints one {@code SELECT}. */
+final class BlockPrinter {
+  private final Printing printing;
+  private final Scope outer;
+  private final Map<String, WindowSpecContext> windows = new HashMap<>();
+  private final List<Value> outputs = new ArrayList<>();
+  private final List<Value> aliased = new ArrayList<>();
+  private final List<String> groups = new ArrayList<>();
+  private final List<String> clauses = new ArrayList<>();
+  private List<Scope.Field> fields = List.of();
+
+  BlockPrinter(Printing printing, Scope outer) {
+    this.printing = printing;
+    this.outer = outer;
+  }
+
+  /** {@code SELECT *} from an item. */
+  Rows printAll(FromPrinter.Item from, @Nullable QueryOrganizationContext ending) {
+    fields = from.fields();
+    outputs.addAll(outer.with(fields).all(null));
+    clauses.add("FROM " + from.sql());
+    return finish("SELECT ", ending);
+  }
+
+  Rows print(RegularQuerySpecificationContext block, @Nullable QueryOrganizationContext ending) {
+    nameWindows(block.windowClause());
+    nameWindows(ending == null ? null : ending.windowClause());
+    List<String> conditions = new ArrayList<>();
+    if (block.fromClause() != null) {
+      FromPrinter.Item from = new FromPrinter(printing, outer).print(block.fromClause(), block.lateralView());
+      fields = from.fields();
+      conditions.addAll(from.filters());
+      clauses.add("FROM " + from.sql());
+    } else if (!block.lateralView().isEmpty()) {
+      throw Refusal.unfollowed("LATERAL VIEW without FROM", "Put the function in FROM");
+    }
+    SelectClauseContext select = block.selectClause();
+    if (!select.hints.isEmpty()) {
+      printing.noteReshaped();
+    }
+    if (onlyTested(block)) {
+      printing.noteReshaped();
+      outputs.add(Value.of("1"));
+    } else {
+      select.namedExpressionSeq().namedExpression().forEach(this::output);
+    }
+    if (block.whereClause() != null) {
+      conditions.add(in(outer.with(fields)).operand(block.whereClause().booleanExpression()));
+    }
+    if (!conditions.isEmpty()) {
+      String all = String.join(" AND ", conditions);
+      clauses.add("WHERE " + (conditions.size() > 1 ? "(" + all + ")" : all));
+    }
+    if (block.aggregationClause() != null) {
+      group(block.aggregationClause());
+    }
+    if (block.havingClause() != null) {
+      having(block.havingClause());
+    }
+    boolean distinct = select.setQuantifier() != null && select.setQuantifier().DISTINCT() != null;
+    return finish(distinct ? "SELECT DISTINCT " : "SELECT ", ending);
+  }
+
+  /** {@code EXISTS (SELECT * ...)} reads no column, so none need be stored for it. */
+  private static boolean onlyTested(RegularQuerySpecificationContext block) {
+    return block.getParent().getParent().getParent() instanceof QueryContext query
+        && query.getParent() instanceof ExistsContext
+        && query.queryOrganization().getChildCount() == 0
+        && block.aggregationClause() == null
+        && block.selectClause().namedExpressionSeq().getText().equals("*");
+  }
+
+  private void nameWindows(@Nullable WindowClauseContext clause) {
+    if (clause != null) {
+      clause.namedWindow().forEach(window -> windows.put(Quoting.folded(Quoting.name(window.name)), window.windowSpec()));
+    }
+  }
+
+  private ExprPrinter in(Scope scope) {
+    return new ExprPrinter(printing, scope, windows);
+  }
+
+  /** A name is a column of FROM if it can be, and else an alias of the select list. */
+  private Scope columnsThenAliases() {
+    return outer.with(Scope.fields("", aliased)).with(fields);
+  }
+
+  private void output(NamedExpressionContext item) {
+    if (item.identifierList() != null) {
+      throw Refusal.unfollowed("several names for one function's columns", "Call the function in a LATERAL VIEW");
+    } else if (item.name == null) {
+      outputs.addAll(in(columnsThenAliases()).expanded(item.expression()));
+      return;
+    }
+    Value value = in(columnsThenAliases()).value(item.expression()).named(Quoting.name(item.name));
+    outputs.add(value);
+    aliased.add(value);
+  }
+
+  private void group(AggregationClauseContext clause) {
+    boolean all =
+        clause.getChildCount() == 3
+            && clause.getChild(2).getText().equalsIgnoreCase("all")
+            && columnsThenAliases().find(List.of("all")).isEmpty();
+    String printed =
+        all
+            ? outputs.stream()
+                .filter(output -> !Builtins.aggregateIn(output.sql()))
+                .map(this::grouped)
+                .collect(joining(", "))
+            : Words.of(
+                    clause,
+                    node ->
+                        node instanceof ExpressionContext by
+                            ? grouped(ordinal(by).map(outputs::get).orElseGet(() -> in(columnsThenAliases()).value(by)))
+                            : null)
+                .substring("GROUP BY ".length());
+    if (!printed.isEmpty()) {
+      clauses.add("GROUP BY " + printed);
+    }
+  }
+
+  private String grouped(Value by) {
+    groups.add(by.sql());
+    return notOrdinal(by);
+  }
+
+  private String notOrdinal(Value value) {
+    if (!value.sql().matches("-?\\d+")) {
+      return value.sql();
+    }
+    printing.noteReshaped();
+    return value.cast("bigint").sql();
+  }
+
+  /** The index of the output that a number stands for. */
+  private Optional<Integer> ordinal(ExpressionContext expression) {
+    String text = expression.getText().replaceAll("^\\(+|\\)+$", "");
+    if (!text.matches("\\d{1,9}")) {
+      return Optional.empty();
+    }
+    int position = Integer.parseInt(text);
+    if (position < 1 || position > outputs.size()) {
+      throw Refusal.mistake("the select list has no position " + position, "Name the column instead");
+    }
+    return Optional.of(position - 1);
+  }
+
+  /** Here an alias goes before a column of its name, unless the query groups by that column. */
+  private void having(HavingClauseContext clause) {
+    List<Value> first =
+        aliased.stream()
+            .filter(alias -> fields.stream().noneMatch(field -> field.is(null, alias.name()) && inGroups(field.value())))
+            .toList();
+    clauses.add("HAVING " + in(columnsThenAliases().withOutputs(first)).operand(clause.booleanExpression()));
+  }
+
+  private boolean inGroups(Value column) {
+    return groups.contains(column.sql());
+  }
+
+  private Rows finish(String select, @Nullable QueryOrganizationContext ending) {
+    if (ending != null) {
+      if (!ending.order.isEmpty()) {
+        clauses.add("ORDER BY " + ending.order.stream().map(this::sorted).collect(joining(", ")));
+      }
+      if (ending.limit != null) {
+        clauses.add("LIMIT " + in(outer).operand(ending.limit));
+      }
+      if (ending.offset != null) {
+        clauses.add("OFFSET " + in(outer).operand(ending.offset));
+      }
+    }
+    String list =
+        outputs.stream().map(output -> output.sql() + " AS " + Quoting.printed(output.name())).collect(joining(", "));
+    return new Rows(Stream.concat(Stream.of(select + list), clauses.stream()).collect(joining("\n")), List.copyOf(outputs));
+  }
+
+  /** An output is given by its position, which holds after DISTINCT too. */
+  private String sorted(SortItemContext item) {
+    Scope scope = columnsThenAliases().withOutputs(outputs);
+    List<Value> values =
+        item.expression().getText().equalsIgnoreCase("all") && scope.find(List.of("all")).isEmpty()
+            ? outputs
+            : List.of(ordinal(item.expression()).map(outputs::get).orElseGet(() -> in(scope).value(item.expression())));
+    List<String> printed = outputs.stream().map(Value::sql).toList();
+    // Spark's plan shows whether a value was sorted by as an output or as an expression.
+    printing.noteReshaped();
+    return values.stream()
+        .map(value -> (printed.contains(value.operand()) ? String.valueOf(printed.indexOf(value.sql()) + 1) : notOrdinal(value)) + Words.direction(item))
+        .collect(joining(", "));
+  }
+}

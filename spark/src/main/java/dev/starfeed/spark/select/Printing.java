@@ -1,0 +1,98 @@
+package dev.starfeed.spark.select;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What the printers of one select share and find out. */
+final class Printing {
+  private record Source(String input, String column) {}
+
+  private final Map<String, Read> inputs;
+  private final Set<String> aliases = new HashSet<>();
+  private final Map<String, Source> sources = new HashMap<>();
+  private final Set<String> read = new TreeSet<>();
+  private final Set<Source> used = new HashSet<>();
+  private final Set<String> called = new TreeSet<>();
+  private boolean reshaped;
+
+  Printing(Map<String, Read> inputs) {
+    this.inputs = inputs;
+  }
+
+  /** An alias that is like the wanted one, needs no quotes, and is not yet in the query. */
+  String alias(String wanted) {
+    String letters = Quoting.folded(wanted).replaceAll("[^a-z0-9_]", "").replaceFirst("^[^a-z]+", "");
+    String stem = letters.isEmpty() ? "t" : letters;
+    String alias = stem;
+    for (int i = 1; !Quoting.plain(alias) || !aliases.add(alias); i++) {
+      alias = stem + "_" + i;
+    }
+    return alias;
+  }
+
+  /** The columns of an input that is read under an alias. */
+  List<Value> read(String input, String alias) {
+    Read offered = inputs.get(input);
+    if (offered == null) {
+      throw new Refusal(
+          "The select reads " + input + " of the warehouse, whose changes are not captured",
+          "Read only source tables and other targets");
+    }
+    read.add(input);
+    List<Value> values = new ArrayList<>();
+    for (Column column : offered.columns()) {
+      String sql = alias + "." + Quoting.printed(column.name());
+      sources.put(sql, new Source(input, column.name()));
+      values.add(new Value(sql, column.name(), column.type(), Value.WIDE.equals(column.collation())));
+    }
+    return values;
+  }
+
+  /** Notes a column that the text names. In a printed text these are all that are read. */
+  Value use(Value value) {
+    Optional.ofNullable(sources.get(value.sql())).ifPresent(used::add);
+    return value;
+  }
+
+  List<Read> reads() {
+    return read.stream()
+        .map(input -> requireNonNull(inputs.get(input)))
+        .map(
+            input ->
+                new Read(
+                    input.input(),
+                    input.columns(),
+                    Column.names(input.columns()).stream()
+                        .filter(column -> used.contains(new Source(input.input(), column)))
+                        .toList(),
+                    input.primaryKey()))
+        .toList();
+  }
+
+  void noteCall(String function) {
+    called.add(function);
+  }
+
+  List<String> called() {
+    return List.copyOf(called);
+  }
+
+  /** Notes that Spark will make another plan of the printed text, although it means the same. */
+  void noteReshaped() {
+    reshaped = true;
+  }
+
+  boolean reshaped() {
+    return reshaped;
+  }
+}

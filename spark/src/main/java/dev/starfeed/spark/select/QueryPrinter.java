@@ -1,0 +1,112 @@
+package dev.starfeed.spark.select;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.InlineTableContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.InlineTableDefault1Context;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryOrganizationContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryPrimaryContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryPrimaryDefaultContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryTermContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.QueryTermDefaultContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.RegularQuerySpecificationContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.SetOperationContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.SubqueryContext;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a whole query: its {@code WITH}, its set operations, and the blocks in them. */
+record QueryPrinter(Printing printing) {
+  Rows query(QueryContext query, Scope outer) {
+    Scope scope = query.ctes() == null ? outer : new Ctes(printing).define(query.ctes(), outer);
+    QueryOrganizationContext ending = query.queryOrganization();
+    if (ending.CLUSTER() != null || ending.DISTRIBUTE() != null || ending.SORT() != null) {
+      throw Refusal.unfollowed(
+          "SORT BY, CLUSTER BY or DISTRIBUTE BY", "Leave it out: a target's rows have no order");
+    }
+    RegularQuerySpecificationContext block = block(query.queryTerm());
+    if (block != null) {
+      return new BlockPrinter(printing, scope).print(block, ending);
+    }
+    Rows rows = term(query.queryTerm(), scope);
+    if (ending.getChildCount() == 0) {
+      return rows;
+    }
+    printing.noteReshaped();
+    return new BlockPrinter(printing, scope).printAll(new FromPrinter(printing, scope).derived(rows, "q"), ending);
+  }
+
+  /** The one {@code SELECT} that a term is, if it is one. */
+  static @Nullable RegularQuerySpecificationContext block(QueryTermContext term) {
+    return term instanceof QueryTermDefaultContext plain
+            && plain.queryPrimary() instanceof QueryPrimaryDefaultContext primary
+            && primary.querySpecification() instanceof RegularQuerySpecificationContext block
+        ? block
+        : null;
+  }
+
+  Rows term(QueryTermContext term, Scope scope) {
+    RegularQuerySpecificationContext block = block(term);
+    if (block != null) {
+      return new BlockPrinter(printing, scope).print(block, null);
+    } else if (term instanceof SetOperationContext operation) {
+      return combined(term(operation.left, scope), operation, term(operation.right, scope));
+    } else if (!(term instanceof QueryTermDefaultContext)) {
+      throw Refusal.unfollowed("pipe syntax (|>)", "Write it as SELECT ... FROM ...");
+    }
+    QueryPrimaryContext primary = ((QueryTermDefaultContext) term).queryPrimary();
+    if (primary instanceof SubqueryContext bracketed) {
+      return query(bracketed.query(), scope);
+    } else if (primary instanceof InlineTableDefault1Context inline) {
+      InlineTableContext table = inline.inlineTable();
+      if (table.tableAlias().strictIdentifier() == null) {
+        return values(table, scope);
+      }
+      printing.noteReshaped();
+      return new BlockPrinter(printing, scope)
+          .printAll(new FromPrinter(printing, scope).derived(values(table, scope), table.tableAlias(), "v"), null);
+    }
+    throw Refusal.unfollowed(
+        primary instanceof QueryPrimaryDefaultContext ? "TRANSFORM" : "a query that does not start with SELECT",
+        "Write it as SELECT ... FROM ...");
+  }
+
+  static Rows combined(Rows left, SetOperationContext operation, Rows right) {
+    String operator =
+        operation.SETMINUS() != null ? "EXCEPT" : Ascii.toUpperCase(operation.operator.getText());
+    if (left.columns().size() != right.columns().size()) {
+      throw Refusal.mistake(
+          "the sides of " + operator + " have " + left.columns().size() + " and " + right.columns().size() + " columns",
+          "Give both the same columns");
+    }
+    boolean all = operation.setQuantifier() != null && operation.setQuantifier().ALL() != null;
+    return new Rows(
+        "(" + left.sql() + ")\n" + operator + (all ? " ALL" : "") + "\n(" + right.sql() + ")",
+        left.labels(),
+        Streams.zip(left.columns().stream(), right.columns().stream(), QueryPrinter::either).toList());
+  }
+
+  private static Value either(Value one, Value other) {
+    List<Value> both = List.of(one, other);
+    return new Value(one.sql().equals("NULL") ? other.sql() : one.sql(), one.name(), Value.commonType(both), Value.allWide(both));
+  }
+
+  Rows values(InlineTableContext table, Scope scope) {
+    ExprPrinter expressions = new ExprPrinter(printing, scope, Map.of());
+    List<List<Value>> rows = table.expression().stream().map(expressions::row).toList();
+    List<Value> columns =
+        IntStream.rangeClosed(1, rows.get(0).size()).mapToObj(i -> Value.of("").named("col" + i)).toList();
+    return new Rows(
+        rows.stream()
+            .map(row -> row.stream().map(Value::operand).collect(joining(", ", "(", ")")))
+            .collect(joining(", ", "VALUES ", "")),
+        // The planner has other names for them than Spark, so a reader must give its own.
+        List.of(),
+        columns);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.starfeed.spark.select;
+
+import com.google.common.base.Ascii;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.Locale;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.IdentifierListContext;
+import org.apache.spark.sql.catalyst.util.SparkParserUtils$;
+import org.jspecify.annotations.Nullable;
+
+/** Names and strings, between Spark's quoting and that of the model. */
+final class Quoting {
+  private Quoting() {}
+
+  /** A user's text as {@code Lexer} expects it. Double quotes make a name, as in ANSI SQL. */
+  static String requoted(String select) {
+    StringBuilder text = new StringBuilder();
+    String previous = "";
+    for (Token token : Grammar.lexer(select).getAllTokens()) {
+      String written = token.getText();
+      switch (token.getType()) {
+        case SqlBaseLexer.STRING_LITERAL -> {
+          // Backslashes escape with or without PostgreSQL's E.
+          text.setLength(text.length() - (previous.equalsIgnoreCase("e") ? 1 : 0));
+          String literal = string(written).text();
+          text.append(literal.startsWith("E") ? " " : "").append(literal);
+        }
+        case SqlBaseLexer.BACKQUOTED_IDENTIFIER -> text.append(Sql.name(name(written)));
+        case SqlBaseLexer.SIMPLE_COMMENT -> text.append('\n');
+        default -> text.append(written);
+      }
+      previous = written;
+    }
+    return text.toString();
+  }
+
+  static String value(String sparkString) {
+    return SparkParserUtils$.MODULE$.unescapeSQLString(sparkString, false);
+  }
+
+  private static Sql string(String sparkString) {
+    return Sql.literal(value(sparkString));
+  }
+
+  /** The name that an identifier spells. A bare one folds to small letters, as in PostgreSQL. */
+  static String name(ParseTree identifier) {
+    return name(identifier.getText());
+  }
+
+  private static String name(String written) {
+    return written.startsWith("`")
+        ? written.substring(1, written.length() - 1).replace("``", "`")
+        : Ascii.toLowerCase(written);
+  }
+
+  static List<String> names(@Nullable IdentifierListContext list) {
+    return list == null
+        ? List.of()
+        : list.identifierSeq().ident.stream().map(Quoting::name).toList();
+  }
+
+  /** Whether a name needs no quotes, whichever words the server reserves. */
+  static boolean plain(String name) {
+    return name.matches("[a-z][a-z0-9_]*")
+        && Grammar.lexer(name).nextToken().getType() == SqlBaseLexer.IDENTIFIER;
+  }
+
+  static String printed(String name) {
+    return plain(name) ? name : Sql.name(name).text();
+  }
+
+  /** The form in which Spark compares names. */
+  static String folded(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

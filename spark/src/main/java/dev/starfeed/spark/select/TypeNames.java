@@ -1,0 +1,136 @@
+package dev.starfeed.spark.select;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+
+/** The names of types: as users write them, as the model has them, and as Spark reports them. */
+final class TypeNames {
+  private static final Map<String, String> SYNONYMS =
+      synonyms(
+          Map.of(
+              "text", "string varchar char character bpchar",
+              "smallint", "short int2",
+              "integer", "int int4",
+              "bigint", "long int8",
+              "real", "float float4",
+              "double precision", "double float8",
+              "boolean", "bool",
+              "bytea", "binary"),
+          Map.of(
+              Column.TIMESTAMPTZ, "timestamp timestamp_ltz timestamptz",
+              Column.TIMESTAMP, "timestamp_ntz"));
+  private static final Pattern HELD =
+      Pattern.compile(
+          "(text|integer|bigint|real|double precision|boolean|bytea|date|timestamp with.*zone"
+              + "|numeric\\(\\d+,\\d+\\))(\\[])?");
+  private static final Pattern DECIMAL =
+      Pattern.compile("(?:decimal|dec|numeric)(?:\\((\\d+)(?:,(\\d+))?\\))?");
+  private static final Set<String> FURTHER_WORDS =
+      Set.of("precision", "varying", "with", "without", "time", "zone");
+
+  private TypeNames() {}
+
+  private static Map<String, String> synonyms(Map<String, String> some, Map<String, String> more) {
+    Map<String, String> byName = new HashMap<>();
+    Stream.concat(some.entrySet().stream(), more.entrySet().stream())
+        .forEach(
+            type ->
+                Splitter.on(' ')
+                    .split(type.getValue())
+                    .forEach(name -> byName.put(name, type.getKey())));
+    return Map.copyOf(byName);
+  }
+
+  /** The model's name for a type that Spark's grammar takes, written without blanks. */
+  static String of(String written) {
+    String type = Ascii.toLowerCase(written).replaceAll("^(varchar|char|character)\\(\\d+\\)$", "text");
+    Matcher decimal = DECIMAL.matcher(type);
+    if (type.startsWith("array<")) {
+      return of(type.substring("array<".length(), type.length() - 1)) + "[]";
+    } else if (!decimal.matches()) {
+      return SYNONYMS.getOrDefault(type, type);
+    } else if (decimal.group(1) == null) {
+      throw new Refusal(
+          "The select casts to " + type + " without a precision, so Spark would round to whole numbers",
+          "Give the digits in all and those after the point, as in decimal(18, 2)");
+    }
+    return "numeric(" + decimal.group(1) + "," + requireNonNullElse(decimal.group(2), "0") + ")";
+  }
+
+  /** The type in which a result's column is stored. */
+  static String stored(String column, DataType reported) {
+    String type =
+        of(reported.catalogString())
+            .replaceFirst("^(tinyint|smallint)", "integer")
+            .replaceFirst("^void", "text");
+    if (HELD.matcher(type).matches()) {
+      return type;
+    }
+    throw new Refusal(
+        "The column " + column + " has the type " + reported.catalogString() + ", which a target cannot hold",
+        type.matches("(struct|map|variant).*|.*\\[]")
+            ? "Write to_json(...) around its value"
+            : "Write CAST(... AS string) around its value"
+                + (type.startsWith("interval") ? ", or CAST(... AS bigint) to count its last unit" : ""));
+  }
+
+  /** Text of the model in Spark's spelling, in whatever letters its casts are written. */
+  static String forSpark(String text) {
+    List<Edit> edits = new ArrayList<>();
+    regularize(Lexer.read(text), false, edits);
+    return SparkSpelling.of(Edit.apply(text, edits)).text();
+  }
+
+  private static void regularize(List<Token> tokens, boolean cast, List<Edit> edits) {
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      Token next = Token.at(tokens, i + 1);
+      String word = word(token);
+      boolean casts = (word.equals("cast") || word.equals("try_cast")) && next.is("(");
+      boolean as = cast && word.equals("as");
+      if (casts || as || word.equals("collate") || (word.equals("array") && next.is("["))) {
+        edits.add(new Edit(token.start(), token.end(), new Sql(Ascii.toUpperCase(word))));
+      }
+      if ((as || token.is("::")) && next.kind() == Token.Kind.WORD) {
+        edits.add(type(tokens, i + 1));
+      }
+      regularize(token.inside(), word(Token.at(tokens, i - 1)).matches("(try_)?cast"), edits);
+    }
+  }
+
+  private static Edit type(List<Token> tokens, int start) {
+    int end = start + 1;
+    while (FURTHER_WORDS.contains(word(Token.at(tokens, end)))) {
+      end++;
+    }
+    String name = tokens.subList(start, end).stream().map(Token::name).collect(joining(" "));
+    boolean text = name.matches("character varying|varchar|character|char");
+    end += text && Token.at(tokens, end).is("(") ? 1 : 0;
+    return new Edit(
+        tokens.get(start).start(),
+        tokens.get(end - 1).end(),
+        new Sql(text ? "text" : SYNONYMS.getOrDefault(name, name)));
+  }
+
+  private static String word(Token token) {
+    return token.kind() == Token.Kind.WORD ? token.name() : "";
+  }
+}
