@@ -127,6 +127,15 @@ final class ExprReader {
     subqueries.add(new Subquery(result.query(), tested, nullsMatter, result.outer()));
   }
 
+  /** Whether the call whose name stands at the index is over a window. */
+  static boolean isWindowed(List<Token> tokens, int name) {
+    int next = name + 1;
+    while (Token.at(tokens, next).is("(", "WITHIN", "GROUP", "FILTER", "IGNORE", "NULLS")) {
+      next++;
+    }
+    return Token.at(tokens, next).is("OVER");
+  }
+
   /** Where the name of a type ends. It may have several words, a schema, a length and brackets. */
   private static int typeEnd(List<Token> tokens, int start) {
     int end = start;
@@ -214,7 +223,7 @@ final class ExprReader {
         clockReadings++;
         known = false;
       } else if (token.isName() && next.is("(")) {
-        call(token.name(), Token.at(tokens, i + (Token.at(tokens, i + 2).is("FILTER") ? 4 : 2)));
+        call(token.name(), isWindowed(tokens, i));
       }
       harmless &= token.kind() == Token.Kind.CONSTANT || HARMLESS.matcher(token.text()).matches();
       walk(token.inside());
@@ -239,12 +248,12 @@ final class ExprReader {
       clockReadings += offer.clocked() ? 1 : 0;
     }
 
-    private void call(String function, Token following) {
+    private void call(String function, boolean windowed) {
       boolean aggregate =
           reader.functions().aggregates().contains(function)
               || function.matches("json_(array|object)agg|grouping");
       boolean set = reader.functions().setReturning().contains(function);
-      aggregates |= aggregate && !following.is("OVER");
+      aggregates |= aggregate && !windowed;
       returnsSets |= set;
       known &= !aggregate && !set;
     }

@@ -12,6 +12,7 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A target's query: its text, where it names its inputs, and its structure if that can be read. */
 public final class Select {
+  /** The column that says as of which moment a row is meant, in {@link #overMoments}. */
+  public static final String MOMENT = "sf$moment";
+
   /**
    * A place where the text names an input.
    *
@@ -152,6 +156,24 @@ public final class Select {
       }
     }
     return over(relation, edits);
+  }
+
+  /** Whether {@link #overMoments} can be used. */
+  public boolean takesMoments() {
+    return momentEdits().isPresent();
+  }
+
+  /**
+   * The query's rows at each of many moments, with {@link #MOMENT} as a further, last column.
+   *
+   * @param relation gives an input's rows as they stood at each moment, with that column too
+   */
+  public Sql overMoments(Function<Mention, Sql> relation) {
+    return over(relation, momentEdits().orElseThrow());
+  }
+
+  private Optional<List<Edit>> momentEdits() {
+    return result == null ? Optional.empty() : Moments.edits(tokens, mentions, target.functions());
   }
 
   private boolean hasMention(List<Token> span) {

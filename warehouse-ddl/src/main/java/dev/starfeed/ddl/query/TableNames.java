@@ -100,7 +100,10 @@ public final class TableNames {
         tableNext = true;
       } else if (word.equals("for") && selecting && LOCKS.contains(keyword(tokens, i + 1))) {
         throw new IllegalArgumentException("FOR UPDATE and FOR SHARE lock nothing at the source");
-      } else if (CLAUSES.contains(word)) {
+      } else if (CLAUSES.contains(word)
+          // In Spark's LATERAL VIEW and SORT BY, commas stand between columns.
+          || (word.equals("view") && keyword(tokens, i - 1).equals("lateral"))
+          || word.equals("by")) {
         selecting |= word.equals("select");
         inFrom = false;
         tableNext = false;
