@@ -146,10 +146,9 @@ record FromPrinter(Printing printing, Scope outer) {
     if (cte.isPresent()) {
       return derived(cte.get().print(), table.tableAlias(), name);
     }
-    // An input has no alias yet where a word such as ANTI or LATERAL was taken for one.
-    String written = name.replaceFirst("@[^@]*$", "").replaceFirst(".*\\.", "");
-    String alias = printing.alias(alias(table.tableAlias(), written));
-    return new Item(Sql.name(name) + " " + alias, aliased(printing.read(name, alias), table.tableAlias(), written), List.of());
+    
+    String alias = printing.alias(alias(table.tableAlias(), name));
+    return new Item(Sql.name(name) + " " + alias, aliased(printing.read(name, alias), table.tableAlias(), name), List.of());
   }
 
   Item derived(Rows rows, TableAliasContext alias, String otherwise) {

@@ -1,5 +1,6 @@
 package dev.starfeed.spark.select;
 
+import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Read;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ record Printed(Rows rows, List<Read> reads, List<String> called, boolean reshape
 
   private static Printed once(String text, Map<String, Read> inputs) {
     Printing printing = new Printing(inputs);
-    Rows rows = new QueryPrinter(printing).query(Grammar.parse(TypeNames.forSpark(text)), Scope.EMPTY);
+    Rows rows = new QueryPrinter(printing).query(Grammar.parse(SparkSpelling.of(TypeNames.regular(text)).text()), Scope.EMPTY);
     return new Printed(rows, printing.reads(), printing.called(), printing.reshaped());
   }
 

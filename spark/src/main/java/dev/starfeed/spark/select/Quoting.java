@@ -2,8 +2,10 @@ package dev.starfeed.spark.select;
 
 import com.google.common.base.Ascii;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
@@ -19,7 +21,10 @@ final class Quoting {
   static String requoted(String select) {
     StringBuilder text = new StringBuilder();
     String previous = "";
-    for (Token token : Grammar.lexer(select).getAllTokens()) {
+    List<? extends Token> tokens = Grammar.lexer(select).getAllTokens();
+    List<? extends Token> words = tokens.stream().filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL).toList();
+    Map<Token, String> synonyms = synonyms(words);
+    for (Token token : tokens) {
       String written = token.getText();
       switch (token.getType()) {
         case SqlBaseLexer.STRING_LITERAL -> {
@@ -30,11 +35,25 @@ final class Quoting {
         }
         case SqlBaseLexer.BACKQUOTED_IDENTIFIER -> text.append(Sql.name(name(written)));
         case SqlBaseLexer.SIMPLE_COMMENT -> text.append('\n');
-        default -> text.append(written);
+        default -> text.append(synonyms.getOrDefault(token, written));
       }
       previous = written;
     }
     return text.toString();
+  }
+
+  /** Other words for those that would be taken for the alias of the table before them. */
+  private static Map<Token, String> synonyms(List<? extends Token> words) {
+    Map<Token, String> synonyms = new HashMap<>();
+    for (int i = 1; i + 1 < words.size(); i++) {
+      String phrase = Ascii.toUpperCase(words.get(i).getText() + " " + words.get(i + 1).getText());
+      if (phrase.matches("(SEMI|ANTI) JOIN") && words.get(i - 1).getType() != SqlBaseLexer.LEFT) {
+        synonyms.put(words.get(i), "LEFT " + words.get(i).getText());
+      } else if (phrase.matches("MINUS (SELECT|ALL|DISTINCT|\\()")) {
+        synonyms.put(words.get(i), "EXCEPT");
+      }
+    }
+    return synonyms;
   }
 
   static String value(String sparkString) {

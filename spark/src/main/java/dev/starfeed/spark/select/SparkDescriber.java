@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints a select in the regular form, and has Spark analyse it over rows of typed NULLs. It leaves
@@ -149,18 +150,16 @@ public final class SparkDescriber implements Describer {
     return spark.call(query, session -> session.sql(query));
   }
 
+  /** Subqueries, since Spark numbers a WITH anew each time and then finds no two plans equal. */
   private String overStandIns(String text) {
-    List<Sql> standIns =
-        inputs.values().stream()
-            .filter(input -> text.contains(Sql.name(input.input()).text()))
-            .map(
-                input ->
-                    Sql.of(
-                        "${input} AS (SELECT ${columns})",
-                        Sql.name(input.input()),
-                        Sql.list(input.columns(), column -> Sql.of("NULL::${type} AS ${name}", new Sql(column.type()), Sql.name(column.name())))))
-            .toList();
-    return SparkSpelling.of(Sql.of("WITH ${inputs}", Sql.join(", ", standIns)).when(!standIns.isEmpty()))
-        + " (\n" + TypeNames.forSpark(text) + "\n)";
+    return SparkSpelling.of(TypeNames.regular(text), name -> name.size() == 1 ? standIn(inputs.get(name.get(0))) : null).text();
+  }
+
+  private static @Nullable Sql standIn(@Nullable Read input) {
+    if (input == null) {
+      return null;
+    }
+    Sql nulls = Sql.list(input.columns(), column -> Sql.of("NULL::${type} AS ${name}", new Sql(column.type()), Sql.name(column.name())));
+    return SparkSpelling.of(Sql.of("(SELECT ${nulls})", nulls));
   }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Edit;
 import dev.starfeed.ddl.sql.Lexer;
@@ -92,11 +91,11 @@ final class TypeNames {
                 + (type.startsWith("interval") ? ", or CAST(... AS bigint) to count its last unit" : ""));
   }
 
-  /** Text of the model in Spark's spelling, in whatever letters its casts are written. */
-  static String forSpark(String text) {
+  /** A text with its casts in the words and letters that {@code SparkSpelling} looks for. */
+  static Sql regular(String text) {
     List<Edit> edits = new ArrayList<>();
     regularize(Lexer.read(text), false, edits);
-    return SparkSpelling.of(Edit.apply(text, edits)).text();
+    return Edit.apply(text, edits);
   }
 
   private static void regularize(List<Token> tokens, boolean cast, List<Edit> edits) {

@@ -42,6 +42,7 @@ public final class TableNames {
           "inner",
           "cross",
           "natural",
+          "lateral",
           "on",
           "using",
           "tablesample");
