@@ -26,6 +26,7 @@ import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.landing.HeldRows;
 import dev.starfeed.spark.landing.LakeTypes;
+import dev.starfeed.spark.select.SparkDescriber;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -151,7 +152,7 @@ public final class LakeSession implements Session {
 
   @Override
   public Describer describer() {
-    throw new UnsupportedOperationException();
+    return new SparkDescriber(spark);
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.AggregationClauseContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ExistsContext;
@@ -51,7 +52,8 @@ final class BlockPrinter {
     nameWindows(ending == null ? null : ending.windowClause());
     List<String> conditions = new ArrayList<>();
     if (block.fromClause() != null) {
-      FromPrinter.Item from = new FromPrinter(printing, outer).print(block.fromClause(), block.lateralView());
+      FromPrinter.Item from =
+          new FromPrinter(printing, outer).print(block.fromClause(), block.lateralView());
       fields = from.fields();
       conditions.addAll(from.filters());
       clauses.add("FROM " + from.sql());
@@ -81,6 +83,9 @@ final class BlockPrinter {
     if (block.havingClause() != null) {
       having(block.havingClause());
     }
+    if (outputs.stream().distinct().count() < outputs.size()) {
+      printing.noteReshaped();
+    }
     boolean distinct = select.setQuantifier() != null && select.setQuantifier().DISTINCT() != null;
     return finish(distinct ? "SELECT DISTINCT " : "SELECT ", ending);
   }
@@ -96,7 +101,11 @@ final class BlockPrinter {
 
   private void nameWindows(@Nullable WindowClauseContext clause) {
     if (clause != null) {
-      clause.namedWindow().forEach(window -> windows.put(Quoting.folded(Quoting.name(window.name)), window.windowSpec()));
+      clause
+          .namedWindow()
+          .forEach(
+              window ->
+                  windows.put(Quoting.folded(Quoting.name(window.name)), window.windowSpec()));
     }
   }
 
@@ -111,7 +120,8 @@ final class BlockPrinter {
 
   private void output(NamedExpressionContext item) {
     if (item.identifierList() != null) {
-      throw Refusal.unfollowed("several names for one function's columns", "Call the function in a LATERAL VIEW");
+      throw Refusal.unfollowed(
+          "several names for one function's columns", "Call the function in a LATERAL VIEW");
     } else if (item.name == null) {
       outputs.addAll(in(columnsThenAliases()).expanded(item.expression()));
       return;
@@ -136,7 +146,10 @@ final class BlockPrinter {
                     clause,
                     node ->
                         node instanceof ExpressionContext by
-                            ? grouped(ordinal(by).map(outputs::get).orElseGet(() -> in(columnsThenAliases()).value(by)))
+                            ? grouped(
+                                ordinal(by)
+                                    .map(outputs::get)
+                                    .orElseGet(() -> in(columnsThenAliases()).value(by)))
                             : null)
                 .substring("GROUP BY ".length());
     if (!printed.isEmpty()) {
@@ -165,7 +178,8 @@ final class BlockPrinter {
     }
     int position = Integer.parseInt(text);
     if (position < 1 || position > outputs.size()) {
-      throw Refusal.mistake("the select list has no position " + position, "Name the column instead");
+      throw Refusal.mistake(
+          "the select list has no position " + position, "Name the column instead");
     }
     return Optional.of(position - 1);
   }
@@ -174,9 +188,15 @@ final class BlockPrinter {
   private void having(HavingClauseContext clause) {
     List<Value> first =
         aliased.stream()
-            .filter(alias -> fields.stream().noneMatch(field -> field.is(null, alias.name()) && inGroups(field.value())))
+            .filter(
+                alias ->
+                    fields.stream()
+                        .noneMatch(
+                            field -> field.is(null, alias.name()) && inGroups(field.value())))
             .toList();
-    clauses.add("HAVING " + in(columnsThenAliases().withOutputs(first)).operand(clause.booleanExpression()));
+    clauses.add(
+        "HAVING "
+            + in(columnsThenAliases().withOutputs(first)).operand(clause.booleanExpression()));
   }
 
   private boolean inGroups(Value column) {
@@ -195,9 +215,18 @@ final class BlockPrinter {
         clauses.add("OFFSET " + in(outer).operand(ending.offset));
       }
     }
-    String list =
-        outputs.stream().map(output -> output.sql() + " AS " + Quoting.printed(output.name())).collect(joining(", "));
-    return new Rows(Stream.concat(Stream.of(select + list), clauses.stream()).collect(joining("\n")), List.copyOf(outputs));
+    String list = outputs.stream().map(this::labelled).collect(joining(", "));
+    return new Rows(
+        Stream.concat(Stream.of(select + list), clauses.stream()).collect(joining("\n")),
+        List.copyOf(outputs));
+  }
+
+  /** A column that had no alias gets none, or Spark's plan would differ from the user's. */
+  private String labelled(Value output) {
+    String name = Quoting.printed(output.name());
+    return !aliased.contains(output) && output.sql().matches("\\w+\\." + Pattern.quote(name))
+        ? output.sql()
+        : output.sql() + " AS " + name;
   }
 
   /** An output is given by its position, which holds after DISTINCT too. */
@@ -206,12 +235,20 @@ final class BlockPrinter {
     List<Value> values =
         item.expression().getText().equalsIgnoreCase("all") && scope.find(List.of("all")).isEmpty()
             ? outputs
-            : List.of(ordinal(item.expression()).map(outputs::get).orElseGet(() -> in(scope).value(item.expression())));
+            : List.of(
+                ordinal(item.expression())
+                    .map(outputs::get)
+                    .orElseGet(() -> in(scope).value(item.expression())));
     List<String> printed = outputs.stream().map(Value::sql).toList();
     // Spark's plan shows whether a value was sorted by as an output or as an expression.
     printing.noteReshaped();
     return values.stream()
-        .map(value -> (printed.contains(value.operand()) ? String.valueOf(printed.indexOf(value.sql()) + 1) : notOrdinal(value)) + Words.direction(item))
+        .map(
+            value ->
+                (printed.contains(value.operand())
+                        ? String.valueOf(printed.indexOf(value.sql()) + 1)
+                        : notOrdinal(value))
+                    + Words.direction(item))
         .collect(joining(", "));
   }
 }

@@ -72,7 +72,8 @@ final class Builtins {
     for (int i = 0; i < tokens.size(); i++) {
       List<Token> inside = tokens.get(i).inside();
       if ((tokens.get(i).is("(") && function.test(Token.at(tokens, i - 1).text()))
-          || ((subqueries || !Token.at(inside, 0).is("SELECT")) && calls(inside, function, subqueries))) {
+          || ((subqueries || !Token.at(inside, 0).is("SELECT"))
+              && calls(inside, function, subqueries))) {
         return true;
       }
     }

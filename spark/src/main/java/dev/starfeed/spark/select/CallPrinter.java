@@ -33,14 +33,17 @@ record CallPrinter(ExprPrinter expressions) {
     } else if (node instanceof StructContext struct) {
       return struct(struct);
     } else if (node instanceof NamedArgumentExpressionContext named) {
-      return Value.of(Quoting.printed(Quoting.name(named.key)) + " => " + expressions.operand(named.value));
+      return Value.of(
+          Quoting.printed(Quoting.name(named.key)) + " => " + expressions.operand(named.value));
     } else if (node instanceof CollateContext) {
       throw collation();
     } else if (node instanceof StarContext) {
       throw Refusal.mistake("a * stands where one value must", "Name the column");
     } else if (node instanceof SemiStructuredExtractContext) {
-      throw Refusal.unfollowed("a path after a colon", "Write variant_get(...) or get_json_object(...)");
-    } else if (!(node instanceof PrimaryExpressionContext) || !node.getChild(1).getText().equals("(")) {
+      throw Refusal.unfollowed(
+          "a path after a colon", "Write variant_get(...) or get_json_object(...)");
+    } else if (!(node instanceof PrimaryExpressionContext)
+        || !node.getChild(1).getText().equals("(")) {
       throw Refusal.unfollowed(node.getText(), "Write it in another way");
     }
     // The functions with a syntax of their own, such as extract(YEAR FROM ...).
@@ -52,7 +55,9 @@ record CallPrinter(ExprPrinter expressions) {
   }
 
   private ExprPrinter arguments(String function) {
-    return Builtins.aggregate(function) ? expressions.in(expressions.scope().inAggregate()) : expressions;
+    return Builtins.aggregate(function)
+        ? expressions.in(expressions.scope().inAggregate())
+        : expressions;
   }
 
   Value call(String name, List<Value> arguments) {
@@ -62,7 +67,8 @@ record CallPrinter(ExprPrinter expressions) {
   private Value call(String name, String quantifier, List<Value> arguments) {
     if (Builtins.looksOutside(name)) {
       throw new Refusal(
-          "The select calls " + name + ", whose result does not follow from the rows that it reads", "Leave it out");
+          "The select calls " + name + ", whose result does not follow from the rows that it reads",
+          "Leave it out");
     } else if (name.equals("collate")) {
       throw collation();
     } else if (name.equals("decimal")) {
@@ -78,9 +84,12 @@ record CallPrinter(ExprPrinter expressions) {
     } else if (name.equals("unix_timestamp") && arguments.isEmpty()) {
       return call(name, List.of(call("current_timestamp", List.of())));
     }
-    boolean anyValue = name.equals("count") || name.equals("named_struct") || name.equals("grouping");
+    boolean anyValue =
+        name.equals("count") || name.equals("named_struct") || name.equals("grouping");
     return Value.of(
-            arguments.stream().map(anyValue ? Value::sql : Value::operand).collect(joining(", ", name + "(" + quantifier, ")")))
+            arguments.stream()
+                .map(anyValue ? Value::sql : Value::operand)
+                .collect(joining(", ", name + "(" + quantifier, ")")))
         .named(name.startsWith("explode") ? "col" : name);
   }
 
@@ -91,21 +100,33 @@ record CallPrinter(ExprPrinter expressions) {
   private Value function(FunctionCallContext call) {
     String name = Quoting.folded(Quoting.name(call.functionName()));
     if (name.equals("on")) {
-      throw Refusal.mistake("Spark has no DISTINCT ON", "Use the target's keep and order_by, or row_number() in a subquery");
+      throw Refusal.mistake(
+          "Spark has no DISTINCT ON",
+          "Use the target's keep and order_by, or row_number() in a subquery");
     } else if (!name.matches("\\w+") || name.equals("identifier")) {
       throw foreign(call.functionName().getText(), "");
     }
     ExprPrinter inner = call.OVER() == null ? arguments(name) : expressions;
     boolean distinct = call.setQuantifier() != null && call.setQuantifier().DISTINCT() != null;
-    boolean rows = name.equals("count") && !distinct && call.argument.size() == 1 && call.argument.get(0).getText().equals("*");
+    boolean rows =
+        name.equals("count")
+            && !distinct
+            && call.argument.size() == 1
+            && call.argument.get(0).getText().equals("*");
     Value value =
         call(
             name,
             distinct ? "DISTINCT " : "",
-            rows ? List.of(Value.of("*")) : call.argument.stream().flatMap(argument -> inner.expanded(argument).stream()).toList());
+            rows
+                ? List.of(Value.of("*"))
+                : call.argument.stream()
+                    .flatMap(argument -> inner.expanded(argument).stream())
+                    .toList());
     return value.at(
         value.sql()
-            + (call.WITHIN() == null ? "" : " WITHIN GROUP (" + new CallPrinter(inner).order(call.sortItem()) + ")")
+            + (call.WITHIN() == null
+                ? ""
+                : " WITHIN GROUP (" + new CallPrinter(inner).order(call.sortItem()) + ")")
             + (call.where == null ? "" : " FILTER (WHERE " + inner.operand(call.where) + ")")
             + (call.IGNORE() != null ? " IGNORE NULLS" : "")
             + (call.OVER() == null ? "" : " OVER (" + window(call.windowSpec(), 0) + ")"));
@@ -114,7 +135,8 @@ record CallPrinter(ExprPrinter expressions) {
   static Refusal foreign(String function, String suggestion) {
     return Refusal.mistake(
         "the function " + function + " is not one of Spark's own",
-        (suggestion + " The select runs in Spark: write out the expression of any other function").strip());
+        (suggestion + " The select runs in Spark: write out the expression of any other function")
+            .strip());
   }
 
   private String order(List<SortItemContext> items) {
@@ -128,14 +150,16 @@ record CallPrinter(ExprPrinter expressions) {
       String name = Quoting.folded(Quoting.name(reference.name));
       WindowSpecContext named = expressions.windows().get(name);
       if (named == null || depth > expressions.windows().size()) {
-        throw Refusal.mistake("the window " + name + " is not defined", "Define it in a WINDOW clause");
+        throw Refusal.mistake(
+            "the window " + name + " is not defined", "Define it in a WINDOW clause");
       }
       return window(named, depth + 1);
     }
     WindowDefContext window = (WindowDefContext) spec;
     List<String> parts = new ArrayList<>();
     if (!window.partition.isEmpty()) {
-      parts.add("PARTITION BY " + Value.list(window.partition.stream().map(expressions::value).toList()));
+      parts.add(
+          "PARTITION BY " + Value.list(window.partition.stream().map(expressions::value).toList()));
     }
     if (!window.sortItem().isEmpty()) {
       parts.add(order(window.sortItem()));
@@ -157,7 +181,9 @@ record CallPrinter(ExprPrinter expressions) {
     return Value.of(
         (variables.size() > 1 ? "(" + list + ")" : list)
             + " -> "
-            + expressions.in(expressions.scope().with(Scope.fields("", variables))).operand(lambda.expression()));
+            + expressions
+                .in(expressions.scope().with(Scope.fields("", variables)))
+                .operand(lambda.expression()));
   }
 
   /** The fields' names are written out, as the planner may put other columns in their place. */
@@ -165,9 +191,15 @@ record CallPrinter(ExprPrinter expressions) {
     List<Value> arguments = new ArrayList<>();
     for (NamedExpressionContext item : struct.argument) {
       ParseTree node = ExprPrinter.core(item.expression());
-      boolean column = node instanceof ColumnReferenceContext || node instanceof DereferenceContext || node instanceof StarContext;
+      boolean column =
+          node instanceof ColumnReferenceContext
+              || node instanceof DereferenceContext
+              || node instanceof StarContext;
       for (Value value : expressions.expanded(node)) {
-        String name = item.name != null ? Quoting.name(item.name) : column ? value.name() : "col" + (arguments.size() / 2 + 1);
+        String name =
+            item.name != null
+                ? Quoting.name(item.name)
+                : column ? value.name() : "col" + (arguments.size() / 2 + 1);
         arguments.add(Value.of(Sql.literal(name).text()));
         arguments.add(value);
       }

@@ -22,7 +22,8 @@ final class Constants {
       return new Value(string(string.stringLit()), Value.UNNAMED, "text", false);
     } else if (constant instanceof BooleanLiteralContext) {
       return Value.of(Ascii.toLowerCase(written));
-    } else if (constant instanceof NumericLiteralContext || constant instanceof NullLiteralContext) {
+    } else if (constant instanceof NumericLiteralContext
+        || constant instanceof NullLiteralContext) {
       return Value.of(Ascii.toUpperCase(written));
     } else if (constant instanceof TypeConstructorContext typed) {
       String type = Ascii.toUpperCase(typed.literalType().getText());
@@ -55,7 +56,9 @@ final class Constants {
 
   static Refusal frozen(String moment) {
     return new Refusal(
-        "The constant '" + moment + "' reads the clock unseen, so that rows would stay as they were first computed",
+        "The constant '"
+            + moment
+            + "' reads the clock unseen, so that rows would stay as they were first computed",
         "Write now() or current_date instead");
   }
 }

@@ -12,7 +12,10 @@ record Ctes(Printing printing) {
     printing.noteReshaped();
     Scope scope = outer;
     for (NamedQueryContext named : with.namedQuery()) {
-      scope = scope.with(Quoting.name(named.name), new Inlined(named, with.RECURSIVE() != null, scope, printing));
+      scope =
+          scope.with(
+              Quoting.name(named.name),
+              new Inlined(named, with.RECURSIVE() != null, scope, printing));
     }
     return scope;
   }
@@ -36,12 +39,17 @@ record Ctes(Printing printing) {
     @Override
     public Rows print() {
       if (mayRecur && mentionsItself(named.query())) {
-        throw Refusal.unfollowed("the recursive query " + name, "Join the table to itself once for each level");
+        throw Refusal.unfollowed(
+            "the recursive query " + name, "Join the table to itself once for each level");
       }
-      Rows rows = new QueryPrinter(printing).query(named.query(), scope).renamed(Quoting.names(named.columnAliases));
+      Rows rows =
+          new QueryPrinter(printing)
+              .query(named.query(), scope)
+              .renamed(Quoting.names(named.columnAliases));
       if (printed && Builtins.randomIn(rows.sql())) {
         throw Refusal.unfollowed(
-            "random values in " + name + ", and reads it twice", "Make it a target of its own, and read that");
+            "random values in " + name + ", and reads it twice",
+            "Make it a target of its own, and read that");
       }
       printed = true;
       return rows;
@@ -50,7 +58,8 @@ record Ctes(Printing printing) {
     private boolean mentionsItself(ParseTree tree) {
       return tree instanceof TableNameContext table
           ? Quoting.name(table.identifierReference()).equalsIgnoreCase(name)
-          : IntStream.range(0, tree.getChildCount()).anyMatch(i -> mentionsItself(tree.getChild(i)));
+          : IntStream.range(0, tree.getChildCount())
+              .anyMatch(i -> mentionsItself(tree.getChild(i)));
     }
   }
 }

@@ -70,7 +70,9 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     if (node instanceof ColumnReferenceContext || node instanceof CurrentLikeContext) {
       return column(List.of(Quoting.name(node)));
     } else if (node instanceof DereferenceContext field) {
-      return path(field).map(this::column).orElseGet(() -> Scope.member(value(field.base), Quoting.name(field.fieldName)));
+      return path(field)
+          .map(this::column)
+          .orElseGet(() -> Scope.member(value(field.base), Quoting.name(field.fieldName)));
     } else if (node instanceof ConstantContext constant) {
       return Constants.print(constant);
     } else if (node instanceof CastContext cast) {
@@ -85,9 +87,11 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       return Value.of(words(node)).named("case");
     } else if (node instanceof SubscriptContext element) {
       Value array = value(element.value);
-      return Value.of("(" + array.operand() + ")[" + operand(element.index) + "]").named(array.name());
+      return Value.of("(" + array.operand() + ")[" + operand(element.index) + "]")
+          .named(array.name());
     } else if (node instanceof RowConstructorContext) {
-      return Value.of(row(node).stream().map(Value::operand).collect(joining(", ", "(", ")"))).named("row");
+      return Value.of(row(node).stream().map(Value::operand).collect(joining(", ", "(", ")")))
+          .named("row");
     } else if (node instanceof BooleanExpressionContext || node instanceof ValueExpressionContext) {
       return Value.of(operation(node));
     }
@@ -99,7 +103,9 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     return Words.of(
         node,
         part ->
-            part instanceof ExpressionContext || part instanceof BooleanExpressionContext || part instanceof ValueExpressionContext
+            part instanceof ExpressionContext
+                    || part instanceof BooleanExpressionContext
+                    || part instanceof ValueExpressionContext
                 ? operand(part)
                 : null);
   }
@@ -109,13 +115,17 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     if (!(core(node) instanceof StarContext star)) {
       return List.of(value(node));
     }
-    List<Value> values = new ArrayList<>(scope.all(star.qualifiedName() == null ? null : Quoting.name(star.qualifiedName())));
+    List<Value> values =
+        new ArrayList<>(
+            scope.all(star.qualifiedName() == null ? null : Quoting.name(star.qualifiedName())));
     if (star.exceptClause() != null) {
       Scope among = Scope.EMPTY.with(Scope.fields("", values));
       for (MultipartIdentifierContext name : star.exceptClause().exceptCols.multipartIdentifier()) {
         List<String> parts = name.parts.stream().map(Quoting::name).toList();
         if (!values.remove(among.find(parts).orElseGet(() -> column(parts)))) {
-          throw Refusal.unfollowed("EXCEPT of " + String.join(".", parts) + ", no column of the *", "Name the columns one by one");
+          throw Refusal.unfollowed(
+              "EXCEPT of " + String.join(".", parts) + ", no column of the *",
+              "Name the columns one by one");
         }
       }
     }
@@ -127,14 +137,19 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     if (!(core(node) instanceof RowConstructorContext row)) {
       return List.of(value(node));
     } else if (row.namedExpression().stream().anyMatch(item -> item.getChildCount() > 1)) {
-      throw Refusal.unfollowed("names within a row of values", "Write named_struct(...), or name the columns after the alias");
+      throw Refusal.unfollowed(
+          "names within a row of values",
+          "Write named_struct(...), or name the columns after the alias");
     }
     return row.namedExpression().stream().map(item -> value(item.expression())).toList();
   }
 
   private static Optional<List<String>> path(ParseTree node) {
     if (node instanceof DereferenceContext field) {
-      return path(field.base).map(base -> Stream.concat(base.stream(), Stream.of(Quoting.name(field.fieldName))).toList());
+      return path(field.base)
+          .map(
+              base ->
+                  Stream.concat(base.stream(), Stream.of(Quoting.name(field.fieldName))).toList());
     }
     return node instanceof ColumnReferenceContext || node instanceof CurrentLikeContext
         ? Optional.of(List.of(Quoting.name(node)))
@@ -144,12 +159,14 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
   private Value column(List<String> parts) {
     Optional<Value> found = scope.find(parts);
     String name = String.join(".", parts);
-    if (found.isEmpty() && name.matches("current_(date|time|timestamp)|localtimestamp|(current_|session_)?user")) {
+    if (found.isEmpty()
+        && name.matches("current_(date|time|timestamp)|localtimestamp|(current_|session_)?user")) {
       return new CallPrinter(this).call(name, List.of());
     }
     Value value = found.orElseThrow(() -> scope.missing(parts));
     if (Builtins.randomIn(value.sql())) {
-      throw Refusal.unfollowed("a second use of the random value " + name, "Compute it in a subquery in FROM");
+      throw Refusal.unfollowed(
+          "a second use of the random value " + name, "Compute it in a subquery in FROM");
     } else if (!value.sql().matches("\\w+\\.(\\w+|\".*\")")) {
       printing.noteReshaped();
     }
@@ -160,7 +177,8 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     String written = to.getText();
     if (written.matches("(?is).*(\\bstruct<|\\bmap<|collate).*")) {
       throw Refusal.unfollowed(
-          "a cast to a struct, a map or a collation", "Cast the single values, or give from_json the type as a string");
+          "a cast to a struct, a map or a collation",
+          "Cast the single values, or give from_json the type as a string");
     }
     String type = TypeNames.of(written);
     // An interval's type has several words, which the planner would not take for one type.
@@ -168,7 +186,13 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     if (!trying && !interval) {
       return value.cast(type);
     }
-    return Value.of((trying ? "TRY_CAST(" : "CAST(") + value.sql() + " AS " + (interval ? words(to) : type) + ")").named(value.name());
+    return Value.of(
+            (trying ? "TRY_CAST(" : "CAST(")
+                + value.sql()
+                + " AS "
+                + (interval ? words(to) : type)
+                + ")")
+        .named(value.name());
   }
 
   private Rows subquery(QueryContext query) {
@@ -189,8 +213,16 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       return switch (operator) {
         case "=", "==" -> equal(value(comparison.left), "=", value(comparison.right));
         case "<>", "!=" -> equal(value(comparison.left), "<>", value(comparison.right));
-        case "<=>" -> equal(value(comparison.left), "IS NOT DISTINCT FROM", value(comparison.right));
-        default -> "(" + operand(comparison.left) + " " + operator.replace("!>", "<=").replace("!<", ">=") + " " + operand(comparison.right) + ")";
+        case "<=>" ->
+            equal(value(comparison.left), "IS NOT DISTINCT FROM", value(comparison.right));
+        default ->
+            "("
+                + operand(comparison.left)
+                + " "
+                + operator.replace("!>", "<=").replace("!<", ">=")
+                + " "
+                + operand(comparison.right)
+                + ")";
       };
     }
     return "(" + words(node) + ")";
@@ -199,7 +231,8 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
   /** A long run of AND or OR gets one pair of brackets. */
   private String chain(LogicalBinaryContext link) {
     String left =
-        link.left instanceof LogicalBinaryContext earlier && earlier.operator.getType() == link.operator.getType()
+        link.left instanceof LogicalBinaryContext earlier
+                && earlier.operator.getType() == link.operator.getType()
             ? chain(earlier)
             : operand(link.left);
     return left + (link.AND() != null ? " AND " : " OR ") + operand(link.right);
@@ -215,7 +248,8 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
     if (predicate.NULL() != null) {
       return "(" + value(tested).sql() + (not ? " IS NOT NULL)" : " IS NULL)");
     } else if (predicate.DISTINCT() != null) {
-      return equal(value(tested), not ? "IS NOT DISTINCT FROM" : "IS DISTINCT FROM", value(predicate.right));
+      return equal(
+          value(tested), not ? "IS NOT DISTINCT FROM" : "IS DISTINCT FROM", value(predicate.right));
     }
     String test;
     if (predicate.BETWEEN() != null) {
@@ -223,14 +257,32 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       printing.noteReshaped();
       String value = operand(tested);
       if (Builtins.randomIn(value)) {
-        throw Refusal.unfollowed("a random value before BETWEEN", "Compute it in a subquery in FROM");
+        throw Refusal.unfollowed(
+            "a random value before BETWEEN", "Compute it in a subquery in FROM");
       }
-      test = "((" + value + " >= " + operand(predicate.lower) + ") AND (" + value + " <= " + operand(predicate.upper) + "))";
+      test =
+          "(("
+              + value
+              + " >= "
+              + operand(predicate.lower)
+              + ") AND ("
+              + value
+              + " <= "
+              + operand(predicate.upper)
+              + "))";
     } else if (predicate.query() != null) {
       List<Value> values = row(tested);
       Rows rows = subquery(predicate.query());
-      Streams.forEachPair(values.stream(), rows.columns().stream(), (one, other) -> Value.allWide(List.of(one, other)));
-      test = "(" + (values.size() > 1 ? "(" + Value.list(values) + ")" : Value.list(values)) + " IN (" + rows.sql() + "))";
+      Streams.forEachPair(
+          values.stream(),
+          rows.columns().stream(),
+          (one, other) -> Value.allWide(List.of(one, other)));
+      test =
+          "("
+              + (values.size() > 1 ? "(" + Value.list(values) + ")" : Value.list(values))
+              + " IN ("
+              + rows.sql()
+              + "))";
     } else {
       return "(" + operand(tested) + " " + words(predicate) + ")";
     }

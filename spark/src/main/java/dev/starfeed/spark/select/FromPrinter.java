@@ -48,7 +48,10 @@ record FromPrinter(Printing printing, Scope outer) {
     }
     Item all = relation(from.relation(0));
     for (RelationContext next : Iterables.skip(from.relation(), 1)) {
-      all = extended(joins().cross(all, beside(all, next.LATERAL() != null, next.relationPrimary())), next);
+      all =
+          extended(
+              joins().cross(all, beside(all, next.LATERAL() != null, next.relationPrimary())),
+              next);
     }
     for (LateralViewContext view : Iterables.concat(from.lateralView(), laterViews)) {
       printing.noteReshaped();
@@ -59,7 +62,10 @@ record FromPrinter(Printing printing, Scope outer) {
                   view.expression(),
                   Quoting.name(view.tblName),
                   view.colName.stream().map(Quoting::name).toList());
-      all = view.OUTER() == null ? joins().cross(all, lateral(rows)) : joins().padded(all, lateral(rows));
+      all =
+          view.OUTER() == null
+              ? joins().cross(all, lateral(rows))
+              : joins().padded(all, lateral(rows));
     }
     return all;
   }
@@ -86,11 +92,14 @@ record FromPrinter(Printing printing, Scope outer) {
 
   private static Refusal pivot() {
     return Refusal.unfollowed(
-        "PIVOT or UNPIVOT", "Write aggregates with FILTER (WHERE ...) for the one, or UNION ALL for the other");
+        "PIVOT or UNPIVOT",
+        "Write aggregates with FILTER (WHERE ...) for the one, or UNION ALL for the other");
   }
 
   private Item beside(Item left, boolean lateral, RelationPrimaryContext right) {
-    return lateral ? lateral(new FromPrinter(printing, outer.with(left.fields())).primary(right)) : primary(right);
+    return lateral
+        ? lateral(new FromPrinter(printing, outer.with(left.fields())).primary(right))
+        : primary(right);
   }
 
   private static Item lateral(Item item) {
@@ -99,11 +108,17 @@ record FromPrinter(Printing printing, Scope outer) {
 
   private Item primary(RelationPrimaryContext primary) {
     if (primary.getRuleContext(SampleContext.class, 0) != null) {
-      throw new Refusal("The select has TABLESAMPLE, which gives other rows each time", "Filter by a hash of the key");
-    } else if (Stream.of(TemporalClauseContext.class, OptionsClauseContext.class, WatermarkClauseContext.class)
+      throw new Refusal(
+          "The select has TABLESAMPLE, which gives other rows each time",
+          "Filter by a hash of the key");
+    } else if (Stream.of(
+                TemporalClauseContext.class,
+                OptionsClauseContext.class,
+                WatermarkClauseContext.class)
             .anyMatch(clause -> primary.getRuleContext(clause, 0) != null)
         || primary instanceof StreamRelationContext) {
-      throw Refusal.unfollowed("AS OF, STREAM, WATERMARK or options on a table", "Name just the table");
+      throw Refusal.unfollowed(
+          "AS OF, STREAM, WATERMARK or options on a table", "Name just the table");
     }
     QueryPrinter queries = new QueryPrinter(printing);
     if (primary instanceof TableNameContext table) {
@@ -111,18 +126,26 @@ record FromPrinter(Printing printing, Scope outer) {
     } else if (primary instanceof AliasedQueryContext query) {
       return derived(queries.query(query.query(), outer), query.tableAlias(), "q");
     } else if (primary instanceof InlineTableDefault2Context inline) {
-      return derived(queries.values(inline.inlineTable(), outer), inline.inlineTable().tableAlias(), "v");
+      return derived(
+          queries.values(inline.inlineTable(), outer), inline.inlineTable().tableAlias(), "v");
     } else if (primary instanceof AliasedRelationContext bracketed) {
       Item inner = relation(bracketed.relation());
       if (bracketed.tableAlias().strictIdentifier() == null) {
         return inner;
       }
       printing.noteReshaped();
-      return new Item(inner.sql(), aliased(outer.with(inner.fields()).all(null), bracketed.tableAlias(), ""), inner.filters());
+      return new Item(
+          inner.sql(),
+          aliased(outer.with(inner.fields()).all(null), bracketed.tableAlias(), ""),
+          inner.filters());
     }
     FunctionTableContext call = ((TableValuedFunctionContext) primary).functionTable();
     String name = Quoting.name(call.funcName);
-    return function(name, call.functionTableArgument(), alias(call.tableAlias(), name), Quoting.names(call.tableAlias().identifierList()));
+    return function(
+        name,
+        call.functionTableArgument(),
+        alias(call.tableAlias(), name),
+        Quoting.names(call.tableAlias().identifierList()));
   }
 
   private static String alias(TableAliasContext alias, String otherwise) {
@@ -133,7 +156,9 @@ record FromPrinter(Printing printing, Scope outer) {
     if (alias.identifierList() != null) {
       printing.noteReshaped();
     }
-    return Scope.fields(alias(alias, otherwise), new Rows("", values).renamed(Quoting.names(alias.identifierList())).columns());
+    return Scope.fields(
+        alias(alias, otherwise),
+        new Rows("", values).renamed(Quoting.names(alias.identifierList())).columns());
   }
 
   private Item table(TableNameContext table) {
@@ -146,9 +171,12 @@ record FromPrinter(Printing printing, Scope outer) {
     if (cte.isPresent()) {
       return derived(cte.get().print(), table.tableAlias(), name);
     }
-    
+
     String alias = printing.alias(alias(table.tableAlias(), name));
-    return new Item(Sql.name(name) + " " + alias, aliased(printing.read(name, alias), table.tableAlias(), name), List.of());
+    return new Item(
+        Sql.name(name) + " " + alias,
+        aliased(printing.read(name, alias), table.tableAlias(), name),
+        List.of());
   }
 
   Item derived(Rows rows, TableAliasContext alias, String otherwise) {
@@ -179,16 +207,23 @@ record FromPrinter(Printing printing, Scope outer) {
       printing.noteReshaped();
     }
     return new Item(
-        sql + " " + alias + (relabelled ? labels.stream().map(Quoting::printed).collect(joining(", ", "(", ")")) : ""),
+        sql
+            + " "
+            + alias
+            + (relabelled
+                ? labels.stream().map(Quoting::printed).collect(joining(", ", "(", ")"))
+                : ""),
         Scope.fields(name, columns),
         List.of());
   }
 
-  private Item function(String function, List<? extends ParseTree> arguments, String alias, List<String> given) {
+  private Item function(
+      String function, List<? extends ParseTree> arguments, String alias, List<String> given) {
     if (!Builtins.generator(function) && !function.equals("range")) {
       throw Refusal.unfollowed(
           "the function " + function + " in FROM",
-          "Use explode, posexplode, inline, json_tuple, stack or range, as in explode(sequence(1, 10))");
+          "Use explode, posexplode, inline, json_tuple, stack or range, as in explode(sequence(1,"
+              + " 10))");
     }
     List<String> names =
         !given.isEmpty()
@@ -197,10 +232,14 @@ record FromPrinter(Printing printing, Scope outer) {
               case "explode", "explode_outer" -> List.of("col");
               case "posexplode", "posexplode_outer" -> List.of("pos", "col");
               case "range" -> List.of("id");
-              default -> throw Refusal.unfollowed(function + " without names for its columns", "Name them after its alias");
+              default ->
+                  throw Refusal.unfollowed(
+                      function + " without names for its columns", "Name them after its alias");
             };
     ExprPrinter expressions = new ExprPrinter(printing, outer, Map.of());
-    String call = arguments.stream().map(expressions::operand).collect(joining(", ", function + "(", ")"));
-    return item(call, new Rows(call, List.of(), names.stream().map(Value.of("")::named).toList()), alias);
+    String call =
+        arguments.stream().map(expressions::operand).collect(joining(", ", function + "(", ")"));
+    return item(
+        call, new Rows(call, List.of(), names.stream().map(Value.of("")::named).toList()), alias);
   }
 }

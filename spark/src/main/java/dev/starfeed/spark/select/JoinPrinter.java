@@ -28,15 +28,20 @@ record JoinPrinter(Printing printing, Scope outer) {
   }
 
   Item print(Item left, JoinRelationContext join, Item right) {
-    String kind = Ascii.toUpperCase(join.joinType().getText()).replaceAll("OUTER|INNER|LEFT(?=SEMI|ANTI)", "");
+    String kind =
+        Ascii.toUpperCase(join.joinType().getText())
+            .replaceAll("OUTER|INNER|LEFT(?=SEMI|ANTI)", "");
     JoinCriteriaContext criteria = join.joinCriteria();
     List<Field> fields = both(left, right);
     String on = null;
     if (criteria != null && criteria.ON() != null) {
-      on = new ExprPrinter(printing, outer.with(fields), Map.of()).operand(criteria.booleanExpression());
+      on =
+          new ExprPrinter(printing, outer.with(fields), Map.of())
+              .operand(criteria.booleanExpression());
     } else if (criteria != null || join.NATURAL() != null) {
       printing.noteReshaped();
-      List<String> names = criteria == null ? shared(left, right) : Quoting.names(criteria.identifierList());
+      List<String> names =
+          criteria == null ? shared(left, right) : Quoting.names(criteria.identifierList());
       on = equated(left, names, right);
       fields = merged(left, kind, names, right);
     }
@@ -44,7 +49,8 @@ record JoinPrinter(Printing printing, Scope outer) {
       return filtered(left, kind, right, on, fields);
     } else if ((kind.matches("RIGHT|FULL") && !left.filters().isEmpty())
         || (kind.matches("LEFT|FULL") && !right.filters().isEmpty())) {
-      throw Refusal.unfollowed("a SEMI or ANTI JOIN on the padded side of an outer join", "Move it into a subquery");
+      throw Refusal.unfollowed(
+          "a SEMI or ANTI JOIN on the padded side of an outer join", "Move it into a subquery");
     }
     return joined(left, (kind + " JOIN").strip(), right, on, fields);
   }
@@ -57,14 +63,23 @@ record JoinPrinter(Printing printing, Scope outer) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
-  private static Item joined(Item left, String join, Item right, @Nullable String on, List<Field> fields) {
+  private static Item joined(
+      Item left, String join, Item right, @Nullable String on, List<Field> fields) {
     return new Item(
-        "(" + left.sql() + "\n  " + join + " " + right.sql() + (on == null ? "" : " ON " + on) + ")",
+        "("
+            + left.sql()
+            + "\n  "
+            + join
+            + " "
+            + right.sql()
+            + (on == null ? "" : " ON " + on)
+            + ")",
         fields,
         concat(left.filters(), right.filters()));
   }
 
-  private Item filtered(Item left, String kind, Item right, @Nullable String on, List<Field> fields) {
+  private Item filtered(
+      Item left, String kind, Item right, @Nullable String on, List<Field> fields) {
     printing.noteReshaped();
     String where = String.join(" AND ", concat(right.filters(), List.of(on == null ? "true" : on)));
     String exists = "(EXISTS (SELECT 1 FROM " + right.sql() + " WHERE (" + where + ")))";
@@ -80,9 +95,11 @@ record JoinPrinter(Printing printing, Scope outer) {
     List<String> names = new ArrayList<>();
     for (Field field : left.fields()) {
       String name = field.value().name();
-      Optional<Value> other = field.hidden() ? Optional.empty() : Scope.one(right.fields(), null, name);
+      Optional<Value> other =
+          field.hidden() ? Optional.empty() : Scope.one(right.fields(), null, name);
       if (other.isPresent() && !other.get().name().equals(name)) {
-        throw Refusal.unfollowed("a NATURAL JOIN of " + name + " and " + other.get().name(), "Write USING or ON");
+        throw Refusal.unfollowed(
+            "a NATURAL JOIN of " + name + " and " + other.get().name(), "Write USING or ON");
       }
       other.ifPresent(found -> names.add(name));
     }

@@ -20,7 +20,9 @@ record Printed(Rows rows, List<Read> reads, List<String> called, boolean reshape
 
   private static Printed once(String text, Map<String, Read> inputs) {
     Printing printing = new Printing(inputs);
-    Rows rows = new QueryPrinter(printing).query(Grammar.parse(SparkSpelling.of(TypeNames.regular(text)).text()), Scope.EMPTY);
+    Rows rows =
+        new QueryPrinter(printing)
+            .query(Grammar.parse(SparkSpelling.of(TypeNames.regular(text)).text()), Scope.EMPTY);
     return new Printed(rows, printing.reads(), printing.called(), printing.reshaped());
   }
 

@@ -31,7 +31,8 @@ final class Printing {
 
   /** An alias that is like the wanted one, needs no quotes, and is not yet in the query. */
   String alias(String wanted) {
-    String letters = Quoting.folded(wanted).replaceAll("[^a-z0-9_]", "").replaceFirst("^[^a-z]+", "");
+    String letters =
+        Quoting.folded(wanted).replaceAll("[^a-z0-9_]", "").replaceFirst("^[^a-z]+", "");
     String stem = letters.isEmpty() ? "t" : letters;
     String alias = stem;
     for (int i = 1; !Quoting.plain(alias) || !aliases.add(alias); i++) {
@@ -53,7 +54,8 @@ final class Printing {
     for (Column column : offered.columns()) {
       String sql = alias + "." + Quoting.printed(column.name());
       sources.put(sql, new Source(input, column.name()));
-      values.add(new Value(sql, column.name(), column.type(), Value.WIDE.equals(column.collation())));
+      values.add(
+          new Value(sql, column.name(), column.type(), Value.WIDE.equals(column.collation())));
     }
     return values;
   }

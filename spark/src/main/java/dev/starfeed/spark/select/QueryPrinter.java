@@ -38,7 +38,8 @@ record QueryPrinter(Printing printing) {
       return rows;
     }
     printing.noteReshaped();
-    return new BlockPrinter(printing, scope).printAll(new FromPrinter(printing, scope).derived(rows, "q"), ending);
+    return new BlockPrinter(printing, scope)
+        .printAll(new FromPrinter(printing, scope).derived(rows, "q"), ending);
   }
 
   /** The one {@code SELECT} that a term is, if it is one. */
@@ -69,10 +70,15 @@ record QueryPrinter(Printing printing) {
       }
       printing.noteReshaped();
       return new BlockPrinter(printing, scope)
-          .printAll(new FromPrinter(printing, scope).derived(values(table, scope), table.tableAlias(), "v"), null);
+          .printAll(
+              new FromPrinter(printing, scope)
+                  .derived(values(table, scope), table.tableAlias(), "v"),
+              null);
     }
     throw Refusal.unfollowed(
-        primary instanceof QueryPrimaryDefaultContext ? "TRANSFORM" : "a query that does not start with SELECT",
+        primary instanceof QueryPrimaryDefaultContext
+            ? "TRANSFORM"
+            : "a query that does not start with SELECT",
         "Write it as SELECT ... FROM ...");
   }
 
@@ -81,26 +87,39 @@ record QueryPrinter(Printing printing) {
         operation.SETMINUS() != null ? "EXCEPT" : Ascii.toUpperCase(operation.operator.getText());
     if (left.columns().size() != right.columns().size()) {
       throw Refusal.mistake(
-          "the sides of " + operator + " have " + left.columns().size() + " and " + right.columns().size() + " columns",
+          "the sides of "
+              + operator
+              + " have "
+              + left.columns().size()
+              + " and "
+              + right.columns().size()
+              + " columns",
           "Give both the same columns");
     }
     boolean all = operation.setQuantifier() != null && operation.setQuantifier().ALL() != null;
     return new Rows(
         "(" + left.sql() + ")\n" + operator + (all ? " ALL" : "") + "\n(" + right.sql() + ")",
         left.labels(),
-        Streams.zip(left.columns().stream(), right.columns().stream(), QueryPrinter::either).toList());
+        Streams.zip(left.columns().stream(), right.columns().stream(), QueryPrinter::either)
+            .toList());
   }
 
   private static Value either(Value one, Value other) {
     List<Value> both = List.of(one, other);
-    return new Value(one.sql().equals("NULL") ? other.sql() : one.sql(), one.name(), Value.commonType(both), Value.allWide(both));
+    return new Value(
+        one.sql().equals("NULL") ? other.sql() : one.sql(),
+        one.name(),
+        Value.commonType(both),
+        Value.allWide(both));
   }
 
   Rows values(InlineTableContext table, Scope scope) {
     ExprPrinter expressions = new ExprPrinter(printing, scope, Map.of());
     List<List<Value>> rows = table.expression().stream().map(expressions::row).toList();
     List<Value> columns =
-        IntStream.rangeClosed(1, rows.get(0).size()).mapToObj(i -> Value.of("").named("col" + i)).toList();
+        IntStream.rangeClosed(1, rows.get(0).size())
+            .mapToObj(i -> Value.of("").named("col" + i))
+            .toList();
     return new Rows(
         rows.stream()
             .map(row -> row.stream().map(Value::operand).collect(joining(", ", "(", ")")))

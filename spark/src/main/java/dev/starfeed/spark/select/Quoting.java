@@ -22,7 +22,8 @@ final class Quoting {
     StringBuilder text = new StringBuilder();
     String previous = "";
     List<? extends Token> tokens = Grammar.lexer(select).getAllTokens();
-    List<? extends Token> words = tokens.stream().filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL).toList();
+    List<? extends Token> words =
+        tokens.stream().filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL).toList();
     Map<Token, String> synonyms = synonyms(words);
     for (Token token : tokens) {
       String written = token.getText();

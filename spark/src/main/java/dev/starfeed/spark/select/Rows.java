@@ -19,8 +19,10 @@ record Rows(String sql, List<String> labels, List<Value> columns) {
       return this;
     } else if (names.size() != columns.size()) {
       throw Refusal.mistake(
-          names.size() + " names are given to " + columns.size() + " columns", "Name every column, or none");
+          names.size() + " names are given to " + columns.size() + " columns",
+          "Name every column, or none");
     }
-    return new Rows(sql, labels, Streams.zip(columns.stream(), names.stream(), Value::named).toList());
+    return new Rows(
+        sql, labels, Streams.zip(columns.stream(), names.stream(), Value::named).toList());
   }
 }

@@ -65,7 +65,9 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
   }
 
   Optional<Cte> cte(String name) {
-    return levels().flatMap(level -> Stream.ofNullable(level.ctes.get(Quoting.folded(name)))).findFirst();
+    return levels()
+        .flatMap(level -> Stream.ofNullable(level.ctes.get(Quoting.folded(name))))
+        .findFirst();
   }
 
   /** The value of a dotted name: a column with or without its table, then fields of a struct. */
@@ -91,10 +93,15 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
 
   static Optional<Value> one(List<Field> fields, @Nullable String table, String name) {
     List<Value> found =
-        fields.stream().filter(field -> field.is(table, name)).map(Field::value).distinct().toList();
+        fields.stream()
+            .filter(field -> field.is(table, name))
+            .map(Field::value)
+            .distinct()
+            .toList();
     if (found.size() > 1) {
       throw Refusal.mistake(
-          "the column " + name + " is ambiguous", "Put its table's alias before it, or rename one with AS");
+          "the column " + name + " is ambiguous",
+          "Put its table's alias before it, or rename one with AS");
     }
     return found.stream().findFirst();
   }
@@ -102,7 +109,9 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
   /** What a {@code *} stands for. */
   List<Value> all(@Nullable String table) {
     return (table == null ? Stream.of(this) : levels())
-        .map(level -> level.fields.stream().filter(field -> field.in(table)).map(Field::value).toList())
+        .map(
+            level ->
+                level.fields.stream().filter(field -> field.in(table)).map(Field::value).toList())
         .filter(values -> !values.isEmpty())
         .findFirst()
         .orElseThrow(
@@ -119,12 +128,17 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
       return Refusal.mistake(
           "there is no table " + table + " in FROM",
           Spelling.suggest(
-              table, seen.stream().map(Field::table).filter(name -> !name.isEmpty()).distinct().toList()));
+              table,
+              seen.stream().map(Field::table).filter(name -> !name.isEmpty()).distinct().toList()));
     }
     return Refusal.mistake(
         "column " + String.join(".", parts) + " does not exist",
         Spelling.suggest(
             parts.get(table == null ? 0 : 1),
-            seen.stream().filter(field -> field.in(table)).map(field -> field.value().name()).distinct().toList()));
+            seen.stream()
+                .filter(field -> field.in(table))
+                .map(field -> field.value().name())
+                .distinct()
+                .toList()));
   }
 }

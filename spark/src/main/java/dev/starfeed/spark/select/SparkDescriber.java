@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * nothing behind in the session.
  */
 public final class SparkDescriber implements Describer {
-  private static final Pattern MOMENT = Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday)\\b");
+  private static final Pattern MOMENT =
+      Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday)\\b");
   private static final Pattern MOMENT_CAST =
       Pattern.compile("(?i)cast\\(\\s*(now|today|tomorrow|yesterday)\\s* as (date|timestamp)");
 
@@ -44,7 +45,10 @@ public final class SparkDescriber implements Describer {
     this.spark = spark;
     this.builtins =
         Suppliers.memoize(
-            () -> spark.rows(new Sql("SHOW SYSTEM FUNCTIONS")).stream().map(row -> row.getString(0)).collect(toCollection(TreeSet::new)));
+            () ->
+                spark.rows(new Sql("SHOW SYSTEM FUNCTIONS")).stream()
+                    .map(row -> row.getString(0))
+                    .collect(toCollection(TreeSet::new)));
   }
 
   @Override
@@ -66,7 +70,9 @@ public final class SparkDescriber implements Describer {
       throw e.at(where);
     } catch (WarehouseException e) {
       throw e.blamesStatement()
-          ? Refusal.mistake(e.said(), "Correct it. With this warehouse it is one SELECT in Spark SQL").at(where)
+          ? Refusal.mistake(
+                  e.said(), "Correct it. With this warehouse it is one SELECT in Spark SQL")
+              .at(where)
           : e;
     }
   }
@@ -77,7 +83,8 @@ public final class SparkDescriber implements Describer {
     checkNames(outputs);
     checkFunctions(printed.called());
     Dataset<Row> analysed = analysed(printed.sql());
-    StructField[] fields = spark.call("the types of a select", session -> analysed.schema().fields());
+    StructField[] fields =
+        spark.call("the types of a select", session -> analysed.schema().fields());
     if (!printed.sql().equals(text)) {
       checkMeaning(text, printed, analysed);
     }
@@ -96,14 +103,17 @@ public final class SparkDescriber implements Describer {
     }
     return widens
         ? describe("SELECT " + String.join(", ", widened) + " FROM (" + printed.sql() + ") q")
-        : new Description(printed.sql(), columns, printed.reads(), Builtins.among(printed.called()));
+        : new Description(
+            printed.sql(), columns, printed.reads(), Builtins.among(printed.called()));
   }
 
   private static void checkNames(List<Value> outputs) {
     Set<String> names = new HashSet<>();
     for (Value output : outputs) {
       if (!names.add(Quoting.folded(output.name()))) {
-        throw Refusal.mistake("column " + output.name() + " is specified more than once", "Give each column a name of its own with AS");
+        throw Refusal.mistake(
+            "column " + output.name() + " is specified more than once",
+            "Give each column a name of its own with AS");
       }
     }
   }
@@ -112,33 +122,46 @@ public final class SparkDescriber implements Describer {
   private void checkFunctions(List<String> called) {
     for (String function : called) {
       if (!builtins.get().contains(function)) {
-        throw CallPrinter.foreign(function, Spelling.nearest(function, builtins.get()).map(name -> "Did you mean " + name + "?").orElse(""));
+        throw CallPrinter.foreign(
+            function,
+            Spelling.nearest(function, builtins.get())
+                .map(name -> "Did you mean " + name + "?")
+                .orElse(""));
       }
     }
   }
 
-  /** Spark must take the user's text too, and make the same plan of it or at least the same types. */
+  /**
+   * Spark must take the user's text too, and make the same plan of it or at least the same types.
+   */
   private void checkMeaning(String text, Printed printed, Dataset<Row> analysed) {
     Dataset<Row> written = analysed(text);
     boolean same =
         spark.call(
             "comparing a select with its printed form",
-            session -> types(written).equals(types(analysed)) && (printed.reshaped() || written.sameSemantics(analysed)));
+            session ->
+                types(written).equals(types(analysed))
+                    && (printed.reshaped() || written.sameSemantics(analysed)));
     if (!same) {
       throw new Refusal(
           "Starfeed cannot show that it reads the select as Spark does",
-          "Put its table's alias before every column, and use no alias of the select list in other clauses");
+          "Put its table's alias before every column, and use no alias of the select list in other"
+              + " clauses");
     }
   }
 
   private static List<String> types(Dataset<Row> query) {
-    return Stream.of(query.schema().fields()).map(field -> field.dataType().catalogString()).toList();
+    return Stream.of(query.schema().fields())
+        .map(field -> field.dataType().catalogString())
+        .toList();
   }
 
   /** Only the analysed plan tells whether {@code 'today'} is text or is made a date. */
   private void checkClock(String sql) {
     if (MOMENT.matcher(sql).find()) {
-      Matcher cast = MOMENT_CAST.matcher(spark.rows(new Sql("EXPLAIN EXTENDED " + overStandIns(sql))).get(0).getString(0));
+      Matcher cast =
+          MOMENT_CAST.matcher(
+              spark.rows(new Sql("EXPLAIN EXTENDED " + overStandIns(sql))).get(0).getString(0));
       if (cast.find()) {
         throw Constants.frozen(cast.group(1));
       }
@@ -152,14 +175,22 @@ public final class SparkDescriber implements Describer {
 
   /** Subqueries, since Spark numbers a WITH anew each time and then finds no two plans equal. */
   private String overStandIns(String text) {
-    return SparkSpelling.of(TypeNames.regular(text), name -> name.size() == 1 ? standIn(inputs.get(name.get(0))) : null).text();
+    return SparkSpelling.of(
+            TypeNames.regular(text),
+            name -> name.size() == 1 ? standIn(inputs.get(name.get(0))) : null)
+        .text();
   }
 
   private static @Nullable Sql standIn(@Nullable Read input) {
     if (input == null) {
       return null;
     }
-    Sql nulls = Sql.list(input.columns(), column -> Sql.of("NULL::${type} AS ${name}", new Sql(column.type()), Sql.name(column.name())));
+    Sql nulls =
+        Sql.list(
+            input.columns(),
+            column ->
+                Sql.of(
+                    "NULL::${type} AS ${name}", new Sql(column.type()), Sql.name(column.name())));
     return SparkSpelling.of(Sql.of("(SELECT ${nulls})", nulls));
   }
 }

@@ -60,7 +60,8 @@ final class TypeNames {
 
   /** The model's name for a type that Spark's grammar takes, written without blanks. */
   static String of(String written) {
-    String type = Ascii.toLowerCase(written).replaceAll("^(varchar|char|character)\\(\\d+\\)$", "text");
+    String type =
+        Ascii.toLowerCase(written).replaceAll("^(varchar|char|character)\\(\\d+\\)$", "text");
     Matcher decimal = DECIMAL.matcher(type);
     if (type.startsWith("array<")) {
       return of(type.substring("array<".length(), type.length() - 1)) + "[]";
@@ -68,7 +69,9 @@ final class TypeNames {
       return SYNONYMS.getOrDefault(type, type);
     } else if (decimal.group(1) == null) {
       throw new Refusal(
-          "The select casts to " + type + " without a precision, so Spark would round to whole numbers",
+          "The select casts to "
+              + type
+              + " without a precision, so Spark would round to whole numbers",
           "Give the digits in all and those after the point, as in decimal(18, 2)");
     }
     return "numeric(" + decimal.group(1) + "," + requireNonNullElse(decimal.group(2), "0") + ")";
@@ -84,11 +87,17 @@ final class TypeNames {
       return type;
     }
     throw new Refusal(
-        "The column " + column + " has the type " + reported.catalogString() + ", which a target cannot hold",
+        "The column "
+            + column
+            + " has the type "
+            + reported.catalogString()
+            + ", which a target cannot hold",
         type.matches("(struct|map|variant).*|.*\\[]")
             ? "Write to_json(...) around its value"
             : "Write CAST(... AS string) around its value"
-                + (type.startsWith("interval") ? ", or CAST(... AS bigint) to count its last unit" : ""));
+                + (type.startsWith("interval")
+                    ? ", or CAST(... AS bigint) to count its last unit"
+                    : ""));
   }
 
   /** A text with its casts in the words and letters that {@code SparkSpelling} looks for. */

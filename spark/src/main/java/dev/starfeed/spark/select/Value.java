@@ -41,8 +41,13 @@ record Value(String sql, String name, @Nullable String type, boolean wide) {
   String operand() {
     if (wide) {
       throw new Refusal(
-          "The select computes with, compares or sorts " + name + ", a number that is kept as text because Iceberg's decimals have at most 38 digits",
-          "Write CAST(" + Quoting.printed(name) + " AS decimal(38, 10)) with the digits that it needs, or cast it to string to use its text");
+          "The select computes with, compares or sorts "
+              + name
+              + ", a number that is kept as text because Iceberg's decimals have at most 38 digits",
+          "Write CAST("
+              + Quoting.printed(name)
+              + " AS decimal(38, 10)) with the digits that it needs, or cast it to string to use"
+              + " its text");
     }
     return sql;
   }

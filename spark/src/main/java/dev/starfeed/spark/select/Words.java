@@ -24,7 +24,8 @@ final class Words {
       if (word == null) {
         word = child instanceof TerminalNode terminal ? word(terminal) : of(child, own);
       }
-      boolean tight = i == 0 || word.equals(")") || word.equals(",") || text.charAt(text.length() - 1) == '(';
+      boolean tight =
+          i == 0 || word.equals(")") || word.equals(",") || text.charAt(text.length() - 1) == '(';
       text.append(tight ? "" : " ").append(word);
     }
     return text.toString();

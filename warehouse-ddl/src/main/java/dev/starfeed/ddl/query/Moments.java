@@ -37,7 +37,8 @@ final class Moments {
   }
 
   /** The edits, unless the result would be wrong or Spark would not run it. */
-  static Optional<List<Edit>> edits(List<Token> query, List<Select.Mention> mentions, Functions functions) {
+  static Optional<List<Edit>> edits(
+      List<Token> query, List<Select.Mention> mentions, Functions functions) {
     Moments moments = new Moments(mentions, functions);
     moments.query(query, null);
     return moments.possible ? Optional.of(moments.edits) : Optional.empty();
@@ -51,7 +52,9 @@ final class Moments {
   private boolean readsInput(List<Token> tokens) {
     return !tokens.isEmpty()
         && mentions.stream()
-            .anyMatch(mention -> mention.start() >= tokens.get(0).start() && mention.end() <= end(tokens));
+            .anyMatch(
+                mention ->
+                    mention.start() >= tokens.get(0).start() && mention.end() <= end(tokens));
   }
 
   private static int end(List<Token> tokens) {
@@ -72,7 +75,8 @@ final class Moments {
       if (require(Token.find(tokens, "UNION", "INTERSECT", "EXCEPT") == tokens.size())) {
         block(tokens, outer);
       }
-    } else if (require(branches.stream().allMatch(branch -> branch.size() == 1 && branch.get(0).is("(")))) {
+    } else if (require(
+        branches.stream().allMatch(branch -> branch.size() == 1 && branch.get(0).is("(")))) {
       branches.forEach(branch -> query(branch.get(0).inside(), outer));
     }
   }
@@ -89,12 +93,17 @@ final class Moments {
       possible = false;
       return;
     }
-    require(Stream.of("WINDOW", "OFFSET", "FETCH").noneMatch(clauses::containsKey) && !Token.at(select, 1).is("ON"));
+    require(
+        Stream.of("WINDOW", "OFFSET", "FETCH").noneMatch(clauses::containsKey)
+            && !Token.at(select, 1).is("ON"));
     List<Token> having = clauses.getOrDefault("HAVING", List.of());
     List<Token> order = clauses.getOrDefault("ORDER", List.of());
-    boolean aggregates = !group.isEmpty() || !having.isEmpty() || aggregates(select) || aggregates(order);
+    boolean aggregates =
+        !group.isEmpty() || !having.isEmpty() || aggregates(select) || aggregates(order);
     // Spark correlates a subquery only with rows that are not yet grouped.
-    require(!(aggregates && readsInput(select)) && Stream.of(group, having, order).noneMatch(this::readsInput));
+    require(
+        !(aggregates && readsInput(select))
+            && Stream.of(group, having, order).noneMatch(this::readsInput));
     subqueries(select, moment);
     subqueries(where, moment);
     if (outer != null) {
@@ -140,7 +149,9 @@ final class Moments {
     return IntStream.range(0, tokens.size())
         .anyMatch(
             i ->
-                (functions.aggregates().contains(tokens.get(i).text()) && Token.at(tokens, i + 1).is("(") && !ExprReader.isWindowed(tokens, i))
+                (functions.aggregates().contains(tokens.get(i).text())
+                        && Token.at(tokens, i + 1).is("(")
+                        && !ExprReader.isWindowed(tokens, i))
                     || (!QueryReader.isQuery(tokens.get(i)) && aggregates(tokens.get(i).inside())));
   }
 
@@ -195,7 +206,8 @@ final class Moments {
     if (kind.is("CROSS")) {
       edits.add(new Edit(kind.start(), kind.end(), new Sql("INNER")));
     }
-    Sql left = item(tokens.subList(0, kind.is("LEFT", "RIGHT", "FULL", "CROSS") ? join - 1 : join), null);
+    Sql left =
+        item(tokens.subList(0, kind.is("LEFT", "RIGHT", "FULL", "CROSS") ? join - 1 : join), null);
     return join(left, kind, tokens.subList(join + 1, on), condition);
   }
 
@@ -203,11 +215,15 @@ final class Moments {
     Sql right = joined(item, left);
     if (left == null || right == null) {
       // A side without moments must not have rows that are kept for want of a partner.
-      require(!(left != null && kind.is("RIGHT", "FULL")) && !(right != null && kind.is("LEFT", "FULL")));
+      require(
+          !(left != null && kind.is("RIGHT", "FULL"))
+              && !(right != null && kind.is("LEFT", "FULL")));
       return left == null ? right : left;
     }
     condition(on, end(item), " ON ", equal(left, right));
-    return kind.is("FULL") ? Sql.of("COALESCE(${left}, ${right})", left, right) : kind.is("RIGHT") ? right : left;
+    return kind.is("FULL")
+        ? Sql.of("COALESCE(${left}, ${right})", left, right)
+        : kind.is("RIGHT") ? right : left;
   }
 
   private @Nullable Sql item(List<Token> tokens, @Nullable Sql beside) {

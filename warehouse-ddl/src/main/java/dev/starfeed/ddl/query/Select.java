@@ -183,14 +183,4 @@ public final class Select {
                 mention.start() >= span.get(0).start()
                     && mention.end() <= Iterables.getLast(span).end());
   }
-
-  public static final String MOMENT = "sf$moment";
-
-  public boolean takesMoments() {
-    return false;
-  }
-
-  public Sql overMoments(Function<Mention, Sql> relation) {
-    throw new IllegalStateException("The query takes no moments");
-  }
 }

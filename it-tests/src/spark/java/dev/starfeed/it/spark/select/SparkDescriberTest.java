@@ -1,0 +1,159 @@
+package dev.starfeed.it.spark.select;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Functions;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.reach.Reach;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Describer.Description;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SparkDescriberTest {
+  private static final Shop SHOP = new Shop();
+
+  @AfterAll
+  static void close() {
+    SHOP.close();
+  }
+
+  static Stream<Arguments> taken() throws IOException {
+    return Cases.in("taken.txt");
+  }
+
+  static Stream<Arguments> refused() throws IOException {
+    return Cases.in("refused.txt");
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("taken")
+  void thePrintedFormMeansWhatWasWritten(String upkeep, String selects) {
+    List<String> texts = Splitter.on(" <=in Spark=> ").splitToList(selects);
+    Description description = SHOP.describe(texts.get(0));
+    Target target = Shop.target(description, List.of(description.columns().get(0).name()));
+    Select select = new Select(target);
+
+    assertThat(SHOP.again(description.query())).isEqualTo(description);
+    assertThat(requireNonNullElse(Reach.of(target, select).unbounded(), "bounded"))
+        .as(description.query())
+        .contains(upkeep);
+    assertThat(SHOP.rows(select.over(mention -> usedOf(mention.read()))))
+        .as(description.query())
+        .isNotEmpty()
+        .isEqualTo(SHOP.rowsAsWritten(Iterables.getLast(texts)));
+  }
+
+  private static Sql usedOf(Read read) {
+    return Sql.of(
+        "(SELECT ${used} FROM ${table})",
+        read.used().isEmpty() ? new Sql("1") : Sql.names(read.used()),
+        Shop.table(read.input(), 0));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("refused")
+  void aRefusalNamesItsCause(String words, String select) {
+    assertThatThrownBy(() -> SHOP.describe(select))
+        .isInstanceOfSatisfying(
+            ProblemException.class,
+            e -> assertThat(e.problems().get(0).toString()).contains(words, "the test"));
+  }
+
+  @Test
+  void printsTheRegularForm() {
+    assertThat(
+            SHOP.describe(
+                    "select O.ID, country, Amount*2 Twice from orders O left outer join customers"
+                        + " on customers.id == customer_id where day between date'2024-01-01' and"
+                        + " current_date")
+                .query())
+        .isEqualTo(
+            """
+            SELECT o.id, customers."Country", (o.amount * 2) AS twice
+            FROM ("orders@shop" o
+              LEFT JOIN "customers@shop" customers ON (customers.id = o.customer_id))
+            WHERE ((o."day" >= DATE '2024-01-01') AND (o."day" <= current_date()))\
+            """);
+  }
+
+  @Test
+  void givesTypesAsTheModelNamesThem() {
+    Description description =
+        SHOP.describe(
+            "SELECT 1Y AS tiny, NULL AS nothing, amount * 2 AS twice, id / 2 AS half, CAST(status"
+                + " AS varchar(3)) AS short, day::timestamp AS instant, day::timestamp_ntz AS"
+                + " local, array(1S) AS list, X'00' AS bytes, 1F AS f, big, big::text AS digits"
+                + " FROM orders");
+
+    assertThat(description.columns())
+        .extracting(column -> column.fullType().text())
+        .containsExactly(
+            "integer",
+            "text",
+            "numeric(12,2)",
+            "double precision",
+            "text",
+            Column.TIMESTAMPTZ,
+            Column.TIMESTAMP,
+            "integer[]",
+            "bytea",
+            "real",
+            "text COLLATE \"C\"",
+            "text");
+    assertThat(SHOP.again(description.query())).isEqualTo(description);
+  }
+
+  @Test
+  void readsOnlyTheColumnsThatAreNamed() {
+    Description description =
+        SHOP.describe(
+            "WITH idle AS (SELECT * FROM b) SELECT c.* EXCEPT (tags, big), (SELECT count(*) FROM a)"
+                + " AS n FROM customers c WHERE EXISTS (SELECT * FROM orders WHERE customer_id ="
+                + " c.id)");
+
+    assertThat(description.reads())
+        .extracting(read -> read.input() + read.used())
+        .containsExactly(
+            "a@shop[]", "customers@shop[id, name, Country]", "orders@shop[customer_id]");
+  }
+
+  @Test
+  void knowsWhichColumnsChangeByThemselves() {
+    Description description =
+        SHOP.describe(
+            "SELECT id, explode(array(1)) AS e, uuid() AS u, current_date AS d, unix_timestamp() AS"
+                + " s, unix_timestamp(day) AS t, (SELECT max(x) FROM a) AS m FROM orders");
+    Select select = new Select(Shop.target(description, List.of("id")));
+
+    assertThat(description.functions())
+        .isEqualTo(
+            new Functions(
+                List.of("max"),
+                List.of("explode"),
+                List.of("current_date", "current_timestamp", "uuid")));
+    assertThat(Column.names(description.columns()))
+        .filteredOn(select::readsClock)
+        .containsExactly("u", "d", "s");
+  }
+
+  @Test
+  void refusesATableThatIsNoInput() {
+    assertThatThrownBy(() -> SHOP.again("SELECT * FROM dw.orders"))
+        .hasMessageContaining("reads dw.orders of the warehouse");
+  }
+}
