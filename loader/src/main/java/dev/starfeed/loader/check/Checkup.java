@@ -36,8 +36,7 @@ public record Checkup(List<Problem> problems, List<Problem> warnings, boolean co
     }
     boolean privileged = false;
     try (SideSession side = new SideSession(pipeline)) {
-      List<Problem> lacking =
-          side.get(state -> new WarehouseChecks(state, file.warehouse().where()).problems());
+      List<Problem> lacking = side.problems();
       problems.addAll(lacking);
       privileged = lacking.isEmpty();
     } catch (ProblemException e) {

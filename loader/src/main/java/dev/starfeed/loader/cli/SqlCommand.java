@@ -5,15 +5,11 @@ import dev.starfeed.loader.config.Output;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.export.Exporter;
-import dev.starfeed.loader.export.QueryFailure;
-import dev.starfeed.loader.export.UserSession;
 import dev.starfeed.loader.print.Results;
 import dev.starfeed.loader.print.Words;
+import dev.starfeed.loader.warehouse.UserSession;
 import dev.starfeed.staging.s3.S3;
 import java.io.PrintWriter;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,9 +28,10 @@ import picocli.CommandLine.Parameters;
     })
 final class SqlCommand extends PipelineCommand {
   private static final Logger LOG = LoggerFactory.getLogger(SqlCommand.class);
-  private static final String NOT_IN_A_TRANSACTION = "25001";
 
-  @Parameters(paramLabel = "QUERY", description = "One statement, or several that commit together.")
+  @Parameters(
+      paramLabel = "QUERY",
+      description = "One statement; on PostgreSQL also several, which commit together.")
   private String query;
 
   @Option(names = "--json", description = "Print the rows as a JSON array.")
@@ -62,7 +59,7 @@ final class SqlCommand extends PipelineCommand {
           .exception();
     }
     if (output == null) {
-      return print(pipeline, file, shell);
+      return print(pipeline, shell);
     }
     Exporter exporter = new Exporter(pipeline, file);
     shell.stop().whenRequested(exporter::stop);
@@ -73,51 +70,22 @@ final class SqlCommand extends PipelineCommand {
     return Exit.DONE;
   }
 
-  private int print(Pipeline pipeline, PipelineFile file, Shell shell) {
-    try (Connection connection = pipeline.connect();
-        Statement statement = UserSession.statement(connection)) {
-      shell.stop().whenRequested(() -> cancel(statement));
-      UserSession.prepare(connection, file);
-      try {
-        print(statement, shell.out());
-        connection.commit();
-      } catch (SQLException e) {
-        if (!NOT_IN_A_TRANSACTION.equals(e.getSQLState())) {
-          throw e;
-        }
-        // Such as VACUUM.
-        connection.rollback();
-        connection.setAutoCommit(true);
-        print(statement, shell.out());
-      }
+  private int print(Pipeline pipeline, Shell shell) {
+    try (UserSession session = pipeline.oversight().openForUser()) {
+      shell.stop().whenRequested(session::cancel);
+      session.execute(
+          query,
+          rows -> print(new Results(rows, shell.out()), shell.out()),
+          changed -> LOG.info("Done: {} changed", Words.count(changed, "row")));
       return Exit.DONE;
-    } catch (SQLException e) {
-      throw QueryFailure.explain(e, "the query");
     }
   }
 
-  private void print(Statement statement, PrintWriter out) throws SQLException {
-    for (boolean rows = statement.execute(query);
-        rows || statement.getLargeUpdateCount() >= 0;
-        rows = statement.getMoreResults()) {
-      if (!rows) {
-        LOG.info("Done: {} changed", Words.count(statement.getLargeUpdateCount(), "row"));
-      } else if (json) {
-        new Results(statement.getResultSet(), out).printJson();
-      } else {
-        out.println(
-            "("
-                + Words.count(new Results(statement.getResultSet(), out).printTable(), "row")
-                + ")");
-      }
-    }
-  }
-
-  private static void cancel(Statement statement) {
-    try {
-      statement.cancel();
-    } catch (SQLException e) {
-      LOG.debug("Cannot cancel the query", e);
+  private void print(Results results, PrintWriter out) {
+    if (json) {
+      results.printJson();
+    } else {
+      out.println("(" + Words.count(results.printTable(), "row") + ")");
     }
   }
 }

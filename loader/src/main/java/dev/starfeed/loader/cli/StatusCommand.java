@@ -3,7 +3,9 @@ package dev.starfeed.loader.cli;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
+import dev.starfeed.loader.job.Jobs;
 import dev.starfeed.loader.print.Json;
+import dev.starfeed.loader.replica.Replicas;
 import dev.starfeed.loader.status.Digest;
 import dev.starfeed.loader.status.Reading;
 import dev.starfeed.loader.status.Status;
@@ -30,10 +32,19 @@ final class StatusCommand extends PipelineCommand {
   int run(Pipeline pipeline, PipelineFile file, Shell shell) {
     Map<String, Source> sources = pipeline.openSources();
     try (SideSession side = new SideSession(pipeline)) {
-      Reading reading = side.get(Reading::take);
+      Reading reading = side.get(state -> Reading.take(state, pipeline.oversight()));
       Map<String, Long> retained =
           reading.retainedBytes(sources, e -> LOG.warn("{}", e.getMessage()));
-      Status status = new Digest(file, reading, reading.replicas(), retained).status();
+      Status status =
+          side.atBoard(
+                  board ->
+                      new Digest(
+                          file,
+                          reading,
+                          new Replicas(board).alive(),
+                          new Jobs(board).recent(),
+                          retained))
+              .status();
       if (json) {
         Json.print(status, shell.out());
       } else {

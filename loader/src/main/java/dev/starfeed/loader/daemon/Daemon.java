@@ -49,10 +49,10 @@ public final class Daemon implements Backend, AutoCloseable {
   private final Bell bell = new Bell();
   private final Trend trend = new Trend();
   private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
-  // One each for the loop, the pulse, the trend, exports, a stop, and the watch's three readings.
+  // One each for the loop, the pulse, the trend, exports, a stop, and the watch's four readings.
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(
-          8, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
+          9, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
   private volatile @Nullable String fault;
 
   /** The observer is told how loading goes, as under {@code run --once}. */
@@ -64,7 +64,7 @@ public final class Daemon implements Backend, AutoCloseable {
     pulseSession = new SideSession(pipeline);
     jobSession = new SideSession(pipeline);
     pulse = new Pulse(pipeline, file, pulseSession, activity, bell);
-    watch = new Watch(pipeline, file, pulse, threads);
+    watch = new Watch(pipeline, file, pulse, jobSession, threads);
     exports = new ExportClock(pipeline, file, activity, metrics, bell);
   }
 
@@ -150,7 +150,7 @@ public final class Daemon implements Backend, AutoCloseable {
   @Override
   public Job reload(List<String> tables, boolean discardHistory, String askedBy) {
     Task task = Task.reload(file, tables, discardHistory);
-    Job job = jobSession.get(state -> new Jobs(state).ask(task, askedBy));
+    Job job = jobSession.atBoard(board -> new Jobs(board).ask(task, askedBy));
     bell.ringForJob();
     return job;
   }

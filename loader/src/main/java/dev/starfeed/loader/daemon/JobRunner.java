@@ -10,7 +10,7 @@ import dev.starfeed.loader.job.Jobs;
 import dev.starfeed.loader.job.Result;
 import dev.starfeed.loader.job.Task;
 import dev.starfeed.loader.metrics.Metrics;
-import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Board;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -28,7 +28,7 @@ record JobRunner(
   void runWaiting() {
     while (!bell.isStopping() && pipeline.isLeading()) {
       bell.answer();
-      Optional<Job> next = side.get(this::startNext);
+      Optional<Job> next = side.atBoard(this::startNext);
       if (next.isEmpty()) {
         return;
       }
@@ -36,11 +36,11 @@ record JobRunner(
     }
   }
 
-  private Optional<Job> startNext(State state) {
-    if (!pipeline.holdsLock(state.session())) {
+  private Optional<Job> startNext(Board board) {
+    if (!board.roster().isWriter()) {
       return Optional.empty();
     }
-    Jobs jobs = new Jobs(state);
+    Jobs jobs = new Jobs(board);
     jobs.endAbandoned();
     return jobs.next().flatMap(jobs::start);
   }
@@ -82,7 +82,7 @@ record JobRunner(
     if (job.task().kind() == Task.Kind.RELOAD) {
       metrics.reloadEnded(done);
     }
-    side.run(state -> new Jobs(state).end(job, result));
+    side.tell(board -> new Jobs(board).end(job, result));
     if (done) {
       LOG.info("Job {} is done", job.id());
     } else {

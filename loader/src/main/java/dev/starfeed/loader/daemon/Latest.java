@@ -1,6 +1,7 @@
 package dev.starfeed.loader.daemon;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
 import dev.starfeed.ddl.problem.ProblemException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
@@ -17,9 +18,10 @@ import org.slf4j.LoggerFactory;
  */
 final class Latest<T> {
   private static final Logger LOG = LoggerFactory.getLogger(Latest.class);
-  private static final Duration GOOD_FOR = Duration.ofMillis(500);
-  private static final long PATIENCE_MILLIS = 1000;
+  private static final Duration MOMENT = Duration.ofMillis(500);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(4);
 
+  private final Duration goodFor;
   private final Supplier<T> read;
   private final Executor executor;
   private final Stopwatch age = Stopwatch.createUnstarted();
@@ -27,13 +29,20 @@ final class Latest<T> {
   private volatile T value;
 
   Latest(T first, Supplier<T> read, Executor executor) {
+    this(first, MOMENT, read, executor);
+  }
+
+  /** A value that lasts longer is waited for longer. */
+  Latest(T first, Duration goodFor, Supplier<T> read, Executor executor) {
+    this.goodFor = goodFor;
     this.value = first;
     this.read = read;
     this.executor = executor;
   }
 
   T get() {
-    refresh().copy().completeOnTimeout(null, PATIENCE_MILLIS, TimeUnit.MILLISECONDS).join();
+    Duration patience = Comparators.min(goodFor.multipliedBy(2), LONGEST_WAIT);
+    refresh().copy().completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS).join();
     return value;
   }
 
@@ -43,7 +52,7 @@ final class Latest<T> {
   }
 
   private synchronized CompletableFuture<Void> refresh() {
-    if (reading.isDone() && (!age.isRunning() || age.elapsed().compareTo(GOOD_FOR) > 0)) {
+    if (reading.isDone() && (!age.isRunning() || age.elapsed().compareTo(goodFor) > 0)) {
       age.reset().start();
       reading = CompletableFuture.runAsync(this::readNow, executor);
     }

@@ -9,7 +9,8 @@ import dev.starfeed.loader.job.ReloadClock;
 import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
 import dev.starfeed.loader.replica.Replicas;
-import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.Board;
+import dev.starfeed.loader.warehouse.Roster;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +39,7 @@ final class Pulse implements Runnable {
   private final SideSession side;
   private final Activity activity;
   private final Bell bell;
-  private Optional<Replicas.Signature> lastSeen = Optional.empty();
+  private Optional<Roster.Signature> lastSeen = Optional.empty();
   private int silent;
   private volatile List<Replica> known = List.of();
 
@@ -62,7 +63,7 @@ final class Pulse implements Runnable {
   @Override
   public synchronized void run() {
     try {
-      side.run(this::beat);
+      side.tell(this::beat);
     } catch (ProblemException | CancellationException e) {
       // The loop meets the same trouble, and reports it.
       LOG.debug("Missed a beat", e);
@@ -71,31 +72,31 @@ final class Pulse implements Runnable {
     }
   }
 
-  private void beat(State state) {
-    if (!state.exists()) {
+  private void beat(Board board) {
+    if (!board.exists()) {
       return;
     }
-    Replicas replicas = new Replicas(state);
+    Replicas replicas = new Replicas(board);
     Replica self = activity.report(pipeline);
-    replicas.sign(id, pipeline.backend(), self);
+    replicas.sign(id, self);
     known = replicas.alive();
     if (self.phase() == Phase.STANDBY) {
-      watchWriter(replicas);
+      watchWriter(board.roster());
       return;
     }
     if (!file.reloads().isEmpty()
         && (self.phase() == Phase.FOLLOWING || self.phase() == Phase.STOPPED)) {
-      new ReloadClock(state, file).tick();
+      new ReloadClock(board, file).tick();
     }
     // Under mode: full the loop lies idle, and would not notice by itself that its session is gone.
-    boolean deposed = file.fullMode() && self.leading() && !pipeline.holdsLock(state.session());
-    if (deposed || new Jobs(state).next().isPresent()) {
+    boolean deposed = file.fullMode() && self.leading() && !board.roster().isWriter();
+    if (deposed || new Jobs(board).next().isPresent()) {
       bell.ringForJob();
     }
   }
 
-  private void watchWriter(Replicas replicas) {
-    Optional<Replicas.Signature> seen = replicas.writersSignature();
+  private void watchWriter(Roster roster) {
+    Optional<Roster.Signature> seen = roster.writersSignature();
     silent = seen.isPresent() && seen.equals(lastSeen) ? silent + 1 : 0;
     lastSeen = seen;
     if (silent >= SILENT_BEATS) {
@@ -103,7 +104,7 @@ final class Pulse implements Runnable {
       LOG.warn(
           "The writer has given no sign of life for {} seconds. Ending its session", SILENT_BEATS);
       try {
-        replicas.evict(seen.orElseThrow());
+        roster.evict(seen.orElseThrow());
       } catch (WarehouseException e) {
         LOG.warn("Could not end it: {}. Replicas must log in as the same role", e.said());
       }

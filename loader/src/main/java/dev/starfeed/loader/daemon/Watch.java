@@ -3,9 +3,12 @@ package dev.starfeed.loader.daemon;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
+import dev.starfeed.loader.job.Job;
+import dev.starfeed.loader.job.Jobs;
 import dev.starfeed.loader.status.Digest;
 import dev.starfeed.loader.status.Reading;
 import dev.starfeed.loader.status.Status;
+import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Reject;
 import dev.starfeed.staging.source.Source;
 import java.util.List;
@@ -24,15 +27,30 @@ final class Watch implements AutoCloseable {
   private final SideSession side;
   private final Map<String, Source> sources;
   private final Latest<Reading> reading;
+  private final Latest<List<Job>> jobs;
   private final Latest<Map<String, Long>> retained;
   private final Latest<List<Reject>> rejects;
 
-  Watch(Pipeline pipeline, PipelineFile file, Pulse pulse, Executor executor) {
+  Watch(
+      Pipeline pipeline,
+      PipelineFile file,
+      Pulse pulse,
+      SideSession jobSession,
+      Executor executor) {
     this.file = file;
     this.pulse = pulse;
     side = new SideSession(pipeline);
+    Oversight oversight = pipeline.oversight();
     sources = pipeline.openSources();
-    reading = new Latest<>(Reading.NONE, () -> side.get(Reading::take), executor);
+    reading =
+        new Latest<>(
+            Reading.NONE,
+            oversight.figuresLast(),
+            () -> side.get(state -> Reading.take(state, oversight)),
+            executor);
+    jobs =
+        new Latest<>(
+            List.of(), () -> jobSession.atBoard(board -> new Jobs(board).recent()), executor);
     retained =
         new Latest<>(
             Map.of(),
@@ -41,6 +59,7 @@ final class Watch implements AutoCloseable {
     rejects =
         new Latest<>(
             List.of(),
+            oversight.figuresLast(),
             () ->
                 side.get(
                     state ->
@@ -49,14 +68,16 @@ final class Watch implements AutoCloseable {
   }
 
   Status status() {
+    List<Job> recent = jobs.get();
     Reading read = reading.get();
     Map<String, Long> bytes = retained.get();
-    return new Digest(file, read, pulse.replicas(), bytes).status();
+    return new Digest(file, read, pulse.replicas(), recent, bytes).status();
   }
 
   /** Asks no database, so it is up to date only in what the daemons themselves know. */
   Status glance() {
-    return new Digest(file, reading.last(), pulse.replicas(), retained.last()).status();
+    return new Digest(file, reading.last(), pulse.replicas(), jobs.last(), retained.last())
+        .status();
   }
 
   List<Reject> rejects() {

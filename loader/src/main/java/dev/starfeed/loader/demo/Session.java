@@ -1,5 +1,6 @@
 package dev.starfeed.loader.demo;
 
+import dev.starfeed.loader.postgres.PostgresRows;
 import dev.starfeed.loader.print.Results;
 import dev.starfeed.staging.postgres.PostgresUrl;
 import java.io.PrintWriter;
@@ -41,7 +42,7 @@ final class Session implements AutoCloseable {
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(query)) {
       StringWriter text = new StringWriter();
-      new Results(rows, new PrintWriter(text)).printTable();
+      new Results(new PostgresRows(rows), new PrintWriter(text)).printTable();
       return text.toString();
     } catch (SQLException e) {
       throw url.explain(e);

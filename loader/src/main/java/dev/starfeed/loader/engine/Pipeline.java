@@ -7,7 +7,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.SourceConfig;
@@ -15,10 +14,9 @@ import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.load.Request;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
-import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.postgres.PostgresWarehouse;
-import dev.starfeed.loader.postgres.WriterLock;
 import dev.starfeed.loader.verify.VerifyReport;
+import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Reject;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Warehouse;
@@ -26,7 +24,6 @@ import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.DescriptionChanged;
 import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
-import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -52,7 +49,6 @@ public final class Pipeline implements AutoCloseable {
   private final PipelineFile file;
   private final Observer observer;
   private final Layout layout;
-  private final WriterLock lock;
   private final Warehouse warehouse;
   private final Map<String, SideSession> memories;
   private final Freshness freshness = new Freshness();
@@ -61,14 +57,12 @@ public final class Pipeline implements AutoCloseable {
   private volatile boolean leading;
   private volatile boolean following;
   private volatile boolean stopped;
-  private volatile int backend;
   private volatile long writer;
 
   private Pipeline(PipelineFile file, Observer observer) {
     this.file = file;
     this.observer = observer;
     this.layout = new Layout(file.warehouse().engine(), file.warehouse().schema());
-    this.lock = new WriterLock(layout);
     this.memories =
         Maps.toMap(
             file.sources().stream().map(SourceConfig::name).toList(),
@@ -175,9 +169,8 @@ public final class Pipeline implements AutoCloseable {
     return dropped;
   }
 
-  /** A new connection to the warehouse, which the caller closes. */
-  public Connection connect() {
-    return ((PostgresWarehouse) warehouse).connect();
+  public Oversight oversight() {
+    return warehouse.oversight();
   }
 
   public Freshness freshness() {
@@ -196,19 +189,15 @@ public final class Pipeline implements AutoCloseable {
         });
   }
 
-  /** Asks the server, through another session, whether this one is still the writer. */
-  public boolean holdsLock(Session asker) {
-    return lock.isHeldBy(asker, backend);
-  }
-
   /** As far as it knows: it finds that it has lost the lock only when it next uses its session. */
   public boolean isLeading() {
     return leading;
   }
 
-  /** The server's process id for the session that writes, or would. It is 0 while there is none. */
-  public int backend() {
-    return backend;
+  /** The session that writes, or would. */
+  @Nullable Session session() {
+    Workbench open = bench;
+    return open == null ? null : open.session();
   }
 
   private <T> T asWriter(Function<Workbench, T> work) {
@@ -303,9 +292,6 @@ public final class Pipeline implements AutoCloseable {
     Workbench opened =
         new Workbench(file, openSources(), session.state(), observer, this::checkRunning);
     bench = opened;
-    if (session instanceof PostgresSession) {
-      backend = (int) session.number(Sql.of("SELECT pg_backend_pid()"));
-    }
     return opened;
   }
 
@@ -334,7 +320,6 @@ public final class Pipeline implements AutoCloseable {
     Workbench open = bench;
     bench = null;
     leading = false;
-    backend = 0;
     if (open != null) {
       open.sources().values().forEach(Source::close);
       open.session().close();

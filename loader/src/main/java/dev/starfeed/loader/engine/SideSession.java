@@ -1,13 +1,16 @@
 package dev.starfeed.loader.engine;
 
-import dev.starfeed.loader.postgres.PostgresSession;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.loader.warehouse.Board;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
-import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * when first used, and again after a failure.
  */
 public final class SideSession implements AutoCloseable {
-  private static final int SILENCE_MILLIS = 15_000;
+  private static final Duration SILENCE = Duration.ofSeconds(15);
 
   private final Pipeline pipeline;
 
@@ -27,8 +30,31 @@ public final class SideSession implements AutoCloseable {
   }
 
   public synchronized <T> T get(Function<State, T> work) {
+    return explaining(() -> work.apply(connected().state()));
+  }
+
+  /** It connects only if the warehouse keeps its board behind a session. */
+  public synchronized <T> T atBoard(Function<Board, T> work) {
+    return explaining(
+        () -> work.apply(pipeline.oversight().board(this::connected, pipeline.session())));
+  }
+
+  public void tell(Consumer<Board> work) {
+    atBoard(
+        board -> {
+          work.accept(board);
+          return true;
+        });
+  }
+
+  /** What the warehouse lacks. */
+  public synchronized List<Problem> problems() {
+    return explaining(() -> pipeline.oversight().problems(this::connected));
+  }
+
+  private <T> T explaining(Supplier<T> work) {
     try {
-      return work.apply(connected().state());
+      return work.get();
     } catch (WarehouseException e) {
       disconnect();
       throw pipeline.explain(e);
@@ -39,9 +65,9 @@ public final class SideSession implements AutoCloseable {
   synchronized <T> T getPatiently(Function<State, T> work) {
     return get(
         state -> {
-          limitSilence(state.session(), 0);
+          state.session().limitSilence(Duration.ZERO);
           T result = work.apply(state);
-          limitSilence(state.session(), SILENCE_MILLIS);
+          state.session().limitSilence(SILENCE);
           return result;
         });
   }
@@ -57,7 +83,7 @@ public final class SideSession implements AutoCloseable {
   private Session connected() {
     Session open = session;
     // It may have lain unused through a restart of the server.
-    if (open != null && isValid(open)) {
+    if (open != null && open.isUsable()) {
       return open;
     }
     disconnect();
@@ -66,26 +92,8 @@ public final class SideSession implements AutoCloseable {
     }
     open = pipeline.warehouse().open("UTC");
     session = open;
-    limitSilence(open, SILENCE_MILLIS);
+    open.limitSilence(SILENCE);
     return open;
-  }
-
-  private static void limitSilence(Session open, int millis) {
-    try {
-      if (open instanceof PostgresSession postgres) {
-        postgres.connection().setNetworkTimeout(Runnable::run, millis);
-      }
-    } catch (SQLException e) {
-      throw new WarehouseException(e);
-    }
-  }
-
-  private static boolean isValid(Session open) {
-    try {
-      return !(open instanceof PostgresSession postgres) || postgres.connection().isValid(0);
-    } catch (SQLException e) {
-      return false;
-    }
   }
 
   private void disconnect() {

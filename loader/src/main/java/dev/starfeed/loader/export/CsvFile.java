@@ -3,12 +3,11 @@ package dev.starfeed.loader.export;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
-import dev.starfeed.loader.print.Cursor;
+import dev.starfeed.loader.warehouse.ResultColumn;
+import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.staging.file.format.FormulaGuard;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -39,18 +38,18 @@ final class CsvFile {
 
   private CsvFile() {}
 
-  static long write(ResultSet rows, Path file) throws SQLException, IOException {
-    List<ResultColumn> columns = ResultColumn.of(rows);
+  static long write(ResultRows rows, Path file) throws IOException {
+    List<ResultColumn> columns = rows.distinctColumns();
     List<UnaryOperator<String>> spellings = columns.stream().map(CsvFile::spelling).toList();
     long count = 0;
     try (CsvWriter csv =
         CsvWriter.builder().lineDelimiter(LineDelimiter.LF).quoteStrategy(QUOTES).build(file)) {
       csv.writeRecord(columns.stream().map(column -> FormulaGuard.add(column.name())).toList());
       List<@Nullable String> fields = new ArrayList<>();
-      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
+      for (; rows.next(); count++) {
         fields.clear();
         for (UnaryOperator<String> spelling : spellings) {
-          String value = rows.getString(fields.size() + 1);
+          String value = rows.text(fields.size());
           fields.add(value == null ? null : spelling.apply(value));
         }
         csv.writeRecord(fields);

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.Output;
 import dev.starfeed.loader.print.Results;
+import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.staging.s3.S3;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,23 +19,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.UUID;
-import org.postgresql.util.PSQLException;
 
 /** Writes rows to their output. Its readers see the old contents until all of the new are there. */
 record Export(Output output) {
-  /**
-   * Returns how many rows it wrote.
-   *
-   * @throws SQLException if the warehouse fails
-   */
-  long write(ResultSet rows) throws SQLException {
+  /** Returns how many rows it wrote. */
+  long write(ResultRows rows) {
     try {
       return output.isRemote() ? upload(rows) : writeLocally(rows);
-    } catch (PSQLException e) {
-      throw e;
     } catch (UncheckedIOException e) {
       throw cannotWrite(requireNonNull(e.getCause()));
     } catch (IOException | SQLException e) {
@@ -42,7 +35,7 @@ record Export(Output output) {
     }
   }
 
-  private long upload(ResultSet rows) throws SQLException, IOException {
+  private long upload(ResultRows rows) throws SQLException, IOException {
     Path draft = Files.createTempFile("starfeed-", ".export");
     try (S3 store = S3.open(output.store(), output.where())) {
       long count = encode(rows, draft);
@@ -53,7 +46,7 @@ record Export(Output output) {
     }
   }
 
-  private long writeLocally(ResultSet rows) throws SQLException, IOException {
+  private long writeLocally(ResultRows rows) throws SQLException, IOException {
     Path named = Path.of(output.path());
     boolean exists = Files.exists(named);
     Path file = exists ? named.toRealPath() : named;
@@ -84,7 +77,7 @@ record Export(Output output) {
     }
   }
 
-  private long encode(ResultSet rows, Path file) throws SQLException, IOException {
+  private long encode(ResultRows rows, Path file) throws SQLException, IOException {
     return switch (output.format()) {
       case CSV -> CsvFile.write(rows, file);
       case JSON_LINES -> jsonLines(rows, file);
@@ -93,7 +86,7 @@ record Export(Output output) {
     };
   }
 
-  private static long jsonLines(ResultSet rows, Path file) throws SQLException, IOException {
+  private static long jsonLines(ResultRows rows, Path file) throws IOException {
     PrintWriter out = new PrintWriter(Files.newBufferedWriter(file));
     long count;
     try (out) {

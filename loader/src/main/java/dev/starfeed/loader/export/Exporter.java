@@ -5,27 +5,24 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.ExportSpec;
 import dev.starfeed.loader.config.Output;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
 import dev.starfeed.loader.print.Words;
+import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.loader.warehouse.State;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.sql.Statement;
+import dev.starfeed.loader.warehouse.UserSession;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,11 +30,11 @@ import org.slf4j.LoggerFactory;
 public final class Exporter {
   private static final Logger LOG = LoggerFactory.getLogger(Exporter.class);
 
-  private record Job(String query, Output output) {}
+  private record Job(Function<UserSession, String> query, Output output) {}
 
   private final Pipeline pipeline;
   private final PipelineFile file;
-  private volatile @Nullable Connection connection;
+  private volatile @Nullable UserSession running;
   private volatile boolean stopped;
 
   public Exporter(Pipeline pipeline, PipelineFile file) {
@@ -51,14 +48,26 @@ public final class Exporter {
   }
 
   public void write(String query, Output output) {
-    throwIfAny(run(List.of(new Job(query, output))));
+    throwIfAny(run(List.of(new Job(session -> query, output))));
   }
 
   /** As {@link #write(List)}, but returns the problems of the outputs that were not written. */
   public ListMultimap<Output, Problem> attempt(List<ExportSpec> exports) {
-    return exports.isEmpty()
-        ? ImmutableListMultimap.of()
-        : run(exports.stream().map(export -> new Job(query(export), export.output())).toList());
+    if (exports.isEmpty()) {
+      return ImmutableListMultimap.of();
+    }
+    Optional<Star> star =
+        exports.stream().allMatch(export -> export.select() != null) ? Optional.empty() : star();
+    return run(
+        exports.stream()
+            .map(export -> new Job(session -> query(export, star, session), export.output()))
+            .toList());
+  }
+
+  private Optional<Star> star() {
+    try (SideSession side = new SideSession(pipeline)) {
+      return side.get(State::star);
+    }
   }
 
   private static void throwIfAny(ListMultimap<Output, Problem> problems) {
@@ -66,24 +75,13 @@ public final class Exporter {
   }
 
   /** A table goes in the order of its key, so that equal rows give an equal file. */
-  private String query(ExportSpec export) {
+  private static String query(ExportSpec export, Optional<Star> star, UserSession session) {
     if (export.select() != null) {
       return export.select();
     }
     String table = requireNonNull(export.table());
-    List<String> key;
-    try (SideSession side = new SideSession(pipeline)) {
-      key =
-          side.get(State::star)
-              .flatMap(star -> star.target(table))
-              .map(Exporter::order)
-              .orElse(List.of());
-    }
-    return Sql.of(
-            "SELECT * FROM ${table}${order}",
-            new Layout(file.warehouse().engine(), file.warehouse().schema()).target(table),
-            Sql.of(" ORDER BY ${key}", Sql.names(key)).when(!key.isEmpty()))
-        .text();
+    return session.selectAll(
+        table, star.flatMap(known -> known.target(table)).map(Exporter::order).orElse(List.of()));
   }
 
   private static List<String> order(Target target) {
@@ -92,55 +90,38 @@ public final class Exporter {
 
   private ListMultimap<Output, Problem> run(List<Job> jobs) {
     ListMultimap<Output, Problem> problems = LinkedListMultimap.create();
-    try (Connection session = pipeline.connect()) {
-      connection = session;
-      UserSession.prepare(session, file);
-      session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-      session.setReadOnly(true);
+    try (UserSession session = pipeline.oversight().openForUser()) {
+      running = session;
       for (Job job : jobs) {
         if (stopped) {
           throw new CancellationException();
         }
-        Savepoint before = session.setSavepoint();
+        Output output = job.output();
         try {
-          run(session, job);
+          session.query(job.query().apply(session), output.where(), rows -> write(rows, output));
         } catch (ProblemException e) {
-          problems.putAll(job.output(), e.problems());
-          session.rollback(before);
+          problems.putAll(output, e.problems());
         }
       }
-    } catch (SQLException e) {
-      for (Job job : jobs) {
-        problems.putAll(job.output(), QueryFailure.explain(e, "the warehouse").problems());
-      }
+    } finally {
+      running = null;
     }
     return problems;
   }
 
-  private static void run(Connection session, Job job) {
-    Output output = job.output();
-    try (Statement statement = UserSession.statement(session);
-        ResultSet rows = statement.executeQuery(job.query())) {
-      if (rows.getMetaData().getColumnCount() == 0) {
-        throw Problem.setup("The query has no columns", output.where(), "Select some").exception();
-      }
-      LOG.info("Wrote {} to {}", Words.count(new Export(output).write(rows), "row"), output.path());
-    } catch (SQLException e) {
-      throw QueryFailure.explain(e, output.where());
+  private static void write(ResultRows rows, Output output) {
+    if (rows.columns().isEmpty()) {
+      throw Problem.setup("The query has no columns", output.where(), "Select some").exception();
     }
+    LOG.info("Wrote {} to {}", Words.count(new Export(output).write(rows), "row"), output.path());
   }
 
   /** Makes what another thread is writing fail soon, and leave its file as it was. */
   public void stop() {
     stopped = true;
-    Connection open = connection;
-    try {
-      if (open != null && !open.isClosed()) {
-        open.unwrap(PGConnection.class).cancelQuery();
-        open.abort(Runnable::run);
-      }
-    } catch (SQLException e) {
-      LOG.debug("Cannot cancel the export", e);
+    UserSession open = running;
+    if (open != null) {
+      open.cancel();
     }
   }
 }

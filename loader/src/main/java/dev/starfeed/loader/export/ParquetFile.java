@@ -2,11 +2,11 @@ package dev.starfeed.loader.export;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.starfeed.loader.print.Cursor;
+import dev.starfeed.loader.warehouse.ResultColumn;
+import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.staging.duckdb.DuckDb;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -38,8 +38,8 @@ final class ParquetFile {
     this.digits = Stream.generate(Digits::new).limit(columns.size()).toList();
   }
 
-  static long write(ResultSet rows, Path file) throws SQLException, IOException {
-    ParquetFile parquet = new ParquetFile(ResultColumn.of(rows));
+  static long write(ResultRows rows, Path file) throws SQLException, IOException {
+    ParquetFile parquet = new ParquetFile(rows.distinctColumns());
     try (DuckDb duck = DuckDb.open();
         Statement statement = duck.connection().createStatement()) {
       statement.execute(
@@ -56,12 +56,12 @@ final class ParquetFile {
     return parquet.count;
   }
 
-  private void stage(ResultSet rows, DuckDBConnection duck) throws SQLException {
+  private void stage(ResultRows rows, DuckDBConnection duck) throws SQLException {
     try (DuckDBAppender texts = duck.createAppender("texts")) {
-      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
+      for (; rows.next(); count++) {
         texts.beginRow();
         for (int index = 0; index < columns.size(); index++) {
-          String value = rows.getString(index + 1);
+          String value = rows.text(index);
           texts.append(value);
           bytes += VALUE_BYTES + (value == null ? 0 : value.length());
           if (columns.get(index).isNumeric()) {

@@ -4,19 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.config.Output;
-import dev.starfeed.loader.print.Cursor;
+import dev.starfeed.loader.warehouse.ResultColumn;
+import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
@@ -30,6 +29,8 @@ final class SqliteTable {
   private static final String MARK = "/* Exported by Starfeed, which replaces it whole. */";
 
   private static final int BUSY_MILLIS = 30_000;
+  private static final int BATCH_ROWS = 1000;
+  private static final long BATCH_CHARACTERS = 4 << 20;
 
   private final List<ResultColumn> columns;
   private final List<Digits> digits;
@@ -43,13 +44,13 @@ final class SqliteTable {
     this.output = output;
   }
 
-  static long write(ResultSet rows, Path file, Output output) throws SQLException {
+  static long write(ResultRows rows, Path file, Output output) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);
     config.setTempStore(SQLiteConfig.TempStore.FILE);
     config.setGetGeneratedKeys(false);
     try (Connection database = config.createConnection("jdbc:sqlite:" + file.toUri())) {
-      SqliteTable table = new SqliteTable(ResultColumn.of(rows), database, output);
+      SqliteTable table = new SqliteTable(rows.distinctColumns(), database, output);
       table.requireOwn();
       long count = table.stage(rows);
       table.replace();
@@ -73,7 +74,7 @@ final class SqliteTable {
   }
 
   /** In a temporary table first, so that the file is not locked while the warehouse answers. */
-  private long stage(ResultSet rows) throws SQLException {
+  private long stage(ResultRows rows) throws SQLException {
     run(
         IntStream.range(0, columns.size())
             .mapToObj(index -> "c" + index)
@@ -83,12 +84,16 @@ final class SqliteTable {
         database.prepareStatement(
             "INSERT INTO temp.staged VALUES (%s)"
                 .formatted(String.join(", ", Collections.nCopies(columns.size(), "?"))))) {
-      for (Cursor cursor = new Cursor(rows); cursor.next(); count++) {
+      long characters = 0;
+      for (; rows.next(); count++) {
         for (int index = 0; index < columns.size(); index++) {
-          insert.setObject(index + 1, value(rows, index));
+          String text = rows.text(index);
+          characters += text == null ? 0 : text.length();
+          insert.setObject(index + 1, text == null ? null : value(rows, index, text));
         }
         insert.addBatch();
-        if ((count + 1) % rows.getFetchSize() == 0) {
+        if ((count + 1) % BATCH_ROWS == 0 || characters > BATCH_CHARACTERS) {
+          characters = 0;
           insert.executeBatch();
         }
       }
@@ -98,17 +103,13 @@ final class SqliteTable {
     return count;
   }
 
-  private @Nullable Object value(ResultSet rows, int index) throws SQLException {
-    String text = rows.getString(index + 1);
-    if (text == null) {
-      return null;
-    }
+  private Object value(ResultRows rows, int index, String text) {
     return switch (columns.get(index).base()) {
       case "smallint", "integer", "bigint" -> Long.valueOf(text);
       // SQLite would store NaN as NULL.
       case "real", "double precision" -> text.equals("NaN") ? text : (Object) Double.valueOf(text);
       case "boolean" -> text.equals("t") ? 1 : 0;
-      case "bytea" -> rows.getBytes(index + 1);
+      case "bytea" -> rows.bytes(index);
       // Its date functions want the minutes of an offset.
       case "timestamp with time zone" ->
           "+-".indexOf(text.charAt(text.length() - 3)) >= 0 ? text + ":00" : text;

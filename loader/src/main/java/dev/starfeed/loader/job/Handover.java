@@ -10,6 +10,7 @@ import dev.starfeed.loader.load.Observer;
 import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
 import dev.starfeed.loader.replica.Replicas;
+import dev.starfeed.loader.warehouse.Board;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +23,6 @@ import org.slf4j.LoggerFactory;
 /** Gets a command's task done: by the daemon if one is running, and here if not. */
 public final class Handover {
   private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
-  private static final Duration POLL = Duration.ofMillis(200);
 
   private final Pipeline pipeline;
   private final PipelineFile file;
@@ -46,7 +46,7 @@ public final class Handover {
       Optional<Replica> daemon = daemon(side);
       if (daemon.isPresent()) {
         requireSameModel(daemon.get());
-        Job job = side.get(state -> new Jobs(state).ask(task, askedBy));
+        Job job = side.atBoard(board -> new Jobs(board).ask(task, askedBy));
         LOG.info("Handed to the daemon {} as job {}", daemon.get().name(), job.id());
         return await(side, job);
       }
@@ -54,13 +54,13 @@ public final class Handover {
         return task.runOn(pipeline);
       }
       pipeline.lead();
-      side.run(state -> new Jobs(state).endAbandoned());
-      return runHere(side, side.get(state -> new Jobs(state).note(task, askedBy)));
+      side.tell(board -> new Jobs(board).endAbandoned());
+      return runHere(side, side.atBoard(board -> new Jobs(board).note(task, askedBy)));
     }
   }
 
   private static Optional<Replica> daemon(SideSession side) {
-    return Replica.foremost(side.get(state -> new Replicas(state).alive()));
+    return Replica.foremost(side.atBoard(board -> new Replicas(board).alive()));
   }
 
   private void requireSameModel(Replica daemon) {
@@ -74,9 +74,10 @@ public final class Handover {
   }
 
   private Result await(SideSession side, Job asked) {
+    Duration pace = side.atBoard(Board::pace);
     while (!stopped.getAsBoolean()) {
       Optional<Replica> daemon = daemon(side);
-      Job job = side.get(state -> new Jobs(state).get(asked.id()));
+      Job job = side.atBoard(board -> new Jobs(board).get(asked.id()));
       if (job.result() != null) {
         return deliver(job.result());
       }
@@ -85,7 +86,7 @@ public final class Handover {
         return runHere(side, job);
       }
       daemon.ifPresent(this::show);
-      Uninterruptibles.sleepUninterruptibly(POLL);
+      Uninterruptibles.sleepUninterruptibly(pace);
     }
     LOG.warn("No longer waiting. Job {} stays with the daemon; see: starfeed status", asked.id());
     throw new CancellationException();
@@ -119,7 +120,7 @@ public final class Handover {
   }
 
   private Result runHere(SideSession side, Job asked) {
-    Optional<Job> started = side.get(state -> new Jobs(state).start(asked));
+    Optional<Job> started = side.atBoard(board -> new Jobs(board).start(asked));
     if (started.isEmpty()) {
       return await(side, asked);
     }
@@ -129,13 +130,13 @@ public final class Handover {
       result = job.task().runOn(pipeline);
     } catch (RuntimeException e) {
       try {
-        side.run(state -> new Jobs(state).end(job, Result.failed(Failure.problems(e))));
+        side.tell(board -> new Jobs(board).end(job, Result.failed(Failure.problems(e))));
       } catch (ProblemException unrecorded) {
         e.addSuppressed(unrecorded);
       }
       throw e;
     }
-    side.run(state -> new Jobs(state).end(job, result));
+    side.tell(board -> new Jobs(board).end(job, result));
     return result;
   }
 }

@@ -1,158 +1,90 @@
 package dev.starfeed.loader.job;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.postgres.PostgresSession;
 import dev.starfeed.loader.print.Json;
-import dev.starfeed.loader.warehouse.State;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Instant;
-import java.time.OffsetDateTime;
+import dev.starfeed.loader.warehouse.Board;
+import dev.starfeed.loader.warehouse.JobStore;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The queue of jobs, which is also their record. Only the writer starts one. */
-public record Jobs(State state) {
-  private static final int KEPT = 1000;
-  private static final Sql COLUMNS =
-      new Sql("id, task, asked_by, asked_at, started_at, ended_at, attempts, result");
+public record Jobs(Board board) {
+  private static final int RECENT = 10;
 
   /** Queues a task for a daemon. If the same one is waiting already, that will do for both. */
   public Job ask(Task task, String askedBy) {
-    return select(Sql.of("WHERE result IS NULL AND attempts = 0 AND task = ${task}", json(task)))
-        .stream()
-        .findFirst()
-        .orElseGet(() -> add(task, askedBy, true));
+    String json = Json.write(task);
+    return read(
+        board.jobs().open().stream()
+            .filter(entry -> entry.attempts() == 0 && entry.task().equals(json))
+            .findFirst()
+            .orElseGet(() -> board.jobs().add(json, askedBy, true)));
   }
 
   /**
    * Records a task that the caller is about to run itself. Nobody resumes it if the caller dies.
    */
   Job note(Task task, String askedBy) {
-    return add(task, askedBy, false);
-  }
-
-  private Job add(Task task, String askedBy, boolean queued) {
-    state
-        .session()
-        .run(
-            Sql.of(
-                """
-                DELETE FROM ${jobs} WHERE result IS NOT NULL
-                  AND (id <= (SELECT max(id) FROM ${jobs}) - ${kept} AND task::jsonb ->> 'kind' <> 'reload')
-                """,
-                table(),
-                Sql.number(KEPT)));
-    return jobs(Sql.of(
-            "INSERT INTO ${jobs} (task, asked_by, queued) VALUES (${task}, ${by}, ${queued})"
-                + " RETURNING ${columns}",
-            table(),
-            json(task),
-            Sql.literal(askedBy),
-            new Sql(String.valueOf(queued)),
-            COLUMNS))
-        .get(0);
+    return read(board.jobs().add(Json.write(task), askedBy, false));
   }
 
   /** The oldest that has not ended, which an earlier writer may have begun. */
   public Optional<Job> next() {
-    return select(Sql.of("WHERE result IS NULL AND queued ORDER BY id LIMIT 1")).stream()
-        .findFirst();
+    return board.jobs().open().stream().filter(JobStore.Entry::queued).findFirst().map(Jobs::read);
   }
 
   /** Empty if it has ended meanwhile. */
   public Optional<Job> start(Job job) {
-    return jobs(
-            Sql.of(
-                """
-                UPDATE ${jobs} SET started_at = now(), attempts = attempts + 1
-                WHERE id = ${id} AND result IS NULL RETURNING ${columns}
-                """,
-                table(),
-                Sql.number(job.id()),
-                COLUMNS))
-        .stream()
-        .findFirst();
+    return board.jobs().start(job.id()).map(Jobs::read);
   }
 
   /** Does nothing if another writer has started the job since. */
   public void end(Job job, Result result) {
-    endWhere(
-        Sql.of(
-            "id = ${id} AND attempts = ${attempts}",
-            Sql.number(job.id()),
-            Sql.number(job.attempts())),
-        result);
+    board.jobs().end(job.id(), job.attempts(), Json.write(result));
   }
 
   /** Closes the records of commands that were killed. For a writer that has just taken the lock. */
   public void endAbandoned() {
-    endWhere(
-        Sql.of("NOT queued"),
-        Result.failed(
-            List.of(
-                Problem.stopped(
-                    "The command was ended before it could say how it went",
-                    "starfeed",
-                    "Run it again"))));
-  }
-
-  private void endWhere(Sql condition, Result result) {
-    state
-        .session()
-        .run(
-            Sql.of(
-                "UPDATE ${jobs} SET ended_at = now(), result = ${result} WHERE result IS NULL AND"
-                    + " ${condition}",
-                table(),
-                json(result),
-                condition));
+    Problem killed =
+        Problem.stopped(
+            "The command was ended before it could say how it went", "starfeed", "Run it again");
+    for (JobStore.Entry entry : board.jobs().open()) {
+      if (!entry.queued()) {
+        end(read(entry), Result.failed(List.of(killed)));
+      }
+    }
   }
 
   Job get(long id) {
-    return select(Sql.of("WHERE id = ${id}", Sql.number(id))).get(0);
+    return board
+        .jobs()
+        .get(id)
+        .map(Jobs::read)
+        .orElseThrow(
+            () ->
+                Problem.stopped(
+                        "Job " + id + " is no longer on record",
+                        "warehouse",
+                        "See how the pipeline is doing with: starfeed status")
+                    .exception());
   }
 
   /** Newest first. */
-  public List<Job> recent(int limit) {
-    return select(Sql.of("ORDER BY id DESC LIMIT ${limit}", Sql.number(limit)));
+  public List<Job> recent() {
+    return board.exists()
+        ? board.jobs().recent(RECENT).stream().map(Jobs::read).toList()
+        : List.of();
   }
 
-  private List<Job> select(Sql rest) {
-    return jobs(Sql.of("SELECT ${columns} FROM ${jobs} ${rest}", COLUMNS, table(), rest));
-  }
-
-  private List<Job> jobs(Sql query) {
-    return PostgresSession.of(state.session()).query(query, Jobs::read);
-  }
-
-  private static Job read(ResultSet row) throws SQLException {
-    String result = row.getString("result");
+  private static Job read(JobStore.Entry entry) {
     return new Job(
-        row.getLong("id"),
-        Json.read(row.getString("task"), Task.class),
-        row.getString("asked_by"),
-        requireNonNull(instant(row, "asked_at")),
-        instant(row, "started_at"),
-        instant(row, "ended_at"),
-        row.getInt("attempts"),
-        result == null ? null : Json.read(result, Result.class));
-  }
-
-  private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-    OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
-    return time == null ? null : time.toInstant();
-  }
-
-  private static Sql json(Object value) {
-    return Sql.literal(Json.write(value));
-  }
-
-  private Sql table() {
-    return state.layout().own("jobs");
+        entry.id(),
+        Json.read(entry.task(), Task.class),
+        entry.askedBy(),
+        entry.askedAt(),
+        entry.startedAt(),
+        entry.endedAt(),
+        entry.attempts(),
+        entry.result() == null ? null : Json.read(entry.result(), Result.class));
   }
 }

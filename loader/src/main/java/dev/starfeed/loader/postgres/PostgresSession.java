@@ -22,6 +22,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -63,6 +64,7 @@ public final class PostgresSession implements Session {
   private final PostgresWarehouse warehouse;
   private final PipelineFile file;
   private final Connection connection;
+  private final int backend;
   private final List<Sql> deferred = new ArrayList<>();
 
   PostgresSession(PostgresWarehouse warehouse, PipelineFile file, String timezone) {
@@ -73,6 +75,7 @@ public final class PostgresSession implements Session {
       warehouse.requireMerge(this);
       run(new Sql(SETTINGS));
       setTimezone(timezone);
+      backend = (int) number(Sql.of("SELECT pg_backend_pid()"));
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -143,6 +146,29 @@ public final class PostgresSession implements Session {
             ? "INTERVAL " + Sql.literal(offset.getId())
             : Sql.literal(timezone.equals("Z") ? "UTC" : timezone).text();
     run(new Sql("SET TIME ZONE " + zone));
+  }
+
+  /** The server's process id for this session. */
+  int backend() {
+    return backend;
+  }
+
+  @Override
+  public boolean isUsable() {
+    try {
+      return connection().isValid(0);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void limitSilence(Duration limit) {
+    try {
+      connection().setNetworkTimeout(Runnable::run, (int) limit.toMillis());
+    } catch (SQLException e) {
+      throw new WarehouseException(e);
+    }
   }
 
   /** For work of the caller's own, which comes after all that was deferred. */

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.embedded.EmbeddedPostgres;
+import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Warehouse;
 import dev.starfeed.loader.warehouse.WarehouseException;
@@ -35,7 +36,7 @@ public final class PostgresWarehouse implements Warehouse {
   }
 
   /** A new connection, which the caller closes. */
-  public Connection connect() {
+  Connection connect() {
     return url.connect();
   }
 
@@ -45,6 +46,11 @@ public final class PostgresWarehouse implements Warehouse {
       embedded.ensureRunning();
     }
     return new PostgresSession(this, file, timezone);
+  }
+
+  @Override
+  public Oversight oversight() {
+    return new PostgresOversight(this, file);
   }
 
   void requireMerge(Session session) {

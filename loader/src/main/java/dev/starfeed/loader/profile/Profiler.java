@@ -3,6 +3,7 @@ package dev.starfeed.loader.profile;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
@@ -13,8 +14,8 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
-import dev.starfeed.loader.export.QueryFailure;
 import dev.starfeed.loader.postgres.PostgresSession;
+import dev.starfeed.loader.postgres.QueryFailure;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.source.Source;
 import java.io.IOException;
@@ -35,6 +36,14 @@ public final class Profiler implements AutoCloseable {
   private final PostgresSession session;
 
   public Profiler(Pipeline pipeline, PipelineFile file) {
+    if (file.warehouse().engine() != Engine.POSTGRES) {
+      throw Problem.setup(
+              "profile needs a warehouse on PostgreSQL, and this one is on Spark",
+              file.warehouse().where(),
+              "For a source's table, use a file without the warehouse block; for a target, use"
+                  + " starfeed sql")
+          .exception();
+    }
     this.file = file;
     this.sources = pipeline.openSources();
     this.session = PostgresSession.of(pipeline.warehouse().open(file.timezone().getId()));

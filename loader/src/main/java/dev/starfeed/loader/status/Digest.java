@@ -5,6 +5,7 @@ import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.loader.job.Job;
 import dev.starfeed.loader.replica.Replica;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import java.time.Duration;
@@ -21,9 +22,14 @@ import org.jspecify.annotations.Nullable;
  * Puts a status together from what is known.
  *
  * @param replicas the daemons, which one of them knows better than the warehouse does
+ * @param jobs the most recent, newest first
  */
 public record Digest(
-    PipelineFile file, Reading reading, List<Replica> replicas, Map<String, Long> retainedBytes) {
+    PipelineFile file,
+    Reading reading,
+    List<Replica> replicas,
+    List<Job> jobs,
+    Map<String, Long> retainedBytes) {
 
   public Status status() {
     Instant now = Instant.now();
@@ -44,7 +50,7 @@ public record Digest(
             .toList(),
         file.sources().stream().map(source -> origin(source.name(), now)).toList(),
         file.targets().stream().map(spec -> table(spec, changedAt.get(spec.name()))).toList(),
-        reading.jobs().stream().map(Status.Run::of).toList());
+        jobs.stream().map(Status.Run::of).toList());
   }
 
   private Status.Origin origin(String source, Instant now) {

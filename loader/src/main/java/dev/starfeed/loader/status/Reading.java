@@ -3,11 +3,9 @@ package dev.starfeed.loader.status;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.loader.job.Job;
-import dev.starfeed.loader.job.Jobs;
-import dev.starfeed.loader.replica.Replica;
-import dev.starfeed.loader.replica.Replicas;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Oversight;
+import dev.starfeed.loader.warehouse.Size;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.staging.source.Source;
 import java.time.Instant;
@@ -23,33 +21,26 @@ public record Reading(
     @Nullable Star star,
     Map<String, Checkpoint> checkpoints,
     @Nullable Instant loadedAt,
-    Map<String, Status.Count> counts,
-    Map<String, Long> rejects,
-    List<Replica> replicas,
-    List<Job> jobs) {
+    Map<String, Size> counts,
+    Map<String, Long> rejects) {
 
-  public static final Reading NONE =
-      new Reading(null, Map.of(), null, Map.of(), Map.of(), List.of(), List.of());
+  public static final Reading NONE = new Reading(null, Map.of(), null, Map.of(), Map.of());
 
-  private static final int RECENT_JOBS = 10;
-
-  public static Reading take(State state) {
+  public static Reading take(State state, Oversight oversight) {
     if (!state.exists()) {
       return NONE;
     }
     Optional<Star> star = state.star();
-    Map<String, Status.Count> counts = new HashMap<>();
+    Map<String, Size> counts = new HashMap<>();
     for (Target target : star.map(Star::targets).orElse(List.of())) {
-      new Counter(state).count(target).ifPresent(count -> counts.put(target.name(), count));
+      oversight.size(state.session(), target).ifPresent(count -> counts.put(target.name(), count));
     }
     return new Reading(
         star.orElse(null),
         state.checkpoints(),
         state.loadedAt().orElse(null),
         counts,
-        state.rejects().counts(),
-        new Replicas(state).alive(),
-        new Jobs(state).recent(RECENT_JOBS));
+        state.rejects().counts());
   }
 
   /** How much log each source keeps for the pipeline. One that is out of reach is left out. */

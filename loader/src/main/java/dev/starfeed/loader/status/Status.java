@@ -4,6 +4,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.job.Job;
 import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
+import dev.starfeed.loader.warehouse.Size;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,18 +54,11 @@ public record Status(
       String name,
       String kind,
       boolean history,
-      @Nullable Count count,
+      @Nullable Size count,
       long rejects,
       @Nullable Instant changedAt,
       List<Input> reads,
       List<String> references) {}
-
-  /**
-   * A target's size, with all versions.
-   *
-   * @param inferred null unless it is a dimension; the unknown member is not among them
-   */
-  public record Count(long rows, @Nullable Long inferred, boolean estimated) {}
 
   /** A source's table, or without a source another target. */
   public record Input(@Nullable String source, String table) {}

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.sql.Sql;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -138,6 +139,14 @@ public interface Session extends AutoCloseable {
 
   /** Tidies the tables if that is due. The writer calls it between transactions. */
   default void maintain() {}
+
+  /** False if the server is known to have ended the session. */
+  default boolean isUsable() {
+    return true;
+  }
+
+  /** Fails a statement over which the server is silent for so long, if it can. Zero lifts that. */
+  default void limitSilence(Duration limit) {}
 
   /** Makes the statement that another thread is running fail. */
   void cancel();

@@ -13,6 +13,8 @@ public interface Warehouse extends AutoCloseable {
   /** A new session, which the caller closes. */
   Session open(String timezone);
 
+  Oversight oversight();
+
   /** What a refusal means to a user. */
   ProblemException explain(WarehouseException refused);
 

@@ -95,6 +95,14 @@ public final class Lease implements AutoCloseable {
     return true;
   }
 
+  /** Lets the holder's silence count towards a later {@link #tryAcquire}. */
+  synchronized void watch() {
+    long last = term == NONE ? latest(zone.list(FOLDER)) : NONE;
+    if (last != NONE) {
+      zone.read(path(last)).ifPresent(sign -> staysSilent(last + " " + sign));
+    }
+  }
+
   private boolean staysSilent(String sign) {
     long now = System.nanoTime();
     // What held up the watcher, such as a paused machine, may have held up the holder too.

@@ -7,12 +7,14 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.WarehouseConfig;
+import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Warehouse;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.client.SparkUrl;
 import dev.starfeed.spark.control.Lease;
 import dev.starfeed.spark.landing.Packer;
+import dev.starfeed.spark.query.SparkOversight;
 import dev.starfeed.spark.zone.Zone;
 
 /** Iceberg tables that Spark writes, and the landing zone through which rows reach them. */
@@ -28,6 +30,7 @@ public final class SparkWarehouse implements Warehouse {
   private final PipelineFile file;
   private final Zone zone;
   private final Lease lease;
+  private final SparkOversight oversight;
   private final Packer packer;
   private final Names names;
   private final Ledger ledger;
@@ -36,6 +39,7 @@ public final class SparkWarehouse implements Warehouse {
     this.file = file;
     this.zone = Zone.open(file.warehouse());
     this.lease = new Lease(zone);
+    this.oversight = new SparkOversight(file, zone, lease);
     this.packer = new Packer(zone, file.timezone());
     this.names =
         new Names(settings().catalog(), new Layout(Engine.SPARK, file.warehouse().schema()));
@@ -45,6 +49,11 @@ public final class SparkWarehouse implements Warehouse {
   @Override
   public LakeSession open(String timezone) {
     return new LakeSession(this, Spark.connect(url(), settings().catalog(), timezone));
+  }
+
+  @Override
+  public Oversight oversight() {
+    return oversight;
   }
 
   @Override
@@ -87,7 +96,8 @@ public final class SparkWarehouse implements Warehouse {
   @Override
   public void close() {
     try (zone;
-        packer) {
+        packer;
+        oversight) {
       lease.close();
     }
   }

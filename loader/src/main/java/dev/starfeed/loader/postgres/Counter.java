@@ -1,7 +1,8 @@
-package dev.starfeed.loader.status;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Size;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.util.Optional;
@@ -9,9 +10,8 @@ import java.util.Set;
 
 /** Counts a target's rows at a cost that does not grow with the table. */
 record Counter(State state) {
-  private static final long EXACT_UP_TO = 100_000;
 
-  Optional<Status.Count> count(Target target) {
+  Optional<Size> count(Target target) {
     Sql table = state.layout().target(target.name());
     // The statistics' count starts again after a crash, and the planner's lags behind inserts.
     return state
@@ -24,7 +24,7 @@ record Counter(State state) {
         .map(estimate -> count(target, table, Long.parseLong(estimate)));
   }
 
-  private Status.Count count(Target target, Sql table, long estimate) {
+  private Size count(Target target, Sql table, long estimate) {
     try {
       return state
           .session()
@@ -40,13 +40,13 @@ record Counter(State state) {
       if (!Set.of("55P03", "57014", "42501").contains(e.state())) {
         throw e;
       }
-      return new Status.Count(estimate, null, true);
+      return new Size(estimate, null, true);
     }
   }
 
-  private Status.Count look(Target target, Sql table, long estimate) {
+  private Size look(Target target, Sql table, long estimate) {
     long seen =
-        estimate > EXACT_UP_TO
+        estimate > Size.EXACT_UP_TO
             ? estimate
             : state
                 .session()
@@ -54,14 +54,14 @@ record Counter(State state) {
                     Sql.of(
                         "SELECT count(*) FROM (SELECT FROM ${table} LIMIT ${limit}) AS first",
                         table,
-                        Sql.number(EXACT_UP_TO + 1)));
+                        Sql.number(Size.EXACT_UP_TO + 1)));
     boolean hasMembers = target.dimension() && !target.calendar();
-    return new Status.Count(
-        seen, hasMembers ? inferred(target, table, seen) : null, seen > EXACT_UP_TO);
+    return new Size(
+        seen, hasMembers ? inferred(target, table, seen) : null, seen > Size.EXACT_UP_TO);
   }
 
   private long inferred(Target target, Sql table, long rows) {
-    double share = Math.min(1, (double) EXACT_UP_TO / Math.max(1, rows));
+    double share = Math.min(1, (double) Size.EXACT_UP_TO / Math.max(1, rows));
     long found =
         state
             .session()

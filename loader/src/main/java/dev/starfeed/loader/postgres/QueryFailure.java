@@ -1,4 +1,4 @@
-package dev.starfeed.loader.export;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;

@@ -1,4 +1,4 @@
-package dev.starfeed.loader.check;
+package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;

@@ -1,0 +1,98 @@
+package dev.starfeed.spark.query;
+
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Size;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Spark;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.Row;
+
+/**
+ * Counts the targets' rows. A table that has not changed since the last time costs no Spark job,
+ * and the size of a large one comes from Iceberg's metadata.
+ */
+final class RowCounter {
+  private static final String NO_SUCH_TABLE = "42P01";
+
+  private record Counted(String snapshot, Size size) {}
+
+  private final String namespace;
+  private final Map<String, Counted> counted = new ConcurrentHashMap<>();
+
+  RowCounter(String namespace) {
+    this.namespace = namespace;
+  }
+
+  /** Empty if the table is not there. */
+  Optional<Size> count(Spark spark, Target target) {
+    Sql table =
+        Sql.of(
+            "${namespace}.${name}",
+            SparkSpelling.name(namespace),
+            SparkSpelling.name(target.name()));
+    try {
+      String snapshot =
+          spark
+              .rows(Sql.of("SHOW TBLPROPERTIES ${table} ('current-snapshot-id')", table))
+              .get(0)
+              .getString(1);
+      Counted last = counted.get(target.name());
+      if (last == null || !last.snapshot().equals(snapshot)) {
+        last = new Counted(snapshot, measure(spark, target, table, snapshot));
+        counted.put(target.name(), last);
+      }
+      return Optional.of(last.size());
+    } catch (WarehouseException e) {
+      if (!e.state().equals(NO_SUCH_TABLE)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private static Size measure(Spark spark, Target target, Sql table, String snapshot) {
+    boolean hasMembers = target.dimension() && !target.calendar();
+    if (!snapshot.matches("-?\\d+")) {
+      return new Size(0, hasMembers ? Long.valueOf(0) : null, false);
+    }
+    Row totals =
+        spark
+            .rows(
+                Sql.of(
+                    """
+                    SELECT coalesce(max(bigint(summary['total-records'])), 0),
+                           coalesce(max(bigint(summary['total-position-deletes'])), 0)
+                    FROM ${table}.snapshots WHERE snapshot_id = ${snapshot}
+                    """,
+                    table,
+                    new Sql(snapshot)))
+            .get(0);
+    long rows = Math.max(0, totals.getLong(0) - totals.getLong(1));
+    // Deletes stay in the totals for a while after the rows that they name have been compacted
+    // away.
+    boolean sure = totals.getLong(0) > 0 && totals.getLong(1) == 0;
+    if (!sure && rows <= Size.EXACT_UP_TO) {
+      rows = count(spark, table);
+      sure = true;
+    }
+    return new Size(rows, hasMembers ? inferred(spark, target, table) : null, !sure);
+  }
+
+  /** The files' statistics spare it all that have no inferred member. */
+  private static Long inferred(Spark spark, Target target, Sql table) {
+    return count(
+        spark,
+        Sql.of(
+            "${table} WHERE is_inferred AND ${key} <> -1",
+            table,
+            SparkSpelling.name(target.surrogateKey())));
+  }
+
+  private static long count(Spark spark, Sql from) {
+    return spark.rows(Sql.of("SELECT count(*) FROM ${from}", from)).get(0).getLong(0);
+  }
+}
