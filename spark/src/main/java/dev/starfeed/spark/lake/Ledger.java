@@ -123,7 +123,7 @@ final class Ledger {
           Sql.of(
               """
               MERGE INTO ${ledger} AS stored
-              USING (VALUES ${changes}) AS changed (key, value) ON stored.key = changed.key
+              USING (SELECT * FROM VALUES ${changes} AS changed (key, value)) AS changed ON stored.key = changed.key
               WHEN MATCHED AND changed.value IS NULL THEN DELETE
               WHEN MATCHED THEN UPDATE SET value =
                 CASE WHEN stored.key = 'writer' AND stored.value <> ${writer} THEN raise_error(${fenced}) ELSE changed.value END
