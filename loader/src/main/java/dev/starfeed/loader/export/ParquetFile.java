@@ -11,6 +11,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+import dev.starfeed.staging.duckdb.ParquetBuffer;
+import dev.starfeed.staging.value.ValueReader;
+
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -22,96 +30,74 @@ import org.duckdb.DuckDBConnection;
  */
 final class ParquetFile {
   private static final int MAX_DECIMAL = 38;
-  private static final long GROUP_BYTES = 32 << 20;
-  private static final long MAX_GROUP_ROWS = 122_880;
-
-  /** What DuckDB takes in memory for a value, apart from its characters. */
-  private static final int VALUE_BYTES = 16;
 
   private final List<ResultColumn> columns;
+  private final List<Optional<ValueReader>> readers;
   private final List<Digits> digits;
-  private long count;
-  private long bytes;
 
   private ParquetFile(List<ResultColumn> columns) {
     this.columns = columns;
+    // A numeric has no reader here: it waits as text, as its values decide its type.
+    this.readers = columns.stream().map(column -> ValueReader.of(column.base(), ZoneOffset.UTC)).toList();
     this.digits = Stream.generate(Digits::new).limit(columns.size()).toList();
   }
 
   static long write(ResultRows rows, Path file) throws SQLException, IOException {
     ParquetFile parquet = new ParquetFile(rows.distinctColumns());
     try (DuckDb duck = DuckDb.open();
-        Statement statement = duck.connection().createStatement()) {
-      statement.execute(
-          "CREATE TABLE texts (%s)"
-              .formatted(
-                  String.join(
-                      ", ",
-                      IntStream.range(0, parquet.columns.size())
-                          .mapToObj(index -> "c" + index + " VARCHAR")
-                          .toList())));
-      parquet.stage(rows, duck.connection().unwrap(DuckDBConnection.class));
-      statement.execute(parquet.copyTo(file));
+        ParquetBuffer buffer = new ParquetBuffer(duck, parquet.bufferTypes())) {
+      parquet.stage(rows, buffer);
+      parquet.write(buffer, file);
+      return buffer.rows();
     }
-    return parquet.count;
   }
 
-  private void stage(ResultRows rows, DuckDBConnection duck) throws SQLException {
-    try (DuckDBAppender texts = duck.createAppender("texts")) {
-      for (; rows.next(); count++) {
-        texts.beginRow();
-        for (int index = 0; index < columns.size(); index++) {
-          String value = rows.text(index);
-          texts.append(value);
-          bytes += VALUE_BYTES + (value == null ? 0 : value.length());
-          if (columns.get(index).isNumeric()) {
-            digits.get(index).see(value);
-          }
-        }
-        texts.endRow();
+  private List<String> bufferTypes() {
+    return IntStream.range(0, columns.size())
+        .mapToObj(index -> readers.get(index).isEmpty() ? "text" : columns.get(index).base().replace("smallint", "integer"))
+        .toList();
+  }
+
+  private void stage(ResultRows rows, ParquetBuffer buffer) throws SQLException {
+    @Nullable Object[] row = new Object[columns.size()];
+    while (rows.next()) {
+      for (int index = 0; index < row.length; index++) {
+        String text = rows.text(index);
+        row[index] = text == null ? null : read(index, text);
       }
-      // Closing alone would not report a failure.
-      texts.flush();
+      buffer.add(row);
     }
   }
 
-  private String copyTo(Path file) {
+  private Object read(int index, String text) throws SQLException {
+    ResultColumn column = columns.get(index);
+    if (column.isNumeric()) {
+      digits.get(index).see(text);
+    }
+    try {
+      return readers.get(index).map(reader -> reader.read(text)).orElse(text);
+    } catch (IllegalArgumentException e) {
+      throw new SQLException("column " + column.name() + " has a value beyond its type", "22000", e);
+    }
+  }
+
+  private void write(ParquetBuffer buffer, Path file) throws SQLException {
     ObjectNode types = JsonNodeFactory.instance.objectNode();
-    List<String> values = new ArrayList<>();
+    Map<String, String> values = new LinkedHashMap<>();
     for (ResultColumn column : columns) {
       types.put(column.name(), column.type());
-      values.add(value(values.size()) + " AS " + quoted('"', column.name()));
+      values.put(column.name(), value(buffer.column(values.size()), values.size()));
     }
-    return """
-    COPY (SELECT %s FROM texts) TO %s
-    (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %s, KV_METADATA {'starfeed.types': %s})
-    """
-        .formatted(
-            String.join(", ", values),
-            quoted('\'', file.toString()),
-            Math.max(1, Math.min(MAX_GROUP_ROWS, GROUP_BYTES / (1 + bytes / (count + 1)))),
-            quoted('\'', types.toString()));
+    buffer.write(file, values, Map.of("starfeed.types", types.toString()));
   }
 
-  private static String quoted(char quote, String text) {
-    return quote + text.replace("" + quote, "" + quote + quote) + quote;
-  }
-
-  private String value(int index) {
-    String text = "texts.c" + index;
+  private String value(String buffered, int index) {
     String base = columns.get(index).base();
     return switch (base) {
-      case "boolean", "smallint", "integer", "bigint", "real", "double precision", "uuid" ->
-          "CAST(%s AS %s)".formatted(text, base);
-      case "time without time zone" -> "CAST(%s AS time)".formatted(text);
-      case "date", "timestamp without time zone", "timestamp with time zone" ->
-          """
-          CAST(CASE WHEN suffix(%1$s, ' BC') THEN regexp_replace(%1$s, '^(\\S+)(.*) BC$', '\\1 (BC)\\2') ELSE %1$s END AS %2$s)\
-          """
-              .formatted(text, base);
-      case "bytea" -> "unhex(substr(%s, 3))".formatted(text);
-      case "numeric" -> decimal(text, columns.get(index), digits.get(index));
-      default -> text;
+      case "smallint", "uuid" -> "CAST(%s AS %s)".formatted(buffered, base);
+      case "time without time zone" -> "CAST(%s AS time)".formatted(buffered);
+      case "numeric" -> decimal(buffered, columns.get(index), digits.get(index));
+      default -> buffered;
     };
   }
 

@@ -76,7 +76,7 @@ public final class Packer implements AutoCloseable {
   String land(ParquetBuffer rows, List<Column> columns, String folder) {
     Map<String, String> values = new LinkedHashMap<>();
     for (int index = 0; index < columns.size(); index++) {
-      values.put(columns.get(index).name(), ParquetBuffer.column(index));
+      values.put(columns.get(index).name(), rows.column(index));
     }
     String name = UUID.randomUUID() + ".parquet";
     try {

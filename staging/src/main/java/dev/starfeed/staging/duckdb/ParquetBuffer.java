@@ -51,7 +51,7 @@ public final class ParquetBuffer implements AutoCloseable {
       run("BEGIN");
       run(
           IntStream.range(0, types.size())
-              .mapToObj(index -> column(index) + " " + types.get(index))
+              .mapToObj(index -> "c" + index + " " + types.get(index))
               .collect(joining(", ", "CREATE TABLE " + table + " (", ")")));
       appender = connection.createAppender(table);
       appender.unsafeBreakThreadConfinement();
@@ -62,8 +62,8 @@ public final class ParquetBuffer implements AutoCloseable {
   }
 
   /** What a column is called in the expressions that are written. */
-  public static String column(int index) {
-    return "c" + index;
+  public String column(int index) {
+    return table + ".c" + index;
   }
 
   /** Adds a row of strings, arrays of integers, and values as a {@code ValueReader} gives them. */
