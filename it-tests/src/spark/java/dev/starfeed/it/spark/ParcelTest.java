@@ -26,6 +26,7 @@ import dev.starfeed.spark.landing.HeldRows;
 import dev.starfeed.spark.landing.LakeTypes;
 import dev.starfeed.spark.landing.Packer;
 import dev.starfeed.spark.landing.Parcel;
+import dev.starfeed.spark.landing.PostgresText;
 import dev.starfeed.spark.zone.FolderZone;
 import dev.starfeed.spark.zone.Zone;
 import dev.starfeed.staging.postgres.PostgresSource;
@@ -37,12 +38,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
@@ -189,6 +193,31 @@ class ParcelTest {
     MirrorInput input = input(table(Map.of()), List.of());
     Sql files = land(packer.copy(input, "bare"), "bare", "\n\n\n".getBytes(UTF_8));
     assertThat(held(files, input)).containsExactly("", "", "");
+  }
+
+  @Test
+  void whatAQueryGivesIsSpelledAsInPostgres() {
+    TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Chatham"));
+    Row row =
+        lake.rows(
+                """
+                SELECT DATE '1000-03-01', TIMESTAMP '2024-07-01 10:00:00.5Z', 1e20, NULL,
+                  array(array('a b', NULL)), struct(1, NULL, 'x"'), INTERVAL '14' MONTH,
+                  INTERVAL '-1 02:00:00.5' DAY TO SECOND
+                """)
+            .get(0);
+    assertThat(
+            IntStream.range(0, row.size())
+                .mapToObj(index -> PostgresText.of(row.get(index), ZoneId.of("Europe/Oslo"))))
+        .containsExactly(
+            "1000-03-01",
+            "2024-07-01 12:00:00.5+02",
+            "1e+20",
+            null,
+            "{{\"a b\",NULL}}",
+            "(1,,\"x\"\"\")",
+            "1 year 2 mons",
+            "-1 days -02:00:00.5");
   }
 
   /** Writes the text in pieces of any size, and gives the name of a view of the files. */

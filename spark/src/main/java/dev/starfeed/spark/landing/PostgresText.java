@@ -4,15 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import dev.starfeed.staging.value.ArrayText;
+import dev.starfeed.staging.value.IntervalText;
 import dev.starfeed.staging.value.Respelling;
 import dev.starfeed.staging.value.TimeText;
 import java.sql.Date;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.Period;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.SparkDateTimeUtils$;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +58,11 @@ public final class PostgresText {
       return single(LEGACY.daysToLocalDate(LEGACY.fromJavaDate(day)), zone);
     } else if (value instanceof Timestamp moment) {
       return single(LEGACY.microsToInstant(LEGACY.fromJavaTimestamp(moment)), zone);
+    } else if (value instanceof Period period) {
+      return IntervalText.of(period.toTotalMonths(), period.getDays(), 0);
+    } else if (value instanceof Duration span) {
+      return IntervalText.of(
+          0, span.toDays(), TimeUnit.MICROSECONDS.convert(span.minusDays(span.toDays())));
     }
     return Respelling.spelled(value);
   }
