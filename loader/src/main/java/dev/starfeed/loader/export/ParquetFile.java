@@ -5,24 +5,19 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.starfeed.loader.warehouse.ResultColumn;
 import dev.starfeed.loader.warehouse.ResultRows;
 import dev.starfeed.staging.duckdb.DuckDb;
+import dev.starfeed.staging.duckdb.ParquetBuffer;
+import dev.starfeed.staging.value.ValueReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.LinkedHashMap;
 import java.util.Optional;
-import java.time.ZoneOffset;
-import org.jspecify.annotations.Nullable;
-import dev.starfeed.staging.duckdb.ParquetBuffer;
-import dev.starfeed.staging.value.ValueReader;
-
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBAppender;
-import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parquet, written by DuckDB. A type that Parquet lacks is stored as its text, and the file's
@@ -38,7 +33,8 @@ final class ParquetFile {
   private ParquetFile(List<ResultColumn> columns) {
     this.columns = columns;
     // A numeric has no reader here: it waits as text, as its values decide its type.
-    this.readers = columns.stream().map(column -> ValueReader.of(column.base(), ZoneOffset.UTC)).toList();
+    this.readers =
+        columns.stream().map(column -> ValueReader.of(column.base(), ZoneOffset.UTC)).toList();
     this.digits = Stream.generate(Digits::new).limit(columns.size()).toList();
   }
 
@@ -54,7 +50,11 @@ final class ParquetFile {
 
   private List<String> bufferTypes() {
     return IntStream.range(0, columns.size())
-        .mapToObj(index -> readers.get(index).isEmpty() ? "text" : columns.get(index).base().replace("smallint", "integer"))
+        .mapToObj(
+            index ->
+                readers.get(index).isEmpty()
+                    ? "text"
+                    : columns.get(index).base().replace("smallint", "integer"))
         .toList();
   }
 
@@ -77,7 +77,8 @@ final class ParquetFile {
     try {
       return readers.get(index).map(reader -> reader.read(text)).orElse(text);
     } catch (IllegalArgumentException e) {
-      throw new SQLException("column " + column.name() + " has a value beyond its type", "22000", e);
+      throw new SQLException(
+          "column " + column.name() + " has a value beyond its type", "22000", e);
     }
   }
 

@@ -59,7 +59,7 @@ public final class PostgresText {
     } else if (value instanceof Timestamp moment) {
       return single(LEGACY.microsToInstant(LEGACY.fromJavaTimestamp(moment)), zone);
     } else if (value instanceof Period period) {
-      return IntervalText.of(period.toTotalMonths(), period.getDays(), 0);
+      return IntervalText.of(period.toTotalMonths(), 0, 0);
     } else if (value instanceof Duration span) {
       return IntervalText.of(
           0, span.toDays(), TimeUnit.MICROSECONDS.convert(span.minusDays(span.toDays())));
