@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -281,6 +282,7 @@ class ParcelTest {
                 .map(column -> Unfit.stored(types.column(ODD, column)))
                 .toList(),
             List.of());
-    return new MirrorInput(new Layout("dw"), mirror, null, List.of(), List.of(), Set.of());
+    return new MirrorInput(
+        new Layout(Engine.SPARK, "dw"), mirror, null, List.of(), List.of(), Set.of());
   }
 }

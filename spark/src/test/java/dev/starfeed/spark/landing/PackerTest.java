@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.starfeed.ddl.dialect.Unfit;
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -250,6 +251,7 @@ class PackerTest {
             new Capture(table, now, false),
             now.stream().map(column -> Unfit.stored(types.column(ORDERS, column))).toList(),
             retyped);
-    return new MirrorInput(new Layout("dw"), mirror, null, List.of(), List.of(), Set.of());
+    return new MirrorInput(
+        new Layout(Engine.SPARK, "dw"), mirror, null, List.of(), List.of(), Set.of());
   }
 }
