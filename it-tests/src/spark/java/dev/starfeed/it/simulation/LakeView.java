@@ -23,6 +23,7 @@ final class LakeView implements Auditor.View {
 
   private final SparkProject project;
   private final Lake lake;
+  private Optional<Sighting> last = Optional.empty();
 
   LakeView(SparkProject project) {
     this.project = project;
@@ -40,12 +41,16 @@ final class LakeView implements Auditor.View {
   public synchronized Optional<Sighting> sight() throws SQLException {
     try {
       Optional<String> batch = batch();
-      List<String> tables = batch.map(this::tablesOn).orElse(List.of());
-      if (tables.isEmpty()) {
+      if (batch.isEmpty()) {
         return Optional.empty();
       }
       verifyNoFactOnMainLacksItsMember();
-      return Sighting.take(project.copy(tables, batch.get()));
+      List<String> tables = tablesOn(batch.get());
+      // A table that gets other columns has the branch only once it has been replaced.
+      if (tables.contains("fact_orders") || last.orElseThrow().edition() > 0) {
+        last = Sighting.take(project.copy(tables, batch.get()));
+      }
+      return last;
     } catch (AssertionError e) {
       // The auditor would wait it out, but no reading may fail while Spark is up.
       throw new IllegalStateException(e);
@@ -73,17 +78,17 @@ final class LakeView implements Auditor.View {
         });
   }
 
-  /** How many targets on main differ from the last batch. */
-  synchronized long tablesBehind() {
+  /** The targets whose main is not at the last batch. One that no load has committed is none. */
+  synchronized List<String> tablesBehind() {
+    String query =
+        """
+        SELECT count(*) = 1 OR min(snapshot_id) <> max(snapshot_id) FROM dw.%s.refs
+        WHERE name IN ('main', '%s')
+        """;
     String batch = batch().orElseThrow();
-    return tablesOn(batch).stream()
-        .map(
-            table ->
-                lake.value(
-                    "SELECT count(*) = 2 AND min(snapshot_id) = max(snapshot_id) FROM dw.%s.refs WHERE name IN ('main', '%s')"
-                        .formatted(table, batch)))
-        .filter("f"::equals)
-        .count();
+    return lake.tables("dw").stream()
+        .filter(table -> lake.value(query.formatted(table, batch)).equals("t"))
+        .toList();
   }
 
   /** No reading meets the outage. */

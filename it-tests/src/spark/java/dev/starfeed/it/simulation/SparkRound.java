@@ -32,12 +32,14 @@ final class SparkRound implements AutoCloseable {
 
   // What the loader's requests hold, as they pass the proxy.
   private static final String ANY_REQUEST = "starfeed";
-  private static final String WRITE = "branch_";
-  private static final String COMMIT = "ledger` AS";
-  private static final String PUBLISH = "fast_forward";
+  private static final String WRITE = "CREATE OR REPLACE BRANCH";
+  private static final String COMMIT_OF_BATCH = "('batch', ";
+  private static final String COMMIT_OF_LOAD = "('star', ";
+  private static final String PUBLISH = "fast_forward(table => '";
+  private static final String REPLACE = "CREATE OR REPLACE TABLE ";
 
-  /** About how many requests follow a transaction's first write. */
-  private static final int REQUESTS = 150;
+  /** About how many requests follow the first write in a batch. */
+  private static final int REQUESTS = 200;
 
   private final SparkServer server;
   private final Random random;
@@ -74,7 +76,7 @@ final class SparkRound implements AutoCloseable {
     project.run("run", "--once").succeeds();
     auditor.audit();
     assertThat(auditor.edition()).isEqualTo(edition);
-    assertThat(view.tablesBehind()).as("the tables behind the last batch").isZero();
+    assertThat(view.tablesBehind()).as("the tables behind the last batch").isEmpty();
   }
 
   /** Returns whether the job got as far as the moment, which ANYWHERE may lie beyond. */
@@ -84,7 +86,7 @@ final class SparkRound implements AutoCloseable {
     CompletableFuture<Void> released = new CompletableFuture<>();
     CompletableFuture<Void> tripped =
         arm(
-            strike.moment(),
+            strike,
             link -> {
               held.complete(link);
               released.join();
@@ -99,7 +101,10 @@ final class SparkRound implements AutoCloseable {
         assertThat(strike.moment()).as("the moment that never came").isEqualTo(Moment.ANYWHERE);
         return false;
       }
-      assertIsAt(strike.moment(), before);
+      if (strike.blow() == Blow.FREEZE) {
+        signal("STOP", loader);
+      }
+      assertIsAt(strike, before);
       inject(strike.blow(), loader, held.join(), () -> released.complete(null));
     } finally {
       tripwire.disarm();
@@ -111,12 +116,17 @@ final class SparkRound implements AutoCloseable {
     return true;
   }
 
-  private CompletableFuture<Void> arm(Moment moment, Consumer<Proxy.Link> hold) {
-    return switch (moment) {
-      case ANYWHERE -> tripwire.arm(WRITE, ANY_REQUEST, 1 + random.nextInt(REQUESTS), hold);
-      case AT_COMMIT -> tripwire.arm(WRITE, COMMIT, 1, hold);
-      case COMMITTED -> tripwire.arm(WRITE, PUBLISH, 1, hold);
-      case HALF_PUBLISHED -> tripwire.arm(WRITE, PUBLISH, 2 + random.nextInt(3), hold);
+  private CompletableFuture<Void> arm(Strike strike, Consumer<Proxy.Link> hold) {
+    boolean batch = strike.job() == Job.BATCHES;
+    String commit = batch ? COMMIT_OF_BATCH : COMMIT_OF_LOAD;
+    String target = "`%s`.`%s`.".formatted(SparkServer.CATALOG, project.lake().namespace());
+    return switch (strike.moment()) {
+      case ANYWHERE ->
+          tripwire.arm(WRITE, ANY_REQUEST, 1 + random.nextInt((batch ? 1 : 2) * REQUESTS), hold);
+      case AT_COMMIT -> tripwire.arm(WRITE, commit, 1, hold);
+      case COMMITTED -> tripwire.arm(commit, PUBLISH, 1, hold);
+      case HALF_PUBLISHED -> tripwire.arm(commit, PUBLISH + target, 2 + random.nextInt(3), hold);
+      case REPLACING -> tripwire.arm(commit, REPLACE + target, 1, hold);
     };
   }
 
@@ -129,12 +139,19 @@ final class SparkRound implements AutoCloseable {
   }
 
   /** The tables show that the tripwire has stopped the loader where it was meant to. */
-  private void assertIsAt(Moment moment, Optional<String> before) {
-    if (moment == Moment.AT_COMMIT) {
-      assertThat(view.batch()).as("the last batch").isEqualTo(before);
-    } else if (moment != Moment.ANYWHERE) {
-      assertThat(view.batch()).as("the last batch").isNotEqualTo(before);
-      assertThat(view.tablesBehind()).as("the tables behind the last batch").isPositive();
+  private void assertIsAt(Strike strike, Optional<String> before) {
+    switch (strike.moment()) {
+      case ANYWHERE -> {}
+      case AT_COMMIT -> {
+        // A reload or a migration commits the pending changes first.
+        if (strike.job() == Job.BATCHES || before.isEmpty()) {
+          assertThat(view.batch()).as("the last batch").isEqualTo(before);
+        }
+      }
+      case COMMITTED, HALF_PUBLISHED, REPLACING -> {
+        assertThat(view.batch()).as("the last batch").isNotEqualTo(before);
+        assertThat(view.tablesBehind()).as("the tables behind the last batch").isNotEmpty();
+      }
     }
   }
 
@@ -169,7 +186,6 @@ final class SparkRound implements AutoCloseable {
   }
 
   private void depose(Forked loader, Runnable release) {
-    signal("STOP", loader);
     Optional<String> before = view.batch();
     project.run("run", "--once").succeeds();
     Optional<String> successors = view.batch();
@@ -179,7 +195,7 @@ final class SparkRound implements AutoCloseable {
     signal("CONT", loader);
     Outcome outcome = loader.await();
     assertThat(view.batch()).as("the last batch, after:%n%s", outcome.err()).isEqualTo(successors);
-    assertThat(view.tablesBehind()).as("the tables that left the last batch").isZero();
+    assertThat(view.tablesBehind()).as("the tables that left the last batch").isEmpty();
     assertThat(outcome.printed()).doesNotContain("\tat ");
   }
 

@@ -13,6 +13,7 @@ import static dev.starfeed.it.simulation.Strike.Moment.ANYWHERE;
 import static dev.starfeed.it.simulation.Strike.Moment.AT_COMMIT;
 import static dev.starfeed.it.simulation.Strike.Moment.COMMITTED;
 import static dev.starfeed.it.simulation.Strike.Moment.HALF_PUBLISHED;
+import static dev.starfeed.it.simulation.Strike.Moment.REPLACING;
 
 import dev.starfeed.it.rig.LocalServer;
 import dev.starfeed.it.spark.Lengthy;
@@ -38,8 +39,11 @@ class SparkSimulationTest {
               new Strike(BATCHES, REPLY_LOST, AT_COMMIT),
               new Strike(BATCHES, SPARK_KILLED, ANYWHERE),
               new Strike(BATCHES, FREEZE, HALF_PUBLISHED)),
-          List.of(new Strike(MIGRATION, KILL, ANYWHERE), new Strike(RELOAD, CUT, ANYWHERE)),
-          List.of(new Strike(MIGRATION, KILL, COMMITTED), new Strike(BATCHES, FREEZE, ANYWHERE)));
+          List.of(new Strike(MIGRATION, FREEZE, REPLACING), new Strike(RELOAD, CUT, ANYWHERE)),
+          List.of(
+              new Strike(MIGRATION, KILL, AT_COMMIT),
+              new Strike(MIGRATION, KILL, ANYWHERE),
+              new Strike(BATCHES, FREEZE, ANYWHERE)));
 
   @Test
   void theStarAndItsHistoryMatchTheModelWhateverGoesWrong() throws Exception {

@@ -1,5 +1,6 @@
 package dev.starfeed.it.simulation;
 
+import java.util.List;
 import java.util.Random;
 
 /** A fault that meets a job on Spark at a chosen moment. */
@@ -24,15 +25,16 @@ record Strike(Job job, Blow blow, Moment moment) {
     /** After that, and before any table's main has been moved on. */
     COMMITTED,
     /** Between one table's main being moved on and the next. */
-    HALF_PUBLISHED
+    HALF_PUBLISHED,
+    /** After a migration's commit, and before a table gets its new columns. */
+    REPLACING
   }
 
   static Strike random(Random random) {
-    return new Strike(
-        random.nextInt(4) == 0 ? Job.RELOAD : Job.BATCHES,
-        Blow.values()[random.nextInt(Blow.values().length)],
-        random.nextBoolean()
-            ? Moment.ANYWHERE
-            : Moment.values()[random.nextInt(Moment.values().length)]);
+    Blow blow = Blow.values()[random.nextInt(Blow.values().length)];
+    List<Moment> aimed = List.of(Moment.AT_COMMIT, Moment.COMMITTED, Moment.HALF_PUBLISHED);
+    return random.nextBoolean()
+        ? new Strike(Job.BATCHES, blow, aimed.get(random.nextInt(aimed.size())))
+        : new Strike(random.nextBoolean() ? Job.RELOAD : Job.BATCHES, blow, Moment.ANYWHERE);
   }
 }
