@@ -13,14 +13,14 @@ import java.util.stream.IntStream;
  * A query over the tables a, b, c and the bag d, with some key columns and the values x and y. Its
  * key is usually unique; where it is not, the doubled keys must be rejected.
  */
-record RandomQuery(String sql, int keyColumns) {
+public record RandomQuery(String sql, int keyColumns) {
   private static final int MAX_KEY = 4;
 
-  List<String> key() {
+  public List<String> key() {
     return IntStream.rangeClosed(1, keyColumns).mapToObj(i -> "k" + i).toList();
   }
 
-  static RandomQuery of(long seed) {
+  public static RandomQuery of(long seed) {
     Random random = new Random(seed * 7919);
     return new Maker(random).query(1 + random.nextInt(3));
   }

@@ -39,12 +39,29 @@ final class BlockPrinter {
     this.outer = outer;
   }
 
-  /** {@code SELECT *} from an item. */
+  /** {@code SELECT *} from a query. */
+  Rows printAll(Rows rows, @Nullable QueryOrganizationContext ending) {
+    return printAll(new FromPrinter(printing, outer).derived(rows, "q"), ending);
+  }
+
   Rows printAll(FromPrinter.Item from, @Nullable QueryOrganizationContext ending) {
     fields = from.fields();
     outputs.addAll(outer.with(fields).all(null));
     clauses.add("FROM " + from.sql());
     return finish("SELECT ", ending);
+  }
+
+  /** A query's columns, cast to the types that are given by their index. */
+  Rows printCast(Rows rows, Map<Integer, String> types) {
+    if (types.isEmpty()) {
+      return rows;
+    }
+    printing.noteReshaped();
+    FromPrinter.Item from = new FromPrinter(printing, outer).derived(rows, "q");
+    from.fields().forEach(field -> outputs.add(field.value()));
+    types.forEach((index, type) -> outputs.set(index, outputs.get(index).cast(type)));
+    clauses.add("FROM " + from.sql());
+    return finish("SELECT ", null);
   }
 
   Rows print(RegularQuerySpecificationContext block, @Nullable QueryOrganizationContext ending) {
@@ -82,6 +99,9 @@ final class BlockPrinter {
     }
     if (block.havingClause() != null) {
       having(block.havingClause());
+    }
+    if (block.aggregationClause() != null && isPlain(block.aggregationClause())) {
+      groupByDependents();
     }
     if (outputs.stream().distinct().count() < outputs.size()) {
       printing.noteReshaped();
@@ -139,7 +159,7 @@ final class BlockPrinter {
     String printed =
         all
             ? outputs.stream()
-                .filter(output -> !Builtins.aggregateIn(output.sql()))
+                .filter(output -> !PrintedText.aggregates(output.sql()))
                 .map(this::grouped)
                 .collect(joining(", "))
             : Words.of(
@@ -157,17 +177,20 @@ final class BlockPrinter {
     }
   }
 
-  private String grouped(Value by) {
-    groups.add(by.sql());
-    return notOrdinal(by);
+  private static boolean isPlain(AggregationClauseContext clause) {
+    return clause.kind == null && clause.groupByClause().stream().allMatch(by -> by.groupingAnalytics() == null);
   }
 
-  private String notOrdinal(Value value) {
-    if (!value.sql().matches("-?\\d+")) {
-      return value.sql();
-    }
-    printing.noteReshaped();
-    return value.cast("bigint").sql();
+  /** A whole number can be grouped by only through its position. */
+  private String grouped(Value by) {
+    groups.add(by.sql());
+    return by.sql().matches("-?\\d+") ? position(by) : by.sql();
+  }
+
+  /** A value's position in the select list, or else its text. */
+  private String position(Value value) {
+    int index = outputs.stream().map(Value::sql).toList().indexOf(value.sql());
+    return index < 0 ? value.sql() : String.valueOf(index + 1);
   }
 
   /** The index of the output that a number stands for. */
@@ -200,7 +223,22 @@ final class BlockPrinter {
   }
 
   private boolean inGroups(Value column) {
-    return groups.contains(column.sql());
+    return groups.stream().flatMap(PrintedText::columns).anyMatch(column.sql()::equals);
+  }
+
+  /** As in PostgreSQL, grouping by a table's primary key lets the query read its other columns. */
+  private void groupByDependents() {
+    List<String> further =
+        Stream.concat(outputs.stream().map(Value::sql), clauses.stream().filter(clause -> clause.startsWith("HAVING ")))
+            .filter(text -> !groups.contains(text))
+            .flatMap(PrintedText::columns)
+            .filter(column -> !groups.contains(column) && printing.followsFrom(column, groups))
+            .distinct()
+            .toList();
+    if (!further.isEmpty()) {
+      printing.note(Likeness.UNCOMPARABLE);
+      clauses.replaceAll(clause -> clause.startsWith("GROUP BY ") ? clause + ", " + String.join(", ", further) : clause);
+    }
   }
 
   private Rows finish(String select, @Nullable QueryOrganizationContext ending) {
@@ -239,16 +277,9 @@ final class BlockPrinter {
                 ordinal(item.expression())
                     .map(outputs::get)
                     .orElseGet(() -> in(scope).value(item.expression())));
-    List<String> printed = outputs.stream().map(Value::sql).toList();
     // Spark's plan shows whether a value was sorted by as an output or as an expression.
     printing.noteReshaped();
-    return values.stream()
-        .map(
-            value ->
-                (printed.contains(value.operand())
-                        ? String.valueOf(printed.indexOf(value.sql()) + 1)
-                        : notOrdinal(value))
-                    + Words.direction(item))
-        .collect(joining(", "));
+    values.forEach(Value::operand);
+    return values.stream().map(value -> position(value) + Words.direction(item)).collect(joining(", "));
   }
 }

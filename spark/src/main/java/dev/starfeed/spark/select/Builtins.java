@@ -1,10 +1,7 @@
 package dev.starfeed.spark.select;
 
 import dev.starfeed.ddl.model.Functions;
-import dev.starfeed.ddl.sql.Lexer;
-import dev.starfeed.ddl.sql.Token;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Those of Spark's functions that do more than compute a value from a row. */
@@ -56,27 +53,5 @@ final class Builtins {
         called.stream().filter(Builtins::aggregate).toList(),
         called.stream().filter(Builtins::generator).toList(),
         called.stream().filter(function -> random(function) || clock(function)).toList());
-  }
-
-  /** Whether a printed text would give other values if it were written twice. */
-  static boolean randomIn(String sql) {
-    return calls(Lexer.read(sql), Builtins::random, true);
-  }
-
-  /** Whether a printed expression has an aggregate of its own query. */
-  static boolean aggregateIn(String sql) {
-    return calls(Lexer.read(sql), Builtins::aggregate, false);
-  }
-
-  private static boolean calls(List<Token> tokens, Predicate<String> function, boolean subqueries) {
-    for (int i = 0; i < tokens.size(); i++) {
-      List<Token> inside = tokens.get(i).inside();
-      if ((tokens.get(i).is("(") && function.test(Token.at(tokens, i - 1).text()))
-          || ((subqueries || !Token.at(inside, 0).is("SELECT"))
-              && calls(inside, function, subqueries))) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -71,6 +71,8 @@ record CallPrinter(ExprPrinter expressions) {
           "Leave it out");
     } else if (name.equals("collate")) {
       throw collation();
+    } else if (name.equals("window") || name.equals("session_window")) {
+      throw Refusal.unfollowed("the function " + name, "Group by date_trunc(...) instead");
     } else if (name.equals("decimal")) {
       TypeNames.of(name);
     }

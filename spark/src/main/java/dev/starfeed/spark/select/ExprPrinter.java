@@ -164,7 +164,7 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       return new CallPrinter(this).call(name, List.of());
     }
     Value value = found.orElseThrow(() -> scope.missing(parts));
-    if (Builtins.randomIn(value.sql())) {
+    if (PrintedText.random(value.sql())) {
       throw Refusal.unfollowed(
           "a second use of the random value " + name, "Compute it in a subquery in FROM");
     } else if (!value.sql().matches("\\w+\\.(\\w+|\".*\")")) {
@@ -256,7 +256,7 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       // The planner splits conditions at every AND.
       printing.noteReshaped();
       String value = operand(tested);
-      if (Builtins.randomIn(value)) {
+      if (PrintedText.random(value)) {
         throw Refusal.unfollowed(
             "a random value before BETWEEN", "Compute it in a subquery in FROM");
       }

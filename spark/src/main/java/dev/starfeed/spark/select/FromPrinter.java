@@ -169,7 +169,7 @@ record FromPrinter(Printing printing, Scope outer) {
     String name = parts.parts.stream().map(Quoting::name).collect(joining("."));
     Optional<Scope.Cte> cte = outer.cte(name);
     if (cte.isPresent()) {
-      return derived(cte.get().print(), table.tableAlias(), name);
+      return cte.get().mention(this, table.tableAlias());
     }
 
     String alias = printing.alias(alias(table.tableAlias(), name));
@@ -185,6 +185,11 @@ record FromPrinter(Printing printing, Scope outer) {
 
   Item derived(Rows rows, String name) {
     return item("(" + rows.sql() + ")", rows, name);
+  }
+
+  /** A mention of a query that has kept its name. */
+  Item named(Rows rows, TableAliasContext alias, String otherwise) {
+    return item(rows.sql(), rows.renamed(Quoting.names(alias.identifierList())), alias(alias, otherwise));
   }
 
   /** Columns that share a name get names of their own, so that each can be printed. */
@@ -211,7 +216,7 @@ record FromPrinter(Printing printing, Scope outer) {
             + " "
             + alias
             + (relabelled
-                ? labels.stream().map(Quoting::printed).collect(joining(", ", "(", ")"))
+                ? Quoting.printed(labels)
                 : ""),
         Scope.fields(name, columns),
         List.of());

@@ -5,17 +5,13 @@ import dev.starfeed.ddl.model.Read;
 import java.util.List;
 import java.util.Map;
 
-/**
- * A select in the regular form.
- *
- * @param reshaped whether Spark plans it otherwise than the text that it was printed from
- */
-record Printed(Rows rows, List<Read> reads, List<String> called, boolean reshaped) {
+/** A select in the regular form. */
+record Printed(Rows rows, List<Read> reads, List<String> called, Likeness likeness) {
   static Printed of(String text, Map<String, Read> inputs) {
     Printed first = once(text, inputs);
     // Where printing has copied a subquery, printing again gives the copy aliases of its own.
     Printed second = first.sql().equals(text) ? first : once(first.sql(), inputs);
-    return new Printed(second.rows, second.reads, second.called, first.reshaped);
+    return new Printed(second.rows, second.reads, second.called, first.likeness);
   }
 
   private static Printed once(String text, Map<String, Read> inputs) {
@@ -23,7 +19,7 @@ record Printed(Rows rows, List<Read> reads, List<String> called, boolean reshape
     Rows rows =
         new QueryPrinter(printing)
             .query(Grammar.parse(SparkSpelling.of(TypeNames.regular(text)).text()), Scope.EMPTY);
-    return new Printed(rows, printing.reads(), printing.called(), printing.reshaped());
+    return new Printed(rows, printing.reads(), printing.called(), printing.likeness());
   }
 
   String sql() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Printing {
   private final Set<String> read = new TreeSet<>();
   private final Set<Source> used = new HashSet<>();
   private final Set<String> called = new TreeSet<>();
-  private boolean reshaped;
+  private Likeness likeness = Likeness.SAME_PLAN;
 
   Printing(Map<String, Read> inputs) {
     this.inputs = inputs;
@@ -66,6 +67,14 @@ final class Printing {
     return value;
   }
 
+  /** Whether a printed column is of an input whose whole primary key is among the others. */
+  boolean followsFrom(String column, List<String> others) {
+    Source source = sources.get(column);
+    List<String> key = source == null ? List.of() : requireNonNull(inputs.get(source.input())).primaryKey();
+    String table = column.substring(0, column.indexOf('.') + 1);
+    return !key.isEmpty() && key.stream().allMatch(part -> others.contains(table + Quoting.printed(part)));
+  }
+
   List<Read> reads() {
     return read.stream()
         .map(input -> requireNonNull(inputs.get(input)))
@@ -91,10 +100,14 @@ final class Printing {
 
   /** Notes that Spark will make another plan of the printed text, although it means the same. */
   void noteReshaped() {
-    reshaped = true;
+    note(Likeness.SAME_TYPES);
   }
 
-  boolean reshaped() {
-    return reshaped;
+  void note(Likeness atMost) {
+    likeness = Collections.max(List.of(likeness, atMost));
+  }
+
+  Likeness likeness() {
+    return likeness;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -23,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Prints a whole query: its {@code WITH}, its set operations, and the blocks in them. */
 record QueryPrinter(Printing printing) {
   Rows query(QueryContext query, Scope outer) {
-    Scope scope = query.ctes() == null ? outer : new Ctes(printing).define(query.ctes(), outer);
+    return query.ctes() == null ? body(query, outer) : new Ctes(printing).print(query, outer);
+  }
+
+  /** All of a query but its {@code WITH}. */
+  Rows body(QueryContext query, Scope scope) {
     QueryOrganizationContext ending = query.queryOrganization();
     if (ending.CLUSTER() != null || ending.DISTRIBUTE() != null || ending.SORT() != null) {
       throw Refusal.unfollowed(
@@ -39,11 +44,11 @@ record QueryPrinter(Printing printing) {
     }
     printing.noteReshaped();
     return new BlockPrinter(printing, scope)
-        .printAll(new FromPrinter(printing, scope).derived(rows, "q"), ending);
+        .printAll(rows, ending);
   }
 
   /** The one {@code SELECT} that a term is, if it is one. */
-  static @Nullable RegularQuerySpecificationContext block(QueryTermContext term) {
+  private static @Nullable RegularQuerySpecificationContext block(QueryTermContext term) {
     return term instanceof QueryTermDefaultContext plain
             && plain.queryPrimary() instanceof QueryPrimaryDefaultContext primary
             && primary.querySpecification() instanceof RegularQuerySpecificationContext block
@@ -56,7 +61,9 @@ record QueryPrinter(Printing printing) {
     if (block != null) {
       return new BlockPrinter(printing, scope).print(block, null);
     } else if (term instanceof SetOperationContext operation) {
-      return combined(term(operation.left, scope), operation, term(operation.right, scope));
+      Rows left = term(operation.left, scope);
+      Rows right = term(operation.right, scope);
+      return combined(widened(left, right, scope), operation, widened(right, left, scope));
     } else if (!(term instanceof QueryTermDefaultContext)) {
       throw Refusal.unfollowed("pipe syntax (|>)", "Write it as SELECT ... FROM ...");
     }
@@ -80,6 +87,22 @@ record QueryPrinter(Printing printing) {
             ? "TRANSFORM"
             : "a query that does not start with SELECT",
         "Write it as SELECT ... FROM ...");
+  }
+
+  /**
+   * Spark gives the decimals of both sides one scale, which shows in their text. The planner takes
+   * them to be unchanged unless it sees the cast.
+   */
+  private Rows widened(Rows side, Rows other, Scope scope) {
+    Map<Integer, String> casts = new HashMap<>();
+    for (int i = 0; i < Math.min(side.columns().size(), other.columns().size()); i++) {
+      String type = side.columns().get(i).type();
+      String wider = TypeNames.widerDecimal(type, other.columns().get(i).type());
+      if (wider != null && !wider.equals(type)) {
+        casts.put(i, wider);
+      }
+    }
+    return new BlockPrinter(printing, scope).printCast(side, casts);
   }
 
   static Rows combined(Rows left, SetOperationContext operation, Rows right) {

@@ -1,5 +1,7 @@
 package dev.starfeed.spark.select;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.HashMap;
@@ -90,6 +92,11 @@ final class Quoting {
 
   static String printed(String name) {
     return plain(name) ? name : Sql.name(name).text();
+  }
+
+  /** The bracketed names that follow an alias. */
+  static String printed(List<String> names) {
+    return names.stream().map(Quoting::printed).collect(joining(", ", "(", ")"));
   }
 
   /** The form in which Spark compares names. */

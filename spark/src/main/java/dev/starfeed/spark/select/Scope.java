@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.TableAliasContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +36,9 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
     }
   }
 
-  /** What a name of {@code WITH} stands for. Each mention prints it anew, under an alias. */
+  /** What a name of {@code WITH} stands for. */
   interface Cte {
-    Rows print();
+    FromPrinter.Item mention(FromPrinter from, TableAliasContext alias);
   }
 
   static List<Field> fields(String table, List<Value> values) {
@@ -75,7 +76,9 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
     for (Scope level : levels().toList()) {
       Optional<Value> qualified =
           parts.size() > 1 ? one(level.fields, parts.get(0), parts.get(1)) : Optional.empty();
-      Optional<Value> found = qualified.or(() -> one(level.fields, null, parts.get(0)));
+      // A name before a dot is a table's, unless it is of a value that may be a struct.
+      Optional<Value> found =
+          qualified.or(() -> one(level.fields, null, parts.get(0)).filter(value -> parts.size() == 1 || (value.type() == null && !level.outputs)));
       if (found.isPresent()) {
         Value value = found.get();
         for (String field : parts.subList(qualified.isPresent() ? 2 : 1, parts.size())) {

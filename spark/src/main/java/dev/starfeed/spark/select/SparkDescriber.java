@@ -35,7 +35,7 @@ public final class SparkDescriber implements Describer {
   private static final Pattern MOMENT =
       Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday)\\b");
   private static final Pattern MOMENT_CAST =
-      Pattern.compile("(?i)cast\\(\\s*(now|today|tomorrow|yesterday)\\s* as (date|timestamp)");
+ Pattern.compile("(?i)(?:cast|to_date|to_timestamp\\w*)\\(\\s*(now|today|tomorrow|yesterday)\\s*(,| as date| as timestamp)");
 
   private final Spark spark;
   private final Map<String, Read> inputs = new TreeMap<>();
@@ -85,7 +85,7 @@ public final class SparkDescriber implements Describer {
     Dataset<Row> analysed = analysed(printed.sql());
     StructField[] fields =
         spark.call("the types of a select", session -> analysed.schema().fields());
-    if (!printed.sql().equals(text)) {
+    if (!printed.sql().equals(text) && printed.likeness() != Likeness.UNCOMPARABLE) {
       checkMeaning(text, printed, analysed);
     }
     checkClock(printed.sql());
@@ -141,7 +141,7 @@ public final class SparkDescriber implements Describer {
             "comparing a select with its printed form",
             session ->
                 types(written).equals(types(analysed))
-                    && (printed.reshaped() || written.sameSemantics(analysed)));
+                    && (printed.likeness() == Likeness.SAME_TYPES || written.sameSemantics(analysed)));
     if (!same) {
       throw new Refusal(
           "Starfeed cannot show that it reads the select as Spark does",

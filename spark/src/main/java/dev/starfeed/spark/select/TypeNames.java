@@ -2,40 +2,44 @@ package dev.starfeed.spark.select;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSetMultimap;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Edit;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
 
 /** The names of types: as users write them, as the model has them, and as Spark reports them. */
 final class TypeNames {
   private static final Map<String, String> SYNONYMS =
-      synonyms(
-          Map.of(
-              "text", "string varchar char character bpchar",
-              "smallint", "short int2",
-              "integer", "int int4",
-              "bigint", "long int8",
-              "real", "float float4",
-              "double precision", "double float8",
-              "boolean", "bool",
-              "bytea", "binary"),
-          Map.of(
-              Column.TIMESTAMPTZ, "timestamp timestamp_ltz timestamptz",
-              Column.TIMESTAMP, "timestamp_ntz"));
+      ImmutableSetMultimap.<String, String>builder()
+          .putAll("text", "string", "varchar", "char", "character", "bpchar")
+          .putAll("smallint", "short", "int2")
+          .putAll("integer", "int", "int4")
+          .putAll("bigint", "long", "int8")
+          .putAll("real", "float", "float4")
+          .putAll("double precision", "double", "float8")
+          .putAll("boolean", "bool")
+          .putAll("bytea", "binary")
+          .putAll(Column.TIMESTAMPTZ, "timestamp", "timestamp_ltz", "timestamptz")
+          .putAll(Column.TIMESTAMP, "timestamp_ntz")
+          .build()
+          .entries()
+          .stream()
+          .collect(toMap(Map.Entry::getValue, Map.Entry::getKey));
   private static final Pattern HELD =
       Pattern.compile(
           "(text|integer|bigint|real|double precision|boolean|bytea|date|timestamp with.*zone"
@@ -46,17 +50,6 @@ final class TypeNames {
       Set.of("precision", "varying", "with", "without", "time", "zone");
 
   private TypeNames() {}
-
-  private static Map<String, String> synonyms(Map<String, String> some, Map<String, String> more) {
-    Map<String, String> byName = new HashMap<>();
-    Stream.concat(some.entrySet().stream(), more.entrySet().stream())
-        .forEach(
-            type ->
-                Splitter.on(' ')
-                    .split(type.getValue())
-                    .forEach(name -> byName.put(name, type.getKey())));
-    return Map.copyOf(byName);
-  }
 
   /** The model's name for a type that Spark's grammar takes, written without blanks. */
   static String of(String written) {
@@ -75,6 +68,23 @@ final class TypeNames {
           "Give the digits in all and those after the point, as in decimal(18, 2)");
     }
     return "numeric(" + decimal.group(1) + "," + requireNonNullElse(decimal.group(2), "0") + ")";
+  }
+
+  /** The type to which Spark brings two decimals. Beyond its 38 digits it shortens the fraction. */
+  static @Nullable String widerDecimal(@Nullable String one, @Nullable String other) {
+    int whole = 0;
+    int fraction = 0;
+    for (String type : Arrays.asList(one, other)) {
+      Matcher decimal = DECIMAL.matcher(requireNonNullElse(type, ""));
+      if (!decimal.matches() || decimal.group(2) == null) {
+        return null;
+      }
+      int scale = Integer.parseInt(decimal.group(2));
+      whole = Math.max(whole, Integer.parseInt(decimal.group(1)) - scale);
+      fraction = Math.max(fraction, scale);
+    }
+    int kept = Math.min(fraction, DecimalType.MAX_PRECISION() - whole);
+    return "numeric(" + (whole + kept) + "," + kept + ")";
   }
 
   /** The type in which a result's column is stored. */

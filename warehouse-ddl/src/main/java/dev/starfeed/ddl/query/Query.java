@@ -54,10 +54,17 @@ public sealed interface Query {
     public List<Optional<String>> types() {
       List<List<Optional<String>>> all = branches.stream().map(Query::types).toList();
       return IntStream.range(0, all.get(0).size())
-          .mapToObj(
-              i -> all.stream().map(types -> types.get(i).map(Column::baseOf)).distinct().toList())
-          .map(found -> found.size() == 1 ? found.get(0) : Optional.<String>empty())
+          .mapToObj(i -> common(all.stream().map(types -> types.get(i)).distinct().toList()))
           .toList();
+    }
+
+    /** A decimal keeps its digits where it can, since for Spark a bare one is a whole number. */
+    private static Optional<String> common(List<Optional<String>> types) {
+      List<Optional<String>> bases = types.stream().map(type -> type.map(Column::baseOf)).distinct().toList();
+      if (bases.size() > 1) {
+        return Optional.empty();
+      }
+      return types.size() == 1 && bases.contains(Optional.of("numeric")) ? types.get(0) : bases.get(0);
     }
   }
 

@@ -101,6 +101,9 @@ public final class TableNames {
         tableNext = true;
       } else if (word.equals("for") && selecting && LOCKS.contains(keyword(tokens, i + 1))) {
         throw new IllegalArgumentException("FOR UPDATE and FOR SHARE lock nothing at the source");
+      } else if (word.equals("values") && tableNext && i > 0) {
+        i = lastRow(tokens, i);
+        tableNext = false;
       } else if (CLAUSES.contains(word)
           // In Spark's LATERAL VIEW and SORT BY, commas stand between columns.
           || (word.equals("view") && keyword(tokens, i - 1).equals("lateral"))
@@ -122,6 +125,15 @@ public final class TableNames {
         tableNext = false;
       }
     }
+  }
+
+  /** Spark needs no brackets around a VALUES in FROM, so other items may follow its rows. */
+  private static int lastRow(List<Token> tokens, int values) {
+    int row = values + 1;
+    while (Token.at(tokens, row + 1).is(",") && !Token.at(tokens, row + 2).isName()) {
+      row += 2;
+    }
+    return row;
   }
 
   /** Walks a WITH clause, and returns where it ends. */

@@ -2,11 +2,13 @@ package dev.starfeed.it.spark.select;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.query.TableNames;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.it.spark.Lake;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -130,6 +133,21 @@ final class Shop implements AutoCloseable {
         new Sql(ROWS.getOrDefault(table, drawn)),
         Sql.names(Column.names(columns)),
         new Sql(String.valueOf(!empty)));
+  }
+
+  /** Fails unless a run for all moments gives the rows of a run for each. */
+  void checkMoments(Select select) {
+    Sql together = select.overMoments(mention -> eachMoment(moment -> table(mention.read().input(), moment)));
+    Sql apart = eachMoment(moment -> Sql.of("(${rows})", select.over(mention -> table(mention.read().input(), moment))));
+    assertThat(rows(together)).as(select.overMoments(mention -> Sql.name(mention.read().input())).text()).isEqualTo(rows(apart));
+  }
+
+  private static Sql eachMoment(IntFunction<Sql> rows) {
+    List<Sql> moments =
+        IntStream.range(0, 3)
+            .mapToObj(moment -> Sql.of("SELECT *, ${moment}L AS ${name} FROM ${rows}", Sql.number(moment), Sql.name(Select.MOMENT), rows.apply(moment)))
+            .toList();
+    return Sql.of("(${moments})", Sql.join(" UNION ALL ", moments));
   }
 
   /** What Spark makes of a user's text, with nothing of Starfeed's in between. */

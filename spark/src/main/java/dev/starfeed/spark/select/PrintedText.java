@@ -1,0 +1,54 @@
+package dev.starfeed.spark.select;
+
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Answers questions about text that has already been printed. */
+final class PrintedText {
+  private PrintedText() {}
+
+  /** Whether it would give other values if it were written twice. */
+  static boolean random(String sql) {
+    return calls(Lexer.read(sql), Builtins::random, true);
+  }
+
+  /** Whether an expression has an aggregate of its own query. */
+  static boolean aggregates(String sql) {
+    return calls(Lexer.read(sql), Builtins::aggregate, false);
+  }
+
+  private static boolean calls(List<Token> tokens, Predicate<String> function, boolean subqueries) {
+    for (int i = 0; i < tokens.size(); i++) {
+      List<Token> inside = tokens.get(i).inside();
+      if ((tokens.get(i).is("(") && function.test(Token.at(tokens, i - 1).text()))
+          || ((subqueries || !Token.at(inside, 0).is("SELECT")) && calls(inside, function, subqueries))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The columns that an expression reads, other than as an aggregate's arguments. */
+  static Stream<String> columns(String sql) {
+    return columns(Lexer.read(sql)).stream();
+  }
+
+  private static List<String> columns(List<Token> tokens) {
+    List<String> columns = new ArrayList<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      Token previous = Token.at(tokens, i - 1);
+      boolean aggregated = (Builtins.aggregate(previous.text()) || previous.is("FILTER", "GROUP")) && !Token.at(tokens, i + 1).is("OVER");
+      if (token.is(".") && previous.isName()) {
+        columns.add(previous.text() + "." + Token.at(tokens, i + 1).text());
+      } else if (!aggregated) {
+        columns.addAll(columns(token.inside()));
+      }
+    }
+    return columns;
+  }
+}
