@@ -33,17 +33,23 @@ public final class Spark implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Spark.class);
 
   private static final Map<String, String> SETTINGS =
-      Map.of(
+      Map.ofEntries(
           // Otherwise a bad cast or an overflow would give NULL or a wrong number.
-          "spark.sql.ansi.enabled", "true",
-          "spark.sql.storeAssignmentPolicy", "ANSI",
-          "spark.sql.caseSensitive", "false",
-          "spark.sql.variable.substitute", "false",
-          "spark.sql.parser.escapedStringLiterals", "false",
-          "spark.sql.datetime.java8API.enabled", "true",
-          "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
-          "spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED",
-          "spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
+          Map.entry("spark.sql.ansi.enabled", "true"),
+          Map.entry("spark.sql.storeAssignmentPolicy", "ANSI"),
+          Map.entry("spark.sql.caseSensitive", "false"),
+          Map.entry("spark.sql.variable.substitute", "false"),
+          Map.entry("spark.sql.parser.escapedStringLiterals", "false"),
+          Map.entry("spark.sql.datetime.java8API.enabled", "true"),
+          Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
+          Map.entry("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED"),
+          Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
+          Map.entry("spark.sql.groupByOrdinal", "true"),
+          Map.entry("spark.sql.orderByOrdinal", "true"),
+          // In 4.1 it fails with "key not found" on a correlated subquery above a UNION ALL.
+          Map.entry(
+              "spark.sql.optimizer.excludedRules",
+              "org.apache.spark.sql.catalyst.optimizer.PushProjectionThroughUnion"));
 
   private static final Duration CONNECTING = Duration.ofSeconds(10);
   private static final Set<ConnectivityState> UNDER_WAY =
