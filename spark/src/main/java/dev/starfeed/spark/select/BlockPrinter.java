@@ -100,8 +100,12 @@ final class BlockPrinter {
     if (block.havingClause() != null) {
       having(block.havingClause());
     }
-    if (block.aggregationClause() != null && isPlain(block.aggregationClause())) {
-      groupByDependents();
+    if (block.aggregationClause() != null) {
+      if (isPlain(block.aggregationClause())) {
+        groupByDependents();
+      } else {
+        printing.noteReshaped();
+      }
     }
     if (outputs.stream().distinct().count() < outputs.size()) {
       printing.noteReshaped();
@@ -178,7 +182,8 @@ final class BlockPrinter {
   }
 
   private static boolean isPlain(AggregationClauseContext clause) {
-    return clause.kind == null && clause.groupByClause().stream().allMatch(by -> by.groupingAnalytics() == null);
+    return clause.kind == null
+        && clause.groupByClause().stream().allMatch(by -> by.groupingAnalytics() == null);
   }
 
   /** A whole number can be grouped by only through its position. */
@@ -229,7 +234,9 @@ final class BlockPrinter {
   /** As in PostgreSQL, grouping by a table's primary key lets the query read its other columns. */
   private void groupByDependents() {
     List<String> further =
-        Stream.concat(outputs.stream().map(Value::sql), clauses.stream().filter(clause -> clause.startsWith("HAVING ")))
+        Stream.concat(
+                outputs.stream().map(Value::sql),
+                clauses.stream().filter(clause -> clause.startsWith("HAVING ")))
             .filter(text -> !groups.contains(text))
             .flatMap(PrintedText::columns)
             .filter(column -> !groups.contains(column) && printing.followsFrom(column, groups))
@@ -237,7 +244,9 @@ final class BlockPrinter {
             .toList();
     if (!further.isEmpty()) {
       printing.note(Likeness.UNCOMPARABLE);
-      clauses.replaceAll(clause -> clause.startsWith("GROUP BY ") ? clause + ", " + String.join(", ", further) : clause);
+      clauses.replaceAll(
+          clause ->
+              clause.startsWith("GROUP BY ") ? clause + ", " + String.join(", ", further) : clause);
     }
   }
 
@@ -280,6 +289,8 @@ final class BlockPrinter {
     // Spark's plan shows whether a value was sorted by as an output or as an expression.
     printing.noteReshaped();
     values.forEach(Value::operand);
-    return values.stream().map(value -> position(value) + Words.direction(item)).collect(joining(", "));
+    return values.stream()
+        .map(value -> position(value) + Words.direction(item))
+        .collect(joining(", "));
   }
 }

@@ -32,10 +32,16 @@ final class Ctes {
     for (NamedQueryContext named : query.ctes().namedQuery()) {
       String name = Quoting.name(named.name);
       boolean recursive = query.ctes().RECURSIVE() != null && mentions(named.query(), name);
-      scope = scope.with(name, recursive ? recursive(name, named, scope) : inlined(name, named, scope));
+      scope =
+          scope.with(name, recursive ? recursive(name, named, scope) : inlined(name, named, scope));
     }
     Rows body = queries.body(query, scope);
-    return kept.isEmpty() ? body : new Rows("WITH RECURSIVE " + String.join(",\n", kept) + "\n" + body.sql(), body.labels(), body.columns());
+    return kept.isEmpty()
+        ? body
+        : new Rows(
+            "WITH RECURSIVE " + String.join(",\n", kept) + "\n" + body.sql(),
+            body.labels(),
+            body.columns());
   }
 
   private static boolean mentions(ParseTree tree, String name) {
@@ -48,7 +54,9 @@ final class Ctes {
     return (from, alias) -> {
       Rows rows = queries.query(named.query(), scope).renamed(Quoting.names(named.columnAliases));
       if (!mentioned.add(name) && PrintedText.random(rows.sql())) {
-        throw Refusal.unfollowed("random values in " + name + ", and reads it twice", "Make it a target of its own, and read that");
+        throw Refusal.unfollowed(
+            "random values in " + name + ", and reads it twice",
+            "Make it a target of its own, and read that");
       }
       return from.derived(rows, alias, name);
     };
@@ -56,18 +64,27 @@ final class Ctes {
 
   private Scope.Cte recursive(String name, NamedQueryContext named, Scope scope) {
     QueryContext body = named.query();
-    if (!(body.queryTerm() instanceof SetOperationContext union) || body.ctes() != null || body.queryOrganization().getChildCount() > 0) {
-      throw Refusal.unfollowed("the recursive query " + name + " in an unusual form", "Write it as (SELECT ... UNION ALL SELECT ...)");
+    if (!(body.queryTerm() instanceof SetOperationContext union)
+        || body.ctes() != null
+        || body.queryOrganization().getChildCount() > 0) {
+      throw Refusal.unfollowed(
+          "the recursive query " + name + " in an unusual form",
+          "Write it as (SELECT ... UNION ALL SELECT ...)");
     }
     Rows start = queries.term(union.left, scope).renamed(Quoting.names(named.columnAliases));
     Rows itself = new Rows(printing.alias(name), start.columns());
     Scope.Cte cte = (from, alias) -> from.named(itself, alias, name);
-    Rows all = QueryPrinter.combined(start, union, queries.term(union.right, scope.with(name, cte)));
+    Rows all =
+        QueryPrinter.combined(start, union, queries.term(union.right, scope.with(name, cte)));
     kept.add(
         itself.sql()
             + Quoting.printed(itself.labels())
-            + (named.LEVEL() == null ? "" : " MAX RECURSION LEVEL " + named.integerValue().getText())
-            + " AS (" + all.sql() + ")");
+            + (named.LEVEL() == null
+                ? ""
+                : " MAX RECURSION LEVEL " + named.integerValue().getText())
+            + " AS ("
+            + all.sql()
+            + ")");
     return cte;
   }
 }

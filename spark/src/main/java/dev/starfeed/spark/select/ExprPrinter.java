@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ArithmeticUnaryContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.BooleanExpressionContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.CastByColonContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.CastContext;
@@ -208,6 +209,9 @@ record ExprPrinter(Printing printing, Scope scope, Map<String, WindowSpecContext
       return "(" + chain(chain) + ")";
     } else if (node instanceof PredicatedContext tested) {
       return predicate(tested.valueExpression(), tested.predicate());
+    } else if (node instanceof ArithmeticUnaryContext sign) {
+      // Without its brackets a number would take the sign in, and could then have another type.
+      return "(" + sign.operator.getText() + "(" + operand(sign.valueExpression()) + "))";
     } else if (node instanceof ComparisonContext comparison) {
       String operator = comparison.comparisonOperator().getText();
       return switch (operator) {

@@ -189,7 +189,8 @@ record FromPrinter(Printing printing, Scope outer) {
 
   /** A mention of a query that has kept its name. */
   Item named(Rows rows, TableAliasContext alias, String otherwise) {
-    return item(rows.sql(), rows.renamed(Quoting.names(alias.identifierList())), alias(alias, otherwise));
+    return item(
+        rows.sql(), rows.renamed(Quoting.names(alias.identifierList())), alias(alias, otherwise));
   }
 
   /** Columns that share a name get names of their own, so that each can be printed. */
@@ -212,12 +213,7 @@ record FromPrinter(Printing printing, Scope outer) {
       printing.noteReshaped();
     }
     return new Item(
-        sql
-            + " "
-            + alias
-            + (relabelled
-                ? Quoting.printed(labels)
-                : ""),
+        sql + " " + alias + (relabelled ? Quoting.printed(labels) : ""),
         Scope.fields(name, columns),
         List.of());
   }

@@ -25,7 +25,8 @@ final class PrintedText {
     for (int i = 0; i < tokens.size(); i++) {
       List<Token> inside = tokens.get(i).inside();
       if ((tokens.get(i).is("(") && function.test(Token.at(tokens, i - 1).text()))
-          || ((subqueries || !Token.at(inside, 0).is("SELECT")) && calls(inside, function, subqueries))) {
+          || ((subqueries || !Token.at(inside, 0).is("SELECT"))
+              && calls(inside, function, subqueries))) {
         return true;
       }
     }
@@ -42,7 +43,9 @@ final class PrintedText {
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
       Token previous = Token.at(tokens, i - 1);
-      boolean aggregated = (Builtins.aggregate(previous.text()) || previous.is("FILTER", "GROUP")) && !Token.at(tokens, i + 1).is("OVER");
+      boolean aggregated =
+          (Builtins.aggregate(previous.text()) || previous.is("FILTER", "GROUP"))
+              && !Token.at(tokens, i + 1).is("OVER");
       if (token.is(".") && previous.isName()) {
         columns.add(previous.text() + "." + Token.at(tokens, i + 1).text());
       } else if (!aggregated) {

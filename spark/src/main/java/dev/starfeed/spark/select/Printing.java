@@ -70,9 +70,11 @@ final class Printing {
   /** Whether a printed column is of an input whose whole primary key is among the others. */
   boolean followsFrom(String column, List<String> others) {
     Source source = sources.get(column);
-    List<String> key = source == null ? List.of() : requireNonNull(inputs.get(source.input())).primaryKey();
+    List<String> key =
+        source == null ? List.of() : requireNonNull(inputs.get(source.input())).primaryKey();
     String table = column.substring(0, column.indexOf('.') + 1);
-    return !key.isEmpty() && key.stream().allMatch(part -> others.contains(table + Quoting.printed(part)));
+    return !key.isEmpty()
+        && key.stream().allMatch(part -> others.contains(table + Quoting.printed(part)));
   }
 
   List<Read> reads() {

@@ -43,8 +43,7 @@ record QueryPrinter(Printing printing) {
       return rows;
     }
     printing.noteReshaped();
-    return new BlockPrinter(printing, scope)
-        .printAll(rows, ending);
+    return new BlockPrinter(printing, scope).printAll(rows, ending);
   }
 
   /** The one {@code SELECT} that a term is, if it is one. */

@@ -78,7 +78,11 @@ record Scope(List<Field> fields, Map<String, Cte> ctes, boolean outputs, @Nullab
           parts.size() > 1 ? one(level.fields, parts.get(0), parts.get(1)) : Optional.empty();
       // A name before a dot is a table's, unless it is of a value that may be a struct.
       Optional<Value> found =
-          qualified.or(() -> one(level.fields, null, parts.get(0)).filter(value -> parts.size() == 1 || (value.type() == null && !level.outputs)));
+          qualified.or(
+              () ->
+                  one(level.fields, null, parts.get(0))
+                      .filter(
+                          value -> parts.size() == 1 || (value.type() == null && !level.outputs)));
       if (found.isPresent()) {
         Value value = found.get();
         for (String field : parts.subList(qualified.isPresent() ? 2 : 1, parts.size())) {

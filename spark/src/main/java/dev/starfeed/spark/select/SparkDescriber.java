@@ -35,7 +35,9 @@ public final class SparkDescriber implements Describer {
   private static final Pattern MOMENT =
       Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday)\\b");
   private static final Pattern MOMENT_CAST =
- Pattern.compile("(?i)(?:cast|to_date|to_timestamp\\w*)\\(\\s*(now|today|tomorrow|yesterday)\\s*(,| as date| as timestamp)");
+      Pattern.compile(
+          "(?i)(?:cast|to_date|to_timestamp\\w*)\\(\\s*(now|today|tomorrow|yesterday)\\s*(,| as"
+              + " date| as timestamp)");
 
   private final Spark spark;
   private final Map<String, Read> inputs = new TreeMap<>();
@@ -141,7 +143,8 @@ public final class SparkDescriber implements Describer {
             "comparing a select with its printed form",
             session ->
                 types(written).equals(types(analysed))
-                    && (printed.likeness() == Likeness.SAME_TYPES || written.sameSemantics(analysed)));
+                    && (printed.likeness() == Likeness.SAME_TYPES
+                        || written.sameSemantics(analysed)));
     if (!same) {
       throw new Refusal(
           "Starfeed cannot show that it reads the select as Spark does",

@@ -60,11 +60,14 @@ public sealed interface Query {
 
     /** A decimal keeps its digits where it can, since for Spark a bare one is a whole number. */
     private static Optional<String> common(List<Optional<String>> types) {
-      List<Optional<String>> bases = types.stream().map(type -> type.map(Column::baseOf)).distinct().toList();
+      List<Optional<String>> bases =
+          types.stream().map(type -> type.map(Column::baseOf)).distinct().toList();
       if (bases.size() > 1) {
         return Optional.empty();
       }
-      return types.size() == 1 && bases.contains(Optional.of("numeric")) ? types.get(0) : bases.get(0);
+      return types.size() == 1 && bases.contains(Optional.of("numeric"))
+          ? types.get(0)
+          : bases.get(0);
     }
   }
 

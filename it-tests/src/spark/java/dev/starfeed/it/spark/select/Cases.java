@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.Arguments;
 
-/** Reads a file of selects, one a line, each after what is expected of it and {@code =>}. */
+/** Reads a file of selects, one a line, each after any expectation and {@code =>}. */
 final class Cases {
   private Cases() {}
 

@@ -36,7 +36,10 @@ class RandomSelectTest {
   void whatSparkRunsKeepsItsMeaning(long seed) {
     RandomQuery query = RandomQuery.of(seed);
     String text =
-        query.sql().replace("SELECT FROM", "SELECT 1 FROM").replaceAll("generate_series(\\(.*?::int\\))", "LATERAL explode(sequence$1)");
+        query
+            .sql()
+            .replace("SELECT FROM", "SELECT 1 FROM")
+            .replaceAll("generate_series(\\(.*?::int\\))", "LATERAL explode(sequence$1)");
     List<String> expected;
     try {
       expected = SHOP.rowsAsWritten(text);
@@ -51,8 +54,12 @@ class RandomSelectTest {
     Select select = new Select(target);
 
     assertThat(SHOP.again(description.query())).isEqualTo(description);
-    assertThat(SHOP.rows(select.over(mention -> Shop.table(mention.read().input(), 0)))).as(text).isEqualTo(expected);
-    assertThat(String.valueOf(Reach.of(target, select).unbounded())).as(text).isNotEqualTo(UnboundedQuery.unfamiliar().getMessage());
+    assertThat(SHOP.rows(select.over(mention -> Shop.table(mention.read().input(), 0))))
+        .as(text)
+        .isEqualTo(expected);
+    assertThat(String.valueOf(Reach.of(target, select).unbounded()))
+        .as(text)
+        .isNotEqualTo(UnboundedQuery.unfamiliar().getMessage());
     if (select.takesMoments()) {
       SHOP.checkMoments(select);
     }

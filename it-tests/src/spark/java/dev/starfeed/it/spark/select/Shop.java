@@ -137,15 +137,27 @@ final class Shop implements AutoCloseable {
 
   /** Fails unless a run for all moments gives the rows of a run for each. */
   void checkMoments(Select select) {
-    Sql together = select.overMoments(mention -> eachMoment(moment -> table(mention.read().input(), moment)));
-    Sql apart = eachMoment(moment -> Sql.of("(${rows})", select.over(mention -> table(mention.read().input(), moment))));
-    assertThat(rows(together)).as(select.overMoments(mention -> Sql.name(mention.read().input())).text()).isEqualTo(rows(apart));
+    Sql together =
+        select.overMoments(mention -> eachMoment(moment -> table(mention.read().input(), moment)));
+    Sql apart =
+        eachMoment(
+            moment ->
+                Sql.of("(${rows})", select.over(mention -> table(mention.read().input(), moment))));
+    assertThat(rows(together))
+        .as(select.overMoments(mention -> Sql.name(mention.read().input())).text())
+        .isEqualTo(rows(apart));
   }
 
   private static Sql eachMoment(IntFunction<Sql> rows) {
     List<Sql> moments =
         IntStream.range(0, 3)
-            .mapToObj(moment -> Sql.of("SELECT *, ${moment}L AS ${name} FROM ${rows}", Sql.number(moment), Sql.name(Select.MOMENT), rows.apply(moment)))
+            .mapToObj(
+                moment ->
+                    Sql.of(
+                        "SELECT *, ${moment}L AS ${name} FROM ${rows}",
+                        Sql.number(moment),
+                        Sql.name(Select.MOMENT),
+                        rows.apply(moment)))
             .toList();
     return Sql.of("(${moments})", Sql.join(" UNION ALL ", moments));
   }

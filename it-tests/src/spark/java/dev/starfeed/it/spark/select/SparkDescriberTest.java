@@ -58,6 +58,17 @@ class SparkDescriberTest {
         .isEqualTo(SHOP.rowsAsWritten(Iterables.getLast(texts)));
   }
 
+  static Stream<Arguments> ordinary() throws IOException {
+    return Cases.in("ordinary.txt");
+  }
+
+  /** Spark compares the plans of these, and must not find a difference where none matters. */
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("ordinary")
+  void anOrdinarySelectIsTaken(String select) {
+    assertThat(SHOP.describe(select).columns()).isNotEmpty();
+  }
+
   private static Sql usedOf(Read read) {
     return Sql.of(
         "(SELECT ${used} FROM ${table})",
