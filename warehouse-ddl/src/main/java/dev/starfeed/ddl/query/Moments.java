@@ -100,9 +100,9 @@ final class Moments {
     List<Token> order = clauses.getOrDefault("ORDER", List.of());
     boolean aggregates =
         !group.isEmpty() || !having.isEmpty() || aggregates(select) || aggregates(order);
-    // Spark correlates a subquery only with rows that are not yet grouped.
+    // Spark correlates no subquery with grouped rows, nor within a function that returns a set.
     require(
-        !(aggregates && readsInput(select))
+        !((aggregates || !functions.setReturning().isEmpty()) && readsInput(select))
             && Stream.of(group, having, order).noneMatch(this::readsInput));
     subqueries(select, moment);
     subqueries(where, moment);

@@ -317,7 +317,14 @@ final class QueryReader {
           usedSince(firstUse).filter(use -> !own.contains(use.item())).collect(toSet());
       boolean perRow = !distinct && !expressions.returnsSets();
       boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
-      return new Result(block, offers, own, outer, flat, perRow ? spans : List.of());
+      return new Result(
+          block, offers, own, outer, flat, perRow && !sortsByPosition() ? spans : List.of());
+    }
+
+    /** A condition around a column would then change the order too. */
+    private boolean sortsByPosition() {
+      return Token.split(clause("ORDER"), ",").stream()
+          .anyMatch(item -> item.get(0).text().matches("\\d+"));
     }
 
     private void noteTwinGroups(List<List<Token>> outputs) {

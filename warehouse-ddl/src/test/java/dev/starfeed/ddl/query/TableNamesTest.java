@@ -16,6 +16,8 @@ class TableNamesTest {
           SELECT extract(day FROM d), a IS DISTINCT FROM b      | SELECT extract(day FROM d), a IS DISTINCT FROM b
           WITH t AS (TABLE t) SELECT FROM t                     | WITH t AS (SELECT * FROM "t@" "t") SELECT FROM t
           SELECT FROM ROWS FROM (f(), g()) r, t AS u ORDER BY a | SELECT FROM ROWS FROM (f(), g()) r, "t@" AS u ORDER BY a
+          SELECT a FROM t LATERAL VIEW f(x) v AS a, b           | SELECT a FROM "t@" "t" LATERAL VIEW f(x) v AS a, b
+          SELECT a FROM VALUES (NULL), (true) v (a), t          | SELECT a FROM VALUES (NULL), (true) v (a), "t@" "t"
           """)
   void replacesTablesAndNothingElse(String written, String resolved) {
     assertThat(TableNames.resolve(written, named -> named + "@").text()).isEqualTo(resolved);

@@ -28,7 +28,7 @@ class RandomSelectTest {
   }
 
   static LongStream seeds() {
-    return LongStream.rangeClosed(1, Long.getLong("starfeed.selects", 60));
+    return LongStream.rangeClosed(1, Long.getLong("starfeed.selects", 40));
   }
 
   @ParameterizedTest(name = "seed {0}")

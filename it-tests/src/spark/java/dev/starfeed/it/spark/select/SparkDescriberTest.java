@@ -163,6 +163,21 @@ class SparkDescriberTest {
   }
 
   @Test
+  void aGuardLeavesTheOrderBeforeALimitAlone() {
+    Select select =
+        new Select(
+            Shop.target(
+                SHOP.describe("SELECT id, -id AS n FROM a ORDER BY n LIMIT 1"), List.of("id")));
+    Sql guarded =
+        select.overGuarded(
+            mention -> usedOf(mention.read()),
+            List.of("id"),
+            scope -> Sql.of("${id} = 4", scope.get(0)));
+
+    assertThat(SHOP.rows(guarded)).containsExactly("{4, -4}");
+  }
+
+  @Test
   void refusesATableThatIsNoInput() {
     assertThatThrownBy(() -> SHOP.again("SELECT * FROM dw.orders"))
         .hasMessageContaining("reads dw.orders of the warehouse");
