@@ -118,7 +118,7 @@ class TakeoverTest {
     return client;
   }
 
-  private static void signal(String name, Forked process) throws Exception {
+  static void signal(String name, Forked process) throws Exception {
     assertThat(
             new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
         .isZero();

@@ -81,8 +81,8 @@ public final class Pipeline implements AutoCloseable {
                 Problem.setup(
                         "This build of Starfeed has no client for Spark",
                         file.warehouse().where(),
-                        "Use the archive or the image that has one; in a checkout, set"
-                            + " STARFEED_SPARK=1")
+                        "Use starfeed-spark.tar.gz, or an image built with --build-arg SPARK=1; in"
+                            + " a checkout, set STARFEED_SPARK=1")
                     .exception());
   }
 
