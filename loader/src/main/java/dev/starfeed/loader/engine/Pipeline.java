@@ -122,7 +122,11 @@ public final class Pipeline implements AutoCloseable {
               try {
                 paused =
                     new Follower(bench, survey, freshness)
-                        .follow(() -> stopped || control.shouldPause());
+                        .follow(
+                            () -> {
+                              bench.session().checkLock();
+                              return stopped || control.shouldPause();
+                            });
               } finally {
                 following = false;
               }

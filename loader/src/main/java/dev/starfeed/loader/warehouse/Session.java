@@ -62,6 +62,9 @@ public interface Session extends AutoCloseable {
   /** Becomes the one session that may write, unless another is. It stays so until it is closed. */
   boolean tryLock();
 
+  /** Fails if the lock is lost, where a session can outlive it. It is cheap. */
+  default void checkLock() {}
+
   void setTimezone(String timezone);
 
   /**

@@ -37,6 +37,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each statement to the tables that it means: work files, or a transaction's branches. */
@@ -199,7 +200,8 @@ public final class LakeSession implements Session {
     return locked;
   }
 
-  void checkLock() {
+  @Override
+  public void checkLock() {
     if (locked && !warehouse.lease().held()) {
       throw Ledger.deposed();
     }

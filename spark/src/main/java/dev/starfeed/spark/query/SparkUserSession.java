@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connect.Dataset;
 import org.apache.spark.sql.types.StructType;
@@ -95,7 +96,10 @@ final class SparkUserSession implements UserSession {
     if (schema.isEmpty() && !evenWithoutColumns) {
       return false;
     }
-    Iterator<Row> rows = spark.call("a result", session -> result.toLocalIterator());
+    // The client finds a row's values by their names, which need not differ.
+    String[] names =
+        IntStream.range(0, schema.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
+    Iterator<Row> rows = spark.call("a result", session -> result.toDF(names).toLocalIterator());
     reader.accept(new SparkRows(schema, () -> fetch(rows), file.timezone()));
     return true;
   }
