@@ -2,11 +2,18 @@ package dev.starfeed.it.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
 import dev.starfeed.it.rig.Outcome;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.spark.control.Lease;
+import dev.starfeed.spark.query.SparkOversight;
+import dev.starfeed.spark.zone.FolderZone;
+import dev.starfeed.spark.zone.Zone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +55,33 @@ class SparkCommandsTest {
 
     edit("schema: spark_catalog.", "schema: pond.");
     assertThat(project.run("check").exits(2).out()).contains("spark.sql.catalog.pond");
+  }
+
+  @Test
+  void checkFindsThatSparkSeesAnotherFolder() {
+    PipelineFile file =
+        PipelineFile.read(project.folder().resolve("starfeed.yaml"), project.environment());
+    Zone ours = Zone.open(file.warehouse());
+    Zone theirs = new FolderZone(project.folder().resolve("unmounted"));
+    for (String apart : List.of("ours", "theirs")) {
+      Zone zone =
+          Reflection.newProxy(
+              Zone.class,
+              (proxy, method, arguments) ->
+                  method.invoke(
+                      method.getName().equals("uri") && arguments[0].toString().endsWith(apart)
+                          ? theirs
+                          : ours,
+                      arguments));
+      try (SparkOversight oversight = new SparkOversight(file, zone, new Lease(zone))) {
+        assertThat(oversight.problems(Assertions::fail))
+            .singleElement()
+            .asString()
+            .contains(
+                apart.equals("ours") ? "Spark cannot read" : "Starfeed does not see",
+                "Mount the folder under the same path");
+      }
+    }
   }
 
   @Test

@@ -182,7 +182,9 @@ public final class Spark implements AutoCloseable {
   private static WarehouseException translated(Exception failure) {
     for (Throwable cause : Lists.reverse(Throwables.getCausalChain(failure))) {
       if (cause instanceof SparkThrowable known && known.getSqlState() != null) {
-        return refusal(cause, known.getSqlState(), failure);
+        // Spark ends a session that has been idle for an hour. A new one is all that it takes.
+        boolean ended = String.valueOf(known.getCondition()).startsWith("INVALID_HANDLE");
+        return refusal(cause, ended ? "08003" : known.getSqlState(), failure);
       }
     }
     return refusal(failure, "08000", failure);
