@@ -124,7 +124,7 @@ final class Gathering {
     if (keys == 0) {
       return Result.NOTHING;
     }
-    List<NullPattern> scopes = patterns(upkeep.keys(), upkeep.scope());
+    List<NullPattern> scopes = workspace.patterns(upkeep.keys(), upkeep.scope());
     long rows;
     if (careful) {
       evaluateCarefully(keys, scopes, past);
@@ -180,7 +180,9 @@ final class Gathering {
     return new Result(
         rows,
         scopes,
-        scopes != null && upkeep.scopeIsKey() ? scopes : patterns(upkeep.incoming(), target.key()));
+        scopes != null && upkeep.scopeIsKey()
+            ? scopes
+            : workspace.patterns(upkeep.incoming(), target.key()));
   }
 
   void rejectDoubled() {
@@ -216,15 +218,6 @@ final class Gathering {
 
   private long fill(WorkTable table, List<Sql> statements) {
     return workspace.added(table, session.attempt(statements));
-  }
-
-  private List<NullPattern> patterns(WorkTable table, List<String> columns) {
-    if (!session.dialect().indexed()) {
-      return List.of(NullPattern.any(columns));
-    }
-    return session.strings(NullPattern.findIn(table, columns)).stream()
-        .map(flags -> new NullPattern(columns, flags))
-        .toList();
   }
 
   private static <T> T orElse(Supplier<T> first, Function<WarehouseException, T> onRowFailure) {

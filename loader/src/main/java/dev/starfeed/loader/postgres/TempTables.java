@@ -3,6 +3,7 @@ package dev.starfeed.loader.postgres;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.loader.warehouse.Written;
@@ -67,6 +68,13 @@ final class TempTables implements Workspace {
   @Override
   public Landing.Sink sink() {
     return new CopyIn(session, this);
+  }
+
+  @Override
+  public List<NullPattern> patterns(WorkTable table, List<String> columns) {
+    return session.strings(NullPattern.findIn(table, columns)).stream()
+        .map(flags -> new NullPattern(columns, flags))
+        .toList();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.starfeed.loader.warehouse;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.staging.landing.Landing;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,9 @@ public interface Workspace {
   void empty(WorkTable table);
 
   void emptyAll();
+
+  /** Patterns that take in all rows of the table, each row once. */
+  List<NullPattern> patterns(WorkTable table, List<String> columns);
 
   /** Runs the work, and returns what it wrote to each target that it changed. */
   Map<String, Written> counting(Plan plan, Runnable work);

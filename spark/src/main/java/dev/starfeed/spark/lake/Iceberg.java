@@ -20,12 +20,13 @@ import org.apache.spark.sql.Row;
 
 /** Iceberg's own commands. Tables are named as Spark knows them. */
 record Iceberg(Spark spark, Names names) {
-  /** A change to a few rows must not write their whole files again. */
+  /** A change to a few rows must neither read nor write their whole files. */
   static final Sql PROPERTIES =
       new Sql(
           "'format-version' = '2', 'write.metadata.delete-after-commit.enabled' = 'true',"
               + " 'write.merge.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read',"
-              + " 'write.delete.mode' = 'merge-on-read'");
+              + " 'write.delete.mode' = 'merge-on-read', 'write.parquet.row-group-size-bytes' ="
+              + " '16777216'");
 
   private static final Set<String> NOT_THERE = Set.of("42P01", "42704");
 

@@ -83,7 +83,8 @@ final class LakeCatalog implements Catalog {
   @Override
   public Map<String, String> marks() {
     return Maps.transformValues(
-        Maps.filterValues(properties(), its -> its.containsKey(MARK)), its -> its.get(MARK));
+        Maps.filterValues(properties(), its -> its.containsKey(MARK)),
+        its -> its.getOrDefault(MARK, ""));
   }
 
   @Override

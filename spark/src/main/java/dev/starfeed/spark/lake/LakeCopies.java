@@ -7,12 +7,13 @@ import dev.starfeed.spark.landing.Packer;
 import dev.starfeed.spark.landing.Parcel;
 import dev.starfeed.staging.source.Snapshot;
 import java.io.IOException;
+import java.util.List;
 
 /** New copies as Parquet files in the landing zone, a folder for each slice. */
 record LakeCopies(WorkFiles files, Packer packer) implements Copies {
   @Override
   public void create(MirrorInput mirror) {
-    files.create(new MirrorTable(mirror).next(), mirror.rowColumns());
+    files.create(new MirrorTable(mirror).next(), mirror.rowColumns(), List.of());
   }
 
   @Override

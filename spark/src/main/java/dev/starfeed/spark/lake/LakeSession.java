@@ -30,6 +30,7 @@ import dev.starfeed.spark.select.SparkDescriber;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -112,7 +113,7 @@ public final class LakeSession implements Session {
 
   private @Nullable Sql rows(List<String> name) {
     if (work.has(name) || copies.has(name)) {
-      return (work.has(name) ? work : copies).rows(name);
+      return (work.has(name) ? work : copies).table(name).rows();
     }
     Sql changed = transaction == null ? null : transaction.rows(name);
     return changed != null ? changed : stored(name);
@@ -211,11 +212,7 @@ public final class LakeSession implements Session {
   void takeOver() {
     state
         .get(Publication.ENTRY)
-        .ifPresent(
-            json ->
-                Stored.read(json, Publication.class)
-                    .orElseThrow()
-                    .carryOut(iceberg, this::checkLock));
+        .ifPresent(json -> publish(Stored.read(json, Publication.class).orElseThrow()));
     catalog.refresh();
     ownTables().dropSpare();
     work.removeLeftovers();
@@ -300,7 +297,7 @@ public final class LakeSession implements Session {
     try {
       checkGoingOn();
       warehouse.ledger().write(spark, done.entries());
-      publication.ifPresent(steps -> steps.carryOut(iceberg, this::checkLock));
+      publication.ifPresent(this::publish);
       if (done.leavesTables()) {
         ownTables().dropSpare();
       }
@@ -309,7 +306,17 @@ public final class LakeSession implements Session {
       close();
       throw e;
     }
-    if (publication.filter(Publication::changesCatalog).isPresent()) {
+  }
+
+  private void publish(Publication publication) {
+    publication.carryOut(iceberg, this::checkLock);
+    if (publication.replaces()) {
+      Map<String, @Nullable String> done = new HashMap<>();
+      done.put(Ledger.BATCH, publication.batch().branch());
+      done.put(Publication.ENTRY, null);
+      warehouse.ledger().write(spark, done);
+    }
+    if (publication.changesCatalog()) {
       catalog.refresh();
     }
   }

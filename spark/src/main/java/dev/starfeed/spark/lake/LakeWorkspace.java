@@ -3,9 +3,11 @@ package dev.starfeed.spark.lake;
 import com.google.common.collect.ImmutableMap;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.landing.Landing;
+import java.util.List;
 import java.util.Map;
 
 /** Work tables in the landing zone, which a batch's changes reach as Parquet files. */
@@ -24,12 +26,21 @@ record LakeWorkspace(LakeSession session, WorkFiles files) implements Workspace 
 
   @Override
   public void empty(WorkTable table) {
-    files.create(table.name(), table.columns());
+    files.create(table.name(), table.columns(), table.compared());
   }
 
   @Override
   public void emptyAll() {
     files.forgetAll();
+  }
+
+  /** Spark joins NULLs as values just as well, but then carries no range across the join. */
+  @Override
+  public List<NullPattern> patterns(WorkTable table, List<String> columns) {
+    return List.of(
+        files.table(Command.parts(table.name())).lacksNulls(columns)
+            ? NullPattern.noNulls(columns)
+            : NullPattern.any(columns));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.starfeed.spark.lake;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Star;
@@ -161,22 +160,28 @@ final class LedgerState implements State {
   }
 
   private Map<String, Place> places() {
-    return Maps.transformValues(
-        below(POSITION), json -> Stored.read(json, Place.class).orElseThrow());
+    Map<String, Place> places = new LinkedHashMap<>();
+    below(POSITION)
+        .forEach(
+            (source, json) -> places.put(source, Stored.read(json, Place.class).orElseThrow()));
+    return places;
   }
 
   @Override
   public Map<String, Checkpoint> checkpoints() {
-    return ImmutableMap.copyOf(
-        Maps.transformEntries(
-            places(),
+    Map<String, Checkpoint> checkpoints = new LinkedHashMap<>();
+    places()
+        .forEach(
             (source, place) ->
-                new Checkpoint(
+                checkpoints.put(
                     source,
-                    place.subscription,
-                    new Position(place.position),
-                    place.transaction,
-                    Instant.parse(place.sourceTime))));
+                    new Checkpoint(
+                        source,
+                        place.subscription,
+                        new Position(place.position),
+                        place.transaction,
+                        Instant.parse(place.sourceTime))));
+    return checkpoints;
   }
 
   @Override

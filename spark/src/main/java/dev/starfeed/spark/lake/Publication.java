@@ -27,8 +27,13 @@ record Publication(Batch batch, List<Step> steps) {
    */
   record Step(String table, @Nullable String successor, @Nullable String mark) {}
 
+  /** Whether some table gets the batch's branch only now, so that readers are told of it later. */
+  boolean replaces() {
+    return steps.stream().anyMatch(step -> step.successor != null);
+  }
+
   boolean changesCatalog() {
-    return steps.stream().anyMatch(step -> step.successor != null || step.mark != null);
+    return replaces() || steps.stream().anyMatch(step -> step.mark != null);
   }
 
   /** Calls {@code checkLock} before whatever a deposed writer must not do. */

@@ -17,19 +17,28 @@ import java.util.function.Function;
  * it adds to a work table, or for all that the table has afterwards.
  */
 record Rewriting(Command command, List<Column> columns) {
-  /** The further column of a changed table: what has become of the row. */
+  /** The further column of such a query: what becomes of the row. */
   static final String FATE = "sf$fate";
 
   static final int KEPT = 0;
-  static final int UPDATED = 1;
+  private static final int WRITTEN = 1;
   static final int DELETED = 2;
 
   private Sql table() {
     return Sql.join(".", Lists.transform(command.table(), Sql::name));
   }
 
+  Sql withFates() {
+    return switch (command.verb()) {
+      case "INSERT" -> added();
+      case "MERGE" -> afterMerge();
+      case "DELETE" -> afterDelete();
+      default -> throw new IllegalArgumentException("A work table takes no " + command.verb());
+    };
+  }
+
   /** For {@code INSERT INTO table [(columns)] query}. */
-  Sql added() {
+  private Sql added() {
     Token first = command.rest().get(0);
     boolean listed = first.is("(");
     List<String> given =
@@ -37,14 +46,16 @@ record Rewriting(Command command, List<Column> columns) {
             ? first.inside().stream().filter(Token::isName).map(Token::name).toList()
             : Column.names(columns);
     return Sql.of(
-        "SELECT ${values} FROM (\n${query}\n) AS sf$added (${given})",
+        "SELECT ${values}, ${written} AS ${fate} FROM (\n${query}\n) AS sf$added (${given})",
         typed(columns, column -> given.contains(column) ? Sql.name(column) : new Sql("NULL")),
+        Sql.number(WRITTEN),
+        Sql.name(FATE),
         command.from(listed ? 1 : 0),
         Sql.names(given));
   }
 
   /** For {@code DELETE FROM table [AS alias] WHERE condition}. */
-  Sql afterDelete() {
+  private Sql afterDelete() {
     int where = Token.find(command.rest(), "WHERE");
     return Sql.of(
         "SELECT *, CASE WHEN ${condition} THEN ${deleted} ELSE ${kept} END AS ${fate} FROM ${table}"
@@ -61,7 +72,7 @@ record Rewriting(Command command, List<Column> columns) {
    * For {@code MERGE INTO table AS alias USING (query) AS other ON condition}, with clauses for
    * matched rows alone.
    */
-  Sql afterMerge() {
+  private Sql afterMerge() {
     List<List<Token>> parts = Token.split(command.rest(), "MATCHED");
     List<Token> head = withoutWhen(parts.get(0));
     Sql alias = new Sql(head.get(1).text());
@@ -72,7 +83,7 @@ record Rewriting(Command command, List<Column> columns) {
       int action = Token.find(clause, "UPDATE", "DELETE");
       String when = " WHEN sf$matched " + command.text(clause.subList(0, action)) + " ";
       Map<String, Sql> assigned = assignments(clause.subList(action, clause.size()));
-      fates.append(when).append(assigned.isEmpty() ? DELETED : UPDATED);
+      fates.append(when).append(assigned.isEmpty() ? DELETED : WRITTEN);
       assigned.forEach(
           (column, value) ->
               values

@@ -253,14 +253,20 @@ final class Transaction {
     branched.stream()
         .filter(name -> !isTarget(name))
         .forEach(name -> steps.add(new Publication.Step(stored(name).text(), null, null)));
-    if (Stream.concat(branched.stream(), successors.keySet().stream()).anyMatch(this::isTarget)
-        || !marks.isEmpty()) {
-      entries.put(Ledger.BATCH, batch.get().branch());
+    boolean showsTargets =
+        Stream.concat(branched.stream(), successors.keySet().stream()).anyMatch(this::isTarget)
+            || !marks.isEmpty();
+    if (showsTargets) {
+
       targets.get().stream()
           .sorted(Comparator.comparing(target -> !target.dimension()))
           .forEach(target -> step(target.name()).ifPresent(steps::add));
     }
-    return Optional.of(new Publication(batch.get(), steps));
+    Publication publication = new Publication(batch.get(), steps);
+    if (showsTargets && !publication.replaces()) {
+      entries.put(Ledger.BATCH, batch.get().branch());
+    }
+    return Optional.of(publication);
   }
 
   /** A target that has not changed gets the batch's branch all the same, for its readers. */

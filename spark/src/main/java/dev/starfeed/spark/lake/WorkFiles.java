@@ -1,9 +1,9 @@
 package dev.starfeed.spark.lake;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableList;
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
@@ -12,11 +12,13 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.zone.Zone;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Observation;
@@ -26,19 +28,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tables that are Parquet files in the landing zone. Unlike a cache they outlast an executor, and
- * their sizes tell Spark which side of a join to broadcast. Files never change: a table is a list
- * of parts, each a query over some, and a statement that fails leaves the list as it was.
+ * their sizes tell Spark which side of a join to broadcast.
  */
 final class WorkFiles {
-  /** The parts are in Spark's spelling. */
-  record Table(List<Column> columns, List<Sql> parts) {}
+  private static final String WRITTEN = "written";
 
   private final Spark spark;
   private final Zone zone;
   private final String area;
   private final UnaryOperator<Sql> spell;
   private final LongSupplier writer;
-  private final Map<List<String>, Table> tables = new HashMap<>();
+  private final Map<List<String>, FileTable> tables = new HashMap<>();
 
   // A statement of an earlier transaction may still be writing, so no folder is used twice.
   private @Nullable String folder;
@@ -61,22 +61,12 @@ final class WorkFiles {
   }
 
   /** Makes the table, or empties it. */
-  void create(Sql name, List<Column> columns) {
-    tables.put(Command.parts(name), new Table(columns, List.of()));
+  void create(Sql name, List<Column> columns, List<String> compared) {
+    tables.put(Command.parts(name), FileTable.empty(columns, compared));
   }
 
-  /** A subquery that stands for the table, if it is one of these. */
-  @Nullable Sql rows(List<String> name) {
-    Table table = tables.get(name);
-    if (table == null) {
-      return null;
-    }
-    return table.parts.isEmpty()
-        ? SparkSpelling.of(
-            Sql.of(
-                "(SELECT ${nulls} WHERE false)",
-                Rewriting.typed(table.columns, column -> new Sql("NULL"))))
-        : new Sql("(" + Sql.join(" UNION ALL ", table.parts) + ")");
+  FileTable table(List<String> name) {
+    return requireNonNull(tables.get(name));
   }
 
   synchronized String newFolder() {
@@ -88,6 +78,26 @@ final class WorkFiles {
 
   /** Adds the rows of a folder's files, which may lack some of the table's columns. */
   synchronized void attach(List<String> name, String files, List<Column> columns) {
+    FileTable table = table(name);
+    Sql part = part(table, files, columns);
+    Map<String, String> measures = measures(table);
+    Map<String, Extent> extents = Map.of();
+    if (!measures.isEmpty()) {
+      List<String> order = List.copyOf(measures.keySet());
+      Row row =
+          spark
+              .rows(
+                  Sql.of(
+                      "SELECT ${measures} FROM (${part})",
+                      Sql.list(measures.values(), Sql::new),
+                      part))
+              .get(0);
+      extents = extents(table, measure -> row.getLong(order.indexOf(measure)));
+    }
+    tables.put(name, table.plus(part, extents));
+  }
+
+  private synchronized Sql part(FileTable table, String files, List<Column> columns) {
     Sql view = new Sql("starfeed_" + area + "_" + ++views);
     spark.run(
         Sql.of(
@@ -96,65 +106,58 @@ final class WorkFiles {
             view,
             SparkSpelling.of(Sql.list(columns, Dialect.of(Engine.SPARK)::definition)),
             Names.string(zone.uri(files))));
-    List<String> given = Column.names(columns);
-    Sql values =
-        Rewriting.typed(
-            table(name).columns,
-            column -> given.contains(column) ? Sql.name(column) : new Sql("NULL"));
-    add(name, Sql.of("SELECT ${values} FROM ${view}", SparkSpelling.of(values), view));
+    return Sql.of("SELECT ${values} FROM ${view}", table.filledUp(Column.names(columns)), view);
   }
 
-  private Table table(List<String> name) {
-    return requireNonNull(tables.get(name));
+  private static Map<String, String> measures(FileTable table) {
+    Map<String, String> measures = new LinkedHashMap<>();
+    table.compared().forEach(column -> measures.putAll(Extent.measures(column)));
+    return measures;
   }
 
-  private void add(List<String> name, Sql part) {
-    Table table = table(name);
-    tables.put(
-        name,
-        new Table(
-            table.columns, ImmutableList.<Sql>builder().addAll(table.parts).add(part).build()));
+  private static Map<String, Extent> extents(FileTable table, ToLongFunction<String> measured) {
+    return table.compared().stream()
+        .collect(toMap(Column::name, column -> Extent.of(column, measured)));
   }
 
-  /** Returns how many rows the statement wrote. */
+  /** Returns how many rows the statement wrote. One that fails leaves the table as it was. */
   long write(Command command) {
-    List<Column> columns = table(command.table()).columns;
-    Rewriting rewriting = new Rewriting(command, columns);
-    boolean insert = command.verb().equals("INSERT");
-    String query =
-        spell
-            .apply(
-                insert
-                    ? Sql.of(
-                        "SELECT *, ${new} AS ${fate} FROM (${rows})",
-                        Sql.number(Rewriting.UPDATED),
-                        Sql.name(Rewriting.FATE),
-                        rewriting.added())
-                    : command.verb().equals("MERGE")
-                        ? rewriting.afterMerge()
-                        : rewriting.afterDelete())
-            .text();
+    FileTable table = table(command.table());
+    String query = spell.apply(new Rewriting(command, table.columns()).withFates()).text();
+    Map<String, String> measures = measures(table);
+    measures.put(
+        WRITTEN, "count_if(" + SparkSpelling.name(Rewriting.FATE) + " <> " + Rewriting.KEPT + ")");
     String files = newFolder();
-    long written = spark.call(query, session -> save(session.sql(query), files));
+    ToLongFunction<String> measured =
+        spark.call(query, session -> save(session.sql(query), files, measures));
+    long written = measured.applyAsLong(WRITTEN);
     if (written > 0) {
-      if (!insert) {
-        tables.put(command.table(), new Table(columns, List.of()));
-      }
-      attach(command.table(), files, columns);
+      FileTable before = command.verb().equals("INSERT") ? table : table.emptied();
+      tables.put(
+          command.table(),
+          before.plus(part(table, files, table.columns()), extents(table, measured)));
     }
     return written;
   }
 
-  private long save(Dataset<Row> rows, String files) {
-    org.apache.spark.sql.Column fate = functions.col(SparkSpelling.name(Rewriting.FATE).text());
-    Observation counting = new Observation();
-    rows.observe(counting, functions.count_if(fate.notEqual(Rewriting.KEPT)).as("written"))
-        .filter(fate.notEqual(Rewriting.DELETED))
+  /** Measures the rows while they are written, which spares a second job. */
+  private ToLongFunction<String> save(
+      Dataset<Row> rows, String files, Map<String, String> measures) {
+    List<String> order = List.copyOf(measures.keySet());
+    Observation observation = new Observation();
+    rows.observe(
+            observation,
+            functions
+                .expr("concat_ws(' ', " + String.join(", ", measures.values()) + ")")
+                .as("all"))
+        .filter(SparkSpelling.name(Rewriting.FATE) + " <> " + Rewriting.DELETED)
         .drop(Rewriting.FATE)
         .write()
         .parquet(zone.uri(files));
     try {
-      return (Long) requireNonNull(counting.getAsJava().get("written"));
+      List<String> values =
+          Splitter.on(' ').splitToList(String.valueOf(observation.getAsJava().get("all")));
+      return measure -> Long.parseLong(values.get(order.indexOf(measure)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
@@ -163,25 +166,25 @@ final class WorkFiles {
 
   /** Does a simple INSERT or DELETE without a job, by leaving it to whoever reads the table. */
   void defer(Command command) {
-    List<Column> columns = table(command.table()).columns;
-    Rewriting rewriting = new Rewriting(command, columns);
-    if (command.verb().equals("INSERT")) {
-      add(command.table(), spell.apply(rewriting.added()));
-    } else {
-      Sql kept =
-          Sql.of(
-              "SELECT ${columns} FROM (${rows}) WHERE ${fate} = ${kept}",
-              Sql.names(Column.names(columns)),
-              rewriting.afterDelete(),
-              Sql.name(Rewriting.FATE),
-              Sql.number(Rewriting.KEPT));
-      tables.put(command.table(), new Table(columns, List.of(spell.apply(kept))));
-    }
+    FileTable table = table(command.table());
+    Sql part =
+        spell.apply(
+            Sql.of(
+                "SELECT ${columns} FROM (${rows}) WHERE ${fate} <> ${deleted}",
+                Sql.names(Column.names(table.columns())),
+                new Rewriting(command, table.columns()).withFates(),
+                Sql.name(Rewriting.FATE),
+                Sql.number(Rewriting.DELETED)));
+    tables.put(
+        command.table(),
+        command.verb().equals("INSERT")
+            ? table.plus(part, Map.of())
+            : table.emptied().plus(part, table.extents()));
   }
 
   /** What takes the tables back to how they are now. */
   Runnable savepoint() {
-    Map<List<String>, Table> saved = Map.copyOf(tables);
+    Map<List<String>, FileTable> saved = Map.copyOf(tables);
     return () -> tables.putAll(saved);
   }
 

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -120,7 +121,7 @@ public final class ChangeBuffer {
       if (everyVersion) {
         commits.number(committed);
         commits.symbol('\t');
-        commits.value(point.time().toString());
+        commits.value(point.time().truncatedTo(ChronoUnit.MICROS).toString());
         commits.symbol('\n');
       }
     }

@@ -17,7 +17,7 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
 
   /**
    * Whether rows are looked up through indexes. Where they are not, every join hashes or sorts a
-   * scan: NULL keys then need no statements of their own, and nothing stops a doubled key.
+   * scan, and nothing stops a doubled key.
    */
   boolean indexed();
 

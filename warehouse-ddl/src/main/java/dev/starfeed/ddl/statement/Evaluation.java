@@ -155,7 +155,9 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
             "${pattern}${range}",
             pattern.holds(Wanted.KEY),
             new Sql(" AND sf$key.sf$number BETWEEN " + numbers).when(careful));
-    if (past.isEmpty()) {
+    if (!plan.dialect().indexed()) {
+      return joined(new Wanted(pattern, keys, filter), past, careful);
+    } else if (past.isEmpty()) {
       return Sql.of(
           """
           INSERT INTO ${incoming}
@@ -166,8 +168,6 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
           upkeep.incoming().name(),
           keys,
           rows(new Wanted(pattern, keys, filter), past, careful));
-    } else if (!plan.dialect().indexed()) {
-      return atAllMoments(new Wanted(pattern, keys, filter), past, careful);
     }
     // One key at a time keeps every look-up on an index, but would compute a partition once for
     // each of its rows.
@@ -195,30 +195,30 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
         rows(wanted, past, careful));
   }
 
-  private Sql atAllMoments(Wanted wanted, Set<String> past, boolean careful) {
-    MomentSlices slices =
-        new MomentSlices(
+  private Sql joined(Wanted wanted, Set<String> past, boolean careful) {
+    JoinedSlices slices =
+        new JoinedSlices(
             new Slices(plan, upkeep, wanted, (name, columns) -> plan.input(name).table(), careful),
             wanted,
             past);
+    boolean timed = !past.isEmpty();
+    Function<Select.Mention, Sql> relation =
+        mention -> fitted(mention, slices.at(mention), new Sql(", " + Select.MOMENT).when(timed));
     return Sql.of(
         """
         INSERT INTO ${incoming}
-        SELECT *, true FROM (
+        SELECT ${columns}, sf$key.sf$txn, true FROM (
           ${query}
         ) AS sf$query
-        WHERE ${wanted}
+        JOIN ${keys} AS sf$key ON ${same}${moment} AND ${filter}
         """,
         upkeep.incoming().name(),
-        upkeep
-            .select()
-            .overMoments(
-                mention -> fitted(mention, slices.at(mention), new Sql(", " + Select.MOMENT))),
-        wanted.exists(
-            List.of(),
-            List.of(
-                wanted.pattern().matches("sf$query", Wanted.KEY),
-                new Sql("sf$key.sf$txn = sf$query." + Select.MOMENT))));
+        Rows.of("sf$query", Column.names(upkeep.target().columns())),
+        timed ? upkeep.select().overMoments(relation) : upkeep.select().over(relation),
+        upkeep.keys().name(),
+        wanted.pattern().matches("sf$query", Wanted.KEY),
+        new Sql(" AND sf$key.sf$txn = sf$query." + Select.MOMENT).when(timed),
+        wanted.filter());
   }
 
   private static String momentOf(Wanted wanted) {
@@ -247,7 +247,7 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
         ) AS sf$query
         WHERE ${wanted}
         """,
-        careful && plan.dialect().procedural()
+        careful
             ? upkeep.select().overGuarded(relation, upkeep.scope(), wanted::includes)
             : upkeep.select().over(relation),
         wanted.exists(List.of(), List.of(wanted.pattern().matches("sf$query", Wanted.KEY))));

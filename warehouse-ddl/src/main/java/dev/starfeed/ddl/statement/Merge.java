@@ -53,13 +53,16 @@ public record Merge(Plan plan, Upkeep upkeep) {
         SELECT ${columns}${defaults} FROM (
           ${rows}
         ) AS incoming
-        WHERE sf$live
+        WHERE sf$live${order}
         """,
         table(),
         Sql.names(written()),
         defaults.columns(),
         defaults.values(),
-        withReferences(upkeep.incoming().name()));
+        withReferences(upkeep.incoming().name()),
+        // Without an index, a range of keys is cheap to read only if it lies in few files.
+        new Sql(" ORDER BY " + Sql.names(target().key()))
+            .when(!plan.dialect().indexed() && !target().key().isEmpty()));
   }
 
   public Sql deleteAll() {

@@ -44,7 +44,7 @@ public record Script(Plan plan, Upkeep upkeep) {
       }
     }
     Evaluation evaluation = new Evaluation(plan, upkeep);
-    NullPattern scope = pattern(upkeep.scope());
+    NullPattern scope = NullPattern.noNulls(upkeep.scope());
     boolean bounded = upkeep.reach().bounded();
     new TouchedKeys(plan, upkeep).from(inputs, null, false).ifPresent(statements::add);
     if (!bounded && Differences.suit(target)) {
@@ -63,13 +63,9 @@ public record Script(Plan plan, Upkeep upkeep) {
     return List.copyOf(statements);
   }
 
-  private NullPattern pattern(List<String> columns) {
-    return plan.dialect().indexed() ? NullPattern.noNulls(columns) : NullPattern.any(columns);
-  }
-
   private List<Sql> writes(NullPattern scope) {
     Target target = upkeep.target();
-    NullPattern key = pattern(target.key());
+    NullPattern key = NullPattern.noNulls(target.key());
     References references = new References(plan, target);
     Merge merge = new Merge(plan, upkeep);
     List<Sql> statements = new ArrayList<>();

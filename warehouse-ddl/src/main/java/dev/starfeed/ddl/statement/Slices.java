@@ -42,10 +42,7 @@ record Slices(
   /** The rows that are needed at one place of the query, unless all are to be offered. */
   Optional<Sql> at(Select.Mention mention) {
     List<Route> routes = routesFrom(mention).orElse(null);
-    if (routes == null
-        || !(careful
-            || !plan.dialect().indexed()
-            || routes.stream().anyMatch(this::beyondPlanner))) {
+    if (routes == null || !(careful || routes.stream().anyMatch(this::beyondPlanner))) {
       return Optional.empty();
     }
     List<Sql> tests = routes.stream().map(this::test).distinct().toList();
@@ -68,12 +65,7 @@ record Slices(
         Sql.of(
             "(${selects}${fence})",
             Sql.join("\nUNION ALL\n", selects),
-            plan.dialect()
-                .fence()
-                .when(
-                    careful
-                        || (plan.dialect().indexed()
-                            && upkeep.select().regions().hasHashedSubquery()))));
+            plan.dialect().fence().when(careful || upkeep.select().regions().hasHashedSubquery())));
   }
 
   /** The ways from one place of the query to a wanted key, if they are known and few. */

@@ -115,6 +115,7 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
         Sql.list(IntStream.range(0, route.outputs().size()).boxed().toList(), i -> value(route, i));
     Set<String> outputs = route.outputTables();
     if (!timed
+        && (plan.dialect().indexed() || upkeep.hasPeers())
         && outputs.size() == 1
         && route.seed() != null
         && !outputs.contains(route.seed())

@@ -13,13 +13,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The rows of each input that can affect a touched key, as they stood after the transaction that
- * touched it. A row is there once for each such transaction, so that one run of the query serves
- * them all, with plain joins.
+ * The rows of each input that can affect a touched key, found by plain joins from the keys, across
+ * which a planner without indexes can narrow its scans. For history a row is there once for each
+ * transaction that touched such a key and left it standing, so one run of the query serves them
+ * all.
  *
- * @param past the mirrors that the batch has changed
+ * @param past the mirrors to read as of each key's transaction; empty for the present
  */
-record MomentSlices(Slices slices, Wanted wanted, Set<String> past) {
+record JoinedSlices(Slices slices, Wanted wanted, Set<String> past) {
   private static final Sql TRANSACTION = new Sql(Wanted.KEY + ".sf$txn");
 
   Sql at(Select.Mention mention) {
@@ -57,6 +58,9 @@ record MomentSlices(Slices slices, Wanted wanted, Set<String> past) {
   }
 
   private Sql all(String input, List<String> columns) {
+    if (past.isEmpty()) {
+      return Sql.of("SELECT * FROM ${table}", slices.plan().input(input).table());
+    }
     Sql row = new Sql("sf$row");
     Sql moments =
         Sql.of(
@@ -84,16 +88,15 @@ record MomentSlices(Slices slices, Wanted wanted, Set<String> past) {
         alias);
   }
 
-  private static Sql select(Sql row, List<String> columns, List<Sql> tables, List<Sql> conditions) {
+  private Sql select(Sql row, List<String> columns, List<Sql> tables, List<Sql> conditions) {
     return Sql.of(
         """
-        SELECT DISTINCT ${columns}, ${transaction} AS ${moment}
+        SELECT DISTINCT ${columns}${moment}
         FROM ${tables}
         WHERE ${conditions}
         """,
         Sql.list(columns, row::dot),
-        TRANSACTION,
-        new Sql(Select.MOMENT),
+        new Sql(", " + TRANSACTION + " AS " + Select.MOMENT).when(!past.isEmpty()),
         Sql.join(",\n", tables),
         Sql.all(conditions));
   }

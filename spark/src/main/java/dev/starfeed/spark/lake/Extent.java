@@ -1,0 +1,64 @@
+package dev.starfeed.spark.lake;
+
+import com.google.common.collect.Range;
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a work table is known to hold in one column. Spark carries a range across joins, and Iceberg
+ * then skips the files of a large table that lie outside it.
+ *
+ * @param values null unless it has whole numbers
+ */
+record Extent(boolean nulls, @Nullable Range<Long> values) {
+  private static final Set<String> WHOLE = Set.of("integer", "bigint");
+
+  /** The aggregates from which {@link #of} tells it, by their names. */
+  static Map<String, String> measures(Column column) {
+    Sql name = SparkSpelling.name(column.name());
+    Map<String, String> measures = new HashMap<>();
+    measures.put("nulls " + column.name(), "count_if(" + name + " IS NULL)");
+    if (WHOLE.contains(column.type())) {
+      measures.put("min " + column.name(), "coalesce(min(" + name + "), 0L)");
+      measures.put("max " + column.name(), "coalesce(max(" + name + "), 0L)");
+    }
+    return measures;
+  }
+
+  static Extent of(Column column, ToLongFunction<String> measured) {
+    return new Extent(
+        measured.applyAsLong("nulls " + column.name()) > 0,
+        WHOLE.contains(column.type())
+            ? Range.closed(
+                measured.applyAsLong("min " + column.name()),
+                measured.applyAsLong("max " + column.name()))
+            : null);
+  }
+
+  Extent with(Extent other) {
+    return new Extent(
+        nulls || other.nulls,
+        values == null || other.values == null ? null : values.span(other.values));
+  }
+
+  /** A condition that all of the column's values meet. */
+  Optional<Sql> condition(String column) {
+    return Optional.ofNullable(values)
+        .map(
+            range ->
+                Sql.of(
+                    nulls
+                        ? "(${column} >= ${low} AND ${column} <= ${high} OR ${column} IS NULL)"
+                        : "${column} >= ${low} AND ${column} <= ${high}",
+                    SparkSpelling.name(column),
+                    Sql.number(range.lowerEndpoint()),
+                    Sql.number(range.upperEndpoint())));
+  }
+}
