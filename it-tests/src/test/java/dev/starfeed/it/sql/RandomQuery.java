@@ -224,7 +224,7 @@ public record RandomQuery(String sql, int keyColumns) {
           t.x,
           pick(
               "(SELECT " + aggregate(s) + rows + ")",
-              "(SELECT " + s.y + rows + " ORDER BY 1 DESC LIMIT 1)"),
+              "(SELECT " + s.y + rows + " ORDER BY 1 DESC NULLS FIRST LIMIT 1)"),
           "FROM " + t.from);
     }
 
@@ -243,7 +243,7 @@ public record RandomQuery(String sql, int keyColumns) {
                 + s.y
                 + " AS v"
                 + rows
-                + pick("", " ORDER BY 2, 1 LIMIT 2");
+                + pick("", " ORDER BY 2 NULLS LAST, 1 NULLS LAST LIMIT 2");
         key.add(l + ".k");
       }
       return select(
@@ -301,7 +301,8 @@ public record RandomQuery(String sql, int keyColumns) {
 
     private RandomQuery window(int depth) {
       Item t = item(depth);
-      String order = "ORDER BY " + t.y + ", " + String.join(", ", t.key);
+      String order =
+          "ORDER BY " + t.y + " NULLS LAST, " + String.join(" NULLS LAST, ", t.key) + " NULLS LAST";
       Supplier<String> call =
           () ->
               pick(
@@ -370,7 +371,9 @@ public record RandomQuery(String sql, int keyColumns) {
                     + " (n)");
         case 1 ->
             select(
-                List.of(t.x, "row_number() OVER (PARTITION BY " + t.x + " ORDER BY " + t.y + ")"),
+                List.of(
+                    t.x,
+                    "row_number() OVER (PARTITION BY " + t.x + " ORDER BY " + t.y + " NULLS LAST)"),
                 t.x,
                 t.y,
                 "FROM " + t.from);

@@ -1,7 +1,5 @@
 package dev.starfeed.loader.cli;
 
-import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
@@ -11,7 +9,6 @@ import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.print.TextTable;
 import dev.starfeed.loader.print.Words;
 import dev.starfeed.loader.warehouse.Reject;
-import dev.starfeed.loader.warehouse.State;
 import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -54,23 +51,16 @@ final class RejectsCommand extends TaskCommand {
       if (discard) {
         shell
             .err()
-            .println("Discarded " + Words.count(side.get(RejectsCommand::discard), "reject"));
+            .println(
+                "Discarded "
+                    + Words.count(
+                        side.get(state -> state.exists() ? state.rejects().discardUnreadable() : 0),
+                        "reject"));
       }
       List<Reject> rejects = pipeline.rejects();
       print(rejects, shell.out());
       return retry && !rejects.isEmpty() ? Exit.REJECTS : Exit.DONE;
     }
-  }
-
-  private static long discard(State state) {
-    return state.exists()
-        ? state
-            .session()
-            .run(
-                Sql.of(
-                    "DELETE FROM ${rejects} WHERE source IS NOT NULL",
-                    state.layout().own(Rejects.TABLE)))
-        : 0;
   }
 
   private void print(List<Reject> rejects, PrintWriter out) {

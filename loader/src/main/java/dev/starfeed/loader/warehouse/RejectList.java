@@ -44,6 +44,14 @@ public record RejectList(Session session) {
                 row.isNull(5) ? null : new String(row.bytes(5), UTF_8)));
   }
 
+  /** Needs no turn as the writer. Returns how many it forgot. */
+  public long discardUnreadable() {
+    Sql unreadable = Sql.of("${rejects} WHERE source IS NOT NULL", table());
+    long count = session.number(Sql.of("SELECT count(*) FROM ${unreadable}", unreadable));
+    session.run(Sql.of("DELETE FROM ${unreadable}", unreadable));
+    return count;
+  }
+
   public void keepThoseOf(List<Target> targets) {
     session.run(
         Sql.of(

@@ -13,6 +13,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Copies;
 import dev.starfeed.loader.warehouse.Describer;
@@ -236,7 +237,9 @@ public final class LakeSession implements Session {
 
   private long run(Command command) {
     checkGoingOn();
-    if (command.verb().equals("SELECT")) {
+    // Anyone may discard rejects, at once and on the main branch.
+    if (command.verb().equals("SELECT")
+        || (transaction == null && command.table().contains(Rejects.TABLE))) {
       spark.rows(spell(command.sql()));
       return 0;
     } else if (work.has(command.table()) || copies.has(command.table())) {
