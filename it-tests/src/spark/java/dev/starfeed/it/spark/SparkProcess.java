@@ -5,6 +5,7 @@ import dev.starfeed.it.rig.Project;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** One of Spark's JVMs, with the class path of it-tests/cluster. It listens on loopback only. */
 final class SparkProcess implements AutoCloseable {
@@ -87,9 +89,13 @@ final class SparkProcess implements AutoCloseable {
     }
   }
 
+  /** Below the ports that the system hands out, as Spark takes seconds to bind it. */
   static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
+    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
+    } catch (BindException taken) {
+      return freePort();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

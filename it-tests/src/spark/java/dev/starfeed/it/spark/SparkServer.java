@@ -30,6 +30,7 @@ public final class SparkServer implements AutoCloseable {
   SparkServer(List<String> options) {
     try {
       folder = Files.createTempDirectory("starfeed-spark-");
+      Files.createDirectory(tables());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
