@@ -49,7 +49,12 @@ final class Pair implements AutoCloseable {
         shop.rows(),
         postgres.order(Command.RUN_ONCE).seconds(),
         spark.order(Command.RUN_ONCE).seconds());
+  }
+
+  /** Once all pairs are there, each side takes note of what they added to the source's catalog. */
+  void settle() {
     postgres.settle();
+    spark.loaded();
   }
 
   /** PostgreSQL's star is checked against the source, and Spark's against PostgreSQL's. */

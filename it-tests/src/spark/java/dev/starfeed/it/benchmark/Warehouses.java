@@ -3,6 +3,7 @@ package dev.starfeed.it.benchmark;
 import static com.google.common.base.Verify.verify;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -13,7 +14,10 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The retail star on Spark beside the one on PostgreSQL, from the same log, through pgoutput. */
 public final class Warehouses implements Suite {
@@ -85,49 +89,54 @@ public final class Warehouses implements Suite {
     String given = System.getProperty("starfeed.spark.url");
     try (SparkServer own = given == null ? SparkServer.start(SERVER) : null) {
       String url = given == null ? own.url() : given;
-      onAStar(trial, url, trial.sizes.sparkScale, List.of("batch", "visible"));
+      singleBatches(trial, url);
       backlogs(trial, url);
-      onAStar(trial, url, tenfold(trial.sizes), List.of("tenfold"));
     }
   }
 
-  private static void onAStar(Trial trial, String url, BigDecimal scale, List<String> names)
-      throws IOException {
-    List<String> wanted = names.stream().filter(name -> wants(trial, name)).toList();
-    if (wanted.isEmpty()) {
+  /** The two scales take turns, as Spark keeps getting faster for minutes. */
+  private static void singleBatches(Trial trial, String url) throws IOException {
+    if (Stream.of("batch", "tenfold", "visible").noneMatch(name -> wants(trial, name))) {
       return;
     }
-    try (Shop shop = new Shop(trial.stage.sources, scale);
-        Pair pair = new Pair(trial.stage, url, shop, largeBatch(trial.sizes))) {
+    Stage stage = trial.stage;
+    Sizes sizes = trial.sizes;
+    try (Shop shop = new Shop(stage.sources, sizes.sparkScale);
+        Shop large = wants(trial, "tenfold") ? new Shop(stage.sources, tenfold(sizes)) : null;
+        Pair pair = new Pair(stage, url, shop, largeBatch(sizes));
+        Pair largePair = large == null ? null : new Pair(stage, url, large, largeBatch(sizes))) {
       ListMultimap<String, Sample> samples = LinkedListMultimap.create();
-      for (String name : wanted) {
-        if (name.equals("visible")) {
-          delays(trial, shop, pair, samples);
-        } else {
-          batches(trial, shop, pair, name, samples);
+      Stream.of(pair, largePair).filter(Objects::nonNull).forEach(Pair::settle);
+      batch(trial, shop, pair, 0);
+      for (int run = 1; run <= trial.runs; run++) {
+        if (wants(trial, "batch")) {
+          batch(trial, shop, pair, run).forEach((side, it) -> samples.put("batch" + side, it));
+        }
+        if (large != null) {
+          batch(trial, large, largePair, run)
+              .forEach((side, it) -> samples.put("tenfold" + side, it));
         }
       }
+      if (wants(trial, "visible")) {
+        delays(trial, shop, pair, samples);
+      }
       pair.check(shop.star());
+      if (large != null) {
+        largePair.check(large.star());
+      }
       samples.forEach(trial::record);
     }
   }
 
-  private static void batches(
-      Trial trial, Shop shop, Pair pair, String name, ListMultimap<String, Sample> samples) {
-    for (int run = name.equals("batch") ? 0 : 1; run <= trial.runs; run++) {
-      long changes =
-          Race.write(
-              shop.database,
-              "CALL retail_churn(%d, %s)".formatted(inABatch(trial.sizes), 1.0 / (run + 1)));
-      trial.stage.settle();
-      Sample onPostgres = withoutStartUp(pair.postgres.drain(changes));
-      trial.stage.settle();
-      Sample onSpark = withoutStartUp(pair.spark.drain(changes));
-      if (run > 0) {
-        samples.put(name + POSTGRES, onPostgres);
-        samples.put(name + SPARK, onSpark);
-      }
-    }
+  private static Map<String, Sample> batch(Trial trial, Shop shop, Pair pair, int run) {
+    long changes =
+        Race.write(
+            shop.database,
+            "CALL retail_churn(%d, %s)".formatted(inABatch(trial.sizes), 1.0 / (run + 1)));
+    trial.stage.settle();
+    Sample onPostgres = withoutStartUp(pair.postgres.drain(changes));
+    trial.stage.settle();
+    return ImmutableMap.of(POSTGRES, onPostgres, SPARK, withoutStartUp(pair.spark.drain(changes)));
   }
 
   private static Sample withoutStartUp(Sample run) {
@@ -192,6 +201,7 @@ public final class Warehouses implements Suite {
             wants(trial, "large") ? new Pair(trial.stage, url, shop, largeBatch(sizes)) : null;
         Pair small =
             wants(trial, "small") ? new Pair(trial.stage, url, shop, sizes.sparkBatch) : null) {
+      Stream.of(large, small).filter(Objects::nonNull).forEach(Pair::settle);
       long changes = Race.write(shop.database, Shop.churn(sizes.sparkTransactions));
       Answers answers = shop.star();
       drain(trial, "large", large, changes, answers);
