@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict pecjeDYdhvhXonx3tsf3NXDIEmXQytk5eByj4OM9F4vgrGWuLDlq0e2bG7buyZI
+\restrict ynDCzPOyPmtc19NbNqGaY5z63ftsTq7fgzhz0ZNkcxQbuFdZRZf2fwihWriWBVD
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -277,8 +277,8 @@ CREATE TABLE dw_starfeed.stale_mirrors (
 COPY dw.dim_member (member_key, id, tier, is_deleted, is_inferred, valid_from, valid_to, is_current) FROM stdin;
 -1	\N	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
 2	7	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
-1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-04 04:26:22.285451+00	f
-3	1	2	f	f	2027-01-04 04:26:22.285451+00	9999-12-31 00:00:00+00	t
+1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-03 16:09:55.722274+00	f
+3	1	2	f	f	2027-01-03 16:09:55.722274+00	9999-12-31 00:00:00+00	t
 \.
 
 
@@ -351,7 +351,7 @@ COPY dw_starfeed.notes (source, key, note) FROM stdin;
 --
 
 COPY dw_starfeed.pipeline (name, id, writer, star) FROM stdin;
-trial	f3dcb3da-f2a3-410c-9b90-7796b12c7e2c	2	{"engine":"POSTGRES","schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_38e6ee16e6":"16496.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_38e6ee16e6":"16497.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
+trial	2f7a45e3-5aee-4c48-acfd-a6cdcca96f63	2	{"schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_716c8a75c9":"16496.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_716c8a75c9":"16497.736"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
 \.
 
 
@@ -360,7 +360,7 @@ trial	f3dcb3da-f2a3-410c-9b90-7796b12c7e2c	2	{"engine":"POSTGRES","schema":"dw",
 --
 
 COPY dw_starfeed.positions (source, subscription, "position", transaction, source_time, loaded_at) FROM stdin;
-shop	starfeed_trial_shop_38e6ee16e6	0/1DEE950 7726804135926871660 2027-01-04T04:26:22.479244Z 16495 0/1DEE980 2027-01-04T04:26:22.479279Z	2	2027-01-04 04:26:22.479244+00	2027-01-04 04:26:23.178529+00
+shop	starfeed_trial_shop_716c8a75c9	0/1DEECD0 7726614346478495093 2027-01-03T16:09:56.320904Z 16495 0/1DEED00 2027-01-03T16:09:56.320944Z	2	2027-01-03 16:09:56.320904+00	2027-01-03 16:09:57.913456+00
 \.
 
 
@@ -369,7 +369,7 @@ shop	starfeed_trial_shop_38e6ee16e6	0/1DEE950 7726804135926871660 2027-01-04T04:
 --
 
 COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at, source, content) FROM stdin;
-1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-04 04:26:21.928845+00	\N	\N
+1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-03 16:09:54.813268+00	\N	\N
 \.
 
 
@@ -378,7 +378,7 @@ COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at, source, con
 --
 
 COPY dw_starfeed.reload_clock (schedule, last_at) FROM stdin;
-	2027-01-04 04:26:21.462703+00
+	2027-01-03 16:09:53.819933+00
 \.
 
 
@@ -554,5 +554,5 @@ CREATE INDEX rejects_scope_idx ON dw_starfeed.rejects USING hash (scope);
 -- PostgreSQL database dump complete
 --
 
-\unrestrict pecjeDYdhvhXonx3tsf3NXDIEmXQytk5eByj4OM9F4vgrGWuLDlq0e2bG7buyZI
+\unrestrict ynDCzPOyPmtc19NbNqGaY5z63ftsTq7fgzhz0ZNkcxQbuFdZRZf2fwihWriWBVD
 

@@ -22,7 +22,9 @@ public abstract class WarehouseContract {
   static final List<String> CASES =
       Stream.of(
               "contract/a-whole-star",
+              "contract/emptied-target-reaches-its-readers",
               "contract/left-join-makes-versions",
+              "contract/names-that-mean-something",
               "contract/plan-and-status",
               "star/calendar-and-time-zone",
               "star/fact-finds-its-version",

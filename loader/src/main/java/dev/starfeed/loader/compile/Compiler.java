@@ -261,7 +261,7 @@ public final class Compiler {
       target = target(draft, describer.describe(inlined, spec.where()), key);
     }
     target = new Headroom(session, layout).given(target);
-    rules.check(target);
+    rules.check(target, layout.dialect());
     return problems.size() == before ? Optional.of(target) : Optional.empty();
   }
 
@@ -448,6 +448,13 @@ public final class Compiler {
         problems.add(
             Problem.setup(
                 "Names that begin with " + Layout.PREFIX + " are Starfeed's own",
+                where,
+                "Rename the column, or do not read it"));
+      } else if (captured.contains(column.name())
+          && layout.dialect().systemColumns().contains(column.name())) {
+        problems.add(
+            Problem.setup(
+                "The warehouse keeps the name " + column.name() + " for itself",
                 where,
                 "Rename the column, or do not read it"));
       }

@@ -1,6 +1,8 @@
 package dev.starfeed.loader.compile;
 
+import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Decimal;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.sql.Sql;
@@ -9,12 +11,15 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Widening;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Keeps a column wide enough for its past. A number or a text may be narrowed at the source while
  * old versions or deleted rows still hold values that the new type would round or cut.
  */
 record Headroom(Session session, Layout layout) {
+  private static final Decimal BIGINT = new Decimal(19, 0);
+
   Target given(Target target) {
     if (!target.keepDeleted() || !session.catalog().marks().containsKey(target.name())) {
       return target;
@@ -27,13 +32,24 @@ record Headroom(Session session, Layout layout) {
                 .flatMap(
                     stored ->
                         Widening.toHoldBoth(stored, column)
-                            .filter(
-                                wide ->
-                                    wide.type().equals("text")
-                                        || layout.dialect().holdsEveryValue())
+                            .flatMap(wide -> possible(wide, stored, column))
                             .filter(wide -> needsRoom(target, present, stored, column)))
                 .orElse(column));
     return target.with(columns, target.reads());
+  }
+
+  /** Where every number has limits, the wide one gets the digits of both. */
+  private Optional<Column> possible(Column wide, Column one, Column other) {
+    if (wide.type().equals("text") || layout.dialect().holdsEveryValue()) {
+      return Optional.of(wide);
+    }
+    Decimal first = Decimal.of(one.type()).orElse(BIGINT);
+    Decimal second = Decimal.of(other.type()).orElse(BIGINT);
+    int scale = Math.max(first.scale(), second.scale());
+    int digits =
+        scale + Math.max(first.precision() - first.scale(), second.precision() - second.scale());
+    return Optional.of(Column.of(wide.name(), new Decimal(digits, scale).type()))
+        .filter(any -> digits <= Unfit.MAX_DIGITS);
   }
 
   private boolean needsRoom(Target target, List<Column> present, Column stored, Column column) {

@@ -1,5 +1,6 @@
 package dev.starfeed.loader.compile;
 
+import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
@@ -17,9 +18,6 @@ import java.util.stream.Stream;
 
 /** What must hold between a target's settings and its columns. */
 record TargetRules(TargetSpec spec, List<Problem> problems) {
-  private static final Set<String> SYSTEM_COLUMNS =
-      Set.of("ctid", "xmin", "xmax", "cmin", "cmax", "tableoid");
-
   /** Whether every column that the settings name is there. */
   boolean namesExist(List<Column> columns, List<String> key) {
     int before = problems.size();
@@ -68,12 +66,14 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
                     Spelling.suggest(name, Column.names(columns))));
   }
 
-  void check(Target target) {
+  void check(Target target, Dialect dialect) {
     Set<String> taken = new HashSet<>();
     for (String name : Column.names(target.storedColumns())) {
-      if (!taken.add(name) || name.startsWith(Layout.PREFIX) || SYSTEM_COLUMNS.contains(name)) {
+      if (!taken.add(name)
+          || name.startsWith(Layout.PREFIX)
+          || dialect.systemColumns().contains(name)) {
         report(
-            "The column " + name + " has the name of one that Starfeed or PostgreSQL adds",
+            "The column " + name + " has the name of one that Starfeed or the warehouse adds",
             "Give it an alias in the select, such as "
                 + name
                 + " AS source_"

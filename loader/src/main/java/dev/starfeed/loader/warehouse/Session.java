@@ -74,7 +74,8 @@ public interface Session extends AutoCloseable {
   void defer(Sql sql);
 
   /**
-   * Runs statements, and returns how many rows each wrote. Those of a mirror need not be counted.
+   * Runs statements, and returns how many rows each wrote. Of Starfeed's lasting tables, only
+   * inserts of rejects need be counted.
    */
   List<Long> counts(List<Sql> statements);
 

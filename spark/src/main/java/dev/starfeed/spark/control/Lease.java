@@ -121,7 +121,9 @@ public final class Lease implements AutoCloseable {
   public synchronized boolean held() {
     long now = System.nanoTime();
     if (term != NONE && now - confirmedAt > trust.toNanos()) {
-      if (latest(zone.list(FOLDER)) != term) {
+      // After destroy the terms are numbered afresh, so the number alone does not tell.
+      if (latest(zone.list(FOLDER)) != term
+          || zone.read(path(term)).filter(sign -> sign.startsWith(holder)).isEmpty()) {
         term = NONE;
       }
       confirmedAt = now;

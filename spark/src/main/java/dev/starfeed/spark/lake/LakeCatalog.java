@@ -1,7 +1,10 @@
 package dev.starfeed.spark.lake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.io.BaseEncoding;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
@@ -17,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The published tables that the file or the stored star names. It remembers what it has asked. */
 final class LakeCatalog implements Catalog {
+  /** In hexadecimal, as Spark hides a property in which it sees a word such as url or token. */
   static final String MARK = "starfeed.mark";
 
   /** True of a table whose first load has not committed. It counts as not being there. */
   static final String DRAFT = "starfeed.draft";
+
+  private static final BaseEncoding HEX = BaseEncoding.base16();
 
   private final LakeSession session;
   private final State state;
@@ -84,13 +90,13 @@ final class LakeCatalog implements Catalog {
   public Map<String, String> marks() {
     return Maps.transformValues(
         Maps.filterValues(properties(), its -> its.containsKey(MARK)),
-        its -> its.getOrDefault(MARK, ""));
+        its -> decoded(its.getOrDefault(MARK, "")));
   }
 
   @Override
   public void mark(Target target, String mark) {
     if (!mark.equals(marks().get(target.name()))) {
-      session.transaction().mark(target.name(), mark);
+      session.transaction().mark(target.name(), HEX.encode(mark.getBytes(UTF_8)));
     }
   }
 
@@ -98,5 +104,9 @@ final class LakeCatalog implements Catalog {
   public void refresh() {
     properties = null;
     columns.clear();
+  }
+
+  private static String decoded(String mark) {
+    return HEX.canDecode(mark) ? new String(HEX.decode(mark), UTF_8) : "";
   }
 }

@@ -102,8 +102,11 @@ final class LedgerState implements State {
   public long beginWriting() {
     forget();
     Map<String, String> first = Map.of();
-    if (!exists()) {
+    // A destroy that was cut short leaves no star, and perhaps nothing but the ledger.
+    if (star().isEmpty()) {
       create();
+    }
+    if (!exists()) {
       first =
           Map.of(
               FORMAT,
@@ -266,7 +269,11 @@ final class LedgerState implements State {
         .marks()
         .keySet()
         .forEach(target -> iceberg.dropBranches(names.target(target), any -> true));
-    put(STAR, null);
+    session.commit(
+        () -> {
+          put(STAR, null);
+          session.ownTables().forgetAll();
+        });
     iceberg.tables(layout().ownSchema()).stream()
         .sorted(Comparator.comparing(Ledger.TABLE::equals))
         .forEach(table -> iceberg.drop(names.own(table)));

@@ -1,14 +1,16 @@
 package dev.starfeed.spark.lake;
 
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.WarehouseConfig;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.spark.client.SparkUrl;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,24 +49,20 @@ record Maintenance(LakeSession session, LedgerState state) {
           }
         });
     if (!rounds.isEmpty()) {
-      tables().forEach(table -> tidy(table, horizon));
+      // Nobody reads an earlier batch of Starfeed's own tables.
+      Batch next = new Batch(state.writer() + 1, 0);
+      session.ownTables().all().forEach(table -> tidy(table, horizon, Optional.of(next)));
+      Optional<Batch> kept =
+          Optional.ofNullable(horizon).flatMap(round -> Batch.ofBranch(round.getValue()));
+      for (Target target : state.star().map(Star::targets).orElse(List.of())) {
+        tidy(session.iceberg().names().target(target.name()), horizon, kept);
+      }
     }
   }
 
-  private List<Sql> tables() {
-    List<Sql> tables = new ArrayList<>(session.ownTables().all());
-    state
-        .star()
-        .ifPresent(
-            star ->
-                star.targets()
-                    .forEach(
-                        target -> tables.add(session.iceberg().names().target(target.name()))));
-    return tables;
-  }
-
   /** A table that cannot be tidied is no reason to stop loading. */
-  private void tidy(Sql table, Map.@Nullable Entry<Instant, String> horizon) {
+  private void tidy(
+      Sql table, Map.@Nullable Entry<Instant, String> horizon, Optional<Batch> firstKept) {
     Iceberg iceberg = session.iceberg();
     session.checkLock();
     try {
@@ -73,9 +71,8 @@ record Maintenance(LakeSession session, LedgerState state) {
           table,
           new Sql("options => map('remove-dangling-deletes', 'true')"));
       iceberg.call("rewrite_position_delete_files", table);
+      firstKept.ifPresent(kept -> iceberg.dropBranches(table, batch -> batch.compareTo(kept) < 0));
       if (horizon != null) {
-        Batch.ofBranch(horizon.getValue())
-            .ifPresent(kept -> iceberg.dropBranches(table, batch -> batch.compareTo(kept) < 0));
         iceberg.call(
             "expire_snapshots",
             table,

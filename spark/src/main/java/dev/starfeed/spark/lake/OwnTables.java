@@ -34,13 +34,17 @@ record OwnTables(LedgerState state, Iceberg iceberg) {
         .toList();
   }
 
-  String newName(String of, Batch batch, int statement) {
+  String newName(String of, Batch batch, int number) {
     String words = of.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
-    return words + "_" + batch.branch() + "_" + statement;
+    return words + "_" + batch.branch() + "_" + number;
   }
 
   void name(String mirror, @Nullable String table) {
     state.put(ENTRY + mirror, table);
+  }
+
+  void forgetAll() {
+    state.below(ENTRY).keySet().forEach(mirror -> name(mirror, null));
   }
 
   static boolean isName(String key) {

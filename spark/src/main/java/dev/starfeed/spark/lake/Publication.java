@@ -61,17 +61,21 @@ record Publication(Batch batch, List<Step> steps) {
     if (step.successor == null) {
       forward(table, iceberg, checkLock);
     } else {
-      checkLock.run();
       Sql successor = iceberg.names().own(step.successor);
-      iceberg.replace(
-          table, successor, partitioning(table, iceberg, Column.names(iceberg.columns(successor))));
+      Sql layout = partitioning(table, iceberg, iceberg.columns(successor));
+      // A branch is read with the table's present columns, and would show NULL for a renamed one.
+      iceberg.dropBranches(table, earlier -> earlier.compareTo(batch) < 0);
+      checkLock.run();
+      iceberg.replace(table, successor, layout);
       iceberg.branch(table, batch);
     }
     return true;
   }
 
-  /** That which a user has given the table, as far as its columns are still there. */
-  private static Sql partitioning(Sql table, Iceberg iceberg, List<String> columns) {
+  /** That which a user has given the table, as far as its columns stay as they are. */
+  private static Sql partitioning(Sql table, Iceberg iceberg, List<Column> wanted) {
+    List<String> columns =
+        Column.names(iceberg.columns(table).stream().filter(wanted::contains).toList());
     List<Sql> fields = new ArrayList<>();
     boolean listing = false;
     for (Map.Entry<String, String> line : iceberg.lines(Sql.of("DESCRIBE TABLE ${table}", table))) {

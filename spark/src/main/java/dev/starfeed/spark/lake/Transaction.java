@@ -20,10 +20,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +31,6 @@ import org.jspecify.annotations.Nullable;
  * is written anew, as a <i>successor</i> in Starfeed's own namespace.
  */
 final class Transaction {
-  private static final String SNAPSHOT_PROPERTY = "spark.sql.iceberg.snapshot-property.";
-  private static final String STATEMENT = "starfeed.statement";
-  private static final String MERGED = "spark.merge-into.num-target-rows-";
-
   private final LakeSession session;
   private final Iceberg iceberg;
   private final Names names;
@@ -51,7 +46,7 @@ final class Transaction {
   private final Map<String, String> marks = new HashMap<>();
   private final Map<String, @Nullable String> entries = new HashMap<>();
   private final Map<String, Written> written = new TreeMap<>();
-  private int statements;
+  private int made;
 
   /** Takes a batch's number only once it writes. */
   Transaction(LakeSession session, Supplier<Batch> batch) {
@@ -95,7 +90,7 @@ final class Transaction {
     return name.get(0).equals(names.layout().schema());
   }
 
-  /** Returns how many rows the statement wrote, which for a mirror nobody asks. */
+  /** Returns how many rows the statement wrote, where anybody asks. */
   long run(Command command) {
     List<String> name = command.table();
     switch (command.verb()) {
@@ -159,13 +154,20 @@ final class Transaction {
     List<String> name = command.table();
     carryOut(name);
     Sql table = successors.containsKey(name) ? requireNonNull(rows(name)) : branch(name);
-    String statement = batch.get().branch() + " " + ++statements;
-    iceberg.spark().set(SNAPSHOT_PROPERTY + STATEMENT, statement);
+    // Batches are numbered afresh after destroy, while the targets keep their snapshots.
+    String statement = batch.get().branch() + " " + UUID.randomUUID();
+    iceberg.spark().set(Summary.SETTING, statement);
     iceberg.spark().run(session.spell(command.sql()));
-    if (!isTarget(name) && !name.get(1).equals(Rejects.TABLE)) {
+    if (!isTarget(name)
+        && !(name.get(1).equals(Rejects.TABLE) && command.verb().equals("INSERT"))) {
       return 0;
     }
-    Written rows = counted(table, statement, command.verb());
+    Written rows =
+        new Summary(iceberg, table)
+            .of(
+                command.verb(),
+                statement,
+                successors.containsKey(name) ? "main" : batch.get().branch());
     if (isTarget(name) && rows.all() > 0) {
       written.merge(name.get(1), rows, Written::plus);
     }
@@ -179,37 +181,6 @@ final class Transaction {
       iceberg.branch(table, batch.get());
     }
     return table;
-  }
-
-  /** Spark does not say what a statement wrote, but its snapshot does. */
-  private Written counted(Sql table, String statement, String verb) {
-    List<Row> found =
-        iceberg
-            .spark()
-            .rows(
-                Sql.of(
-                    "SELECT summary FROM ${table}.snapshots WHERE summary[${property}] ="
-                        + " ${statement}",
-                    table,
-                    Names.string(STATEMENT),
-                    Names.string(statement)));
-    Map<String, String> summary = found.isEmpty() ? Map.of() : found.get(0).getJavaMap(0);
-    ToLongFunction<String> count = key -> Long.parseLong(summary.getOrDefault(key, "0"));
-    return switch (verb) {
-      case "INSERT" -> new Written(count.applyAsLong("added-records"), 0, 0);
-      case "MERGE" ->
-          new Written(
-              count.applyAsLong(MERGED + "inserted"),
-              count.applyAsLong(MERGED + "updated"),
-              count.applyAsLong(MERGED + "deleted"));
-      default ->
-          new Written(
-              0,
-              0,
-              count.applyAsLong("deleted-records")
-                  + count.applyAsLong("added-position-deletes")
-                  - count.applyAsLong("removed-position-deletes"));
-    };
   }
 
   /** Writes the rows with which a table is to be replaced. */
@@ -229,7 +200,7 @@ final class Transaction {
                   rows));
       return;
     }
-    String successor = own.newName(name.get(1), batch.get(), ++statements);
+    String successor = own.newName(name.get(1), batch.get(), ++made);
     iceberg.replace(
         names.own(successor), rows, Sql.of("TBLPROPERTIES (${usual})", Iceberg.PROPERTIES));
     branched.remove(name);

@@ -71,7 +71,7 @@ final class WorkFiles {
 
   synchronized String newFolder() {
     if (folder == null) {
-      folder = area + "/" + writer.getAsLong() + "/" + UUID.randomUUID();
+      folder = area + "/" + writer.getAsLong() + "-" + UUID.randomUUID();
     }
     return folder + "/" + ++folders;
   }
@@ -199,7 +199,7 @@ final class WorkFiles {
     String used = folder;
     folder = null;
     if (used != null) {
-      zone.remove(used.substring(0, used.lastIndexOf('/')));
+      zone.remove(used);
     }
   }
 
@@ -208,7 +208,10 @@ final class WorkFiles {
     zone.list(area).stream()
         .map(path -> Splitter.on('/').splitToList(path).get(1))
         .distinct()
-        .filter(owner -> owner.matches("\\d{1,18}") && Long.parseLong(owner) < writer.getAsLong())
+        .filter(
+            owner ->
+                owner.matches("\\d{1,18}-.*")
+                    && Long.parseLong(owner.replaceFirst("-.*", "")) < writer.getAsLong())
         .forEach(owner -> zone.remove(area + "/" + owner));
   }
 }

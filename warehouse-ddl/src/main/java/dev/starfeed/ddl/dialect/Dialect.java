@@ -4,6 +4,7 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,9 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
 
   /** Whether a column's type holds all that the source's can. Otherwise see {@link Unfit}. */
   boolean holdsEveryValue();
+
+  /** The names of the columns that the warehouse adds to every table. */
+  Set<String> systemColumns();
 
   /** A statement as the warehouse is to read it. */
   Sql spelled(Sql sql);
@@ -77,7 +81,7 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
   /** Ends an insert whose test for rows that are there already may miss keys with a NULL. */
   Sql unlessPresent();
 
-  /** A number that a column has not held, and that no other row of the query gets. */
+  /** A number above those that a column holds, which no other row of the query gets. */
   Sql newKey(Sql table, String column, Sql order);
 
   /** Whether an insert may leave out the columns that have a default or are numbered. */

@@ -3,6 +3,7 @@ package dev.starfeed.ddl.dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, from version 15. */
@@ -20,6 +21,11 @@ record PostgresDialect() implements Dialect {
   @Override
   public boolean holdsEveryValue() {
     return true;
+  }
+
+  @Override
+  public Set<String> systemColumns() {
+    return Set.of("ctid", "xmin", "xmax", "cmin", "cmax", "tableoid");
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,18 @@ record SparkDialect() implements Dialect {
   @Override
   public boolean holdsEveryValue() {
     return false;
+  }
+
+  @Override
+  public Set<String> systemColumns() {
+    return Set.of(
+        "_file",
+        "_pos",
+        "_deleted",
+        "_spec_id",
+        "_partition",
+        "_row_id",
+        "_last_updated_sequence_number");
   }
 
   @Override

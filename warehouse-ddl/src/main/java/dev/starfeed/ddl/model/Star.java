@@ -4,6 +4,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -14,6 +15,11 @@ import java.util.Optional;
  */
 public record Star(
     Engine engine, String schema, String timezone, List<Mirror> mirrors, List<Target> targets) {
+  public Star {
+    // In stored JSON it may be left out.
+    engine = Objects.requireNonNullElse(engine, Engine.POSTGRES);
+  }
+
   public Optional<Target> target(String name) {
     return targets.stream().filter(target -> target.name().equals(name)).findFirst();
   }
