@@ -59,12 +59,29 @@ public final class SparkProject extends Project {
   /** A new copy of the targets that the query names, or of all if it reads the catalog. */
   @Override
   public Database warehouseFor(String query) {
+    if (query.contains("dw_starfeed.rejects")) {
+      copyRejects();
+    }
     String text = query.toLowerCase(Locale.ROOT).replace("\"\"", "\"");
     return copy(
         table ->
             text.contains(table.toLowerCase(Locale.ROOT))
                 || text.contains("information_schema")
                 || text.contains("pg_"));
+  }
+
+  private void copyRejects() {
+    StringBuilder script =
+        new StringBuilder(
+            "DROP SCHEMA IF EXISTS dw_starfeed CASCADE; CREATE SCHEMA dw_starfeed; CREATE TABLE"
+                + " dw_starfeed.rejects (target text, key jsonb);");
+    lake.rows("SELECT target, key FROM dw_starfeed.rejects")
+        .forEach(
+            row ->
+                script.append(
+                    "INSERT INTO dw_starfeed.rejects VALUES ($$%s$$, $$%s$$);"
+                        .formatted(row.get(0), row.get(1))));
+    super.warehouse().run(script.toString());
   }
 
   private Database copy(Predicate<String> wanted) {

@@ -39,6 +39,7 @@ public abstract class WarehouseContract {
               "star/log-order-decides",
               "star/member-deleted-and-back",
               "star/mistakes-are-named",
+              "star/references-of-other-types",
               "star/reload-keeps-pending-history",
               "star/rows-beyond-the-highest-key",
               "star/snowflake-and-partly-null-keys",
@@ -47,11 +48,18 @@ public abstract class WarehouseContract {
               "sql/dedupe-by-some-columns",
               "sql/filter",
               "sql/rejects-clear-themselves",
+              "sql/rejects-of-every-kind",
               "sql/repair-invents-no-history",
               "sql/targets-read-targets",
               "sql/verify-and-repair",
               "sql/verify-finds-every-damage",
               "tables/bags",
+              "tables/names-like-our-own",
+              "edits/keys-and-references",
+              "edits/kind-of-table-changed",
+              "edits/target-dropped-by-a-user",
+              "drift/history-column-retyped",
+              "drift/partitions-come-and-go",
               "edits/destroy-and-adopt",
               "edits/history-started-and-stopped",
               "edits/tables-and-columns-come-and-go",
@@ -64,7 +72,8 @@ public abstract class WarehouseContract {
               "files/csv-keeps-the-last-row",
               "files/types-stay-and-bad-rows-wait",
               "polled/history-is-dated-by-the-watermark",
-              "polled/watermark-ties-and-deletes")
+              "polled/watermark-ties-and-deletes",
+              "polled/whole-tables-bags-and-views")
           .map(name -> name + ".case")
           .toList();
 

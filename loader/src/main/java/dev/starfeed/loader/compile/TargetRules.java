@@ -2,6 +2,7 @@ package dev.starfeed.loader.compile;
 
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
@@ -140,6 +141,11 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
 
   static boolean canLookUp(Session session, Column by, Target dimension, int keyColumn) {
     Column key = dimension.column(dimension.key().get(keyColumn));
+    // Spark would compare text with a number as floats.
+    if (session.layout().engine() == Engine.SPARK
+        && Column.isText(by.type()) != Column.isText(key.type())) {
+      return false;
+    }
     return dimension.calendar()
         ? by.temporal()
         : by.type().equals(key.type())

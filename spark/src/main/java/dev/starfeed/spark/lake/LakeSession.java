@@ -109,7 +109,7 @@ public final class LakeSession implements Session {
 
   /** A statement as Spark is to read it now. */
   Sql spell(Sql sql) {
-    return SparkSpelling.of(sql, this::rows);
+    return SparkSpelling.statement(sql, this::rows);
   }
 
   private @Nullable Sql rows(List<String> name) {

@@ -45,7 +45,7 @@ record SparkDialect() implements Dialect {
 
   @Override
   public Sql spelled(Sql sql) {
-    return SparkSpelling.of(sql);
+    return SparkSpelling.statement(sql, name -> null);
   }
 
   @Override

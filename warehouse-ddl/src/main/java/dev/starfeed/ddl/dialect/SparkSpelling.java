@@ -1,5 +1,9 @@
 package dev.starfeed.ddl.dialect;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Edit;
 import dev.starfeed.ddl.sql.Lexer;
@@ -70,13 +74,53 @@ public final class SparkSpelling {
   }
 
   /**
-   * @param tables is given each quoted name of one or two parts, and may answer with what is to
-   *     stand in its place, already spelled
+   * {@code tables} is given each quoted name of one or two parts, and may answer with what is to
+   * stand in its place, already spelled.
    */
   public static Sql of(Sql sql, Function<List<String>, @Nullable Sql> tables) {
+    return new SparkSpelling(sql.text(), tables).respell(Lexer.read(sql.text()));
+  }
+
+  /**
+   * The same for a whole statement. Its bare table aliases get a prefix, since Spark may take one
+   * for a column of that name.
+   */
+  public static Sql statement(Sql sql, Function<List<String>, @Nullable Sql> tables) {
     SparkSpelling spelling = new SparkSpelling(sql.text(), tables);
-    spelling.walk(Lexer.read(sql.text()), false);
-    return Edit.apply(sql.text(), spelling.edits);
+    List<Token> tokens = Lexer.read(sql.text());
+    Multimap<String, Token> qualifiers = ArrayListMultimap.create();
+    Multimap<String, Token> definitions = ArrayListMultimap.create();
+    findAliases(tokens, qualifiers, definitions);
+    for (String alias : Sets.intersection(qualifiers.keySet(), definitions.keySet())) {
+      Iterables.concat(qualifiers.get(alias), definitions.get(alias))
+          .forEach(token -> spelling.replace(token, token, new Sql("sf_" + alias)));
+    }
+    return spelling.respell(tokens);
+  }
+
+  private static void findAliases(
+      List<Token> tokens, Multimap<String, Token> qualifiers, Multimap<String, Token> definitions) {
+    boolean selecting = false;
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      Token previous = Token.at(tokens, i - 1);
+      findAliases(token.inside(), qualifiers, definitions);
+      selecting =
+          token.is("SELECT") || (selecting && !(token.is("FROM") && !previous.is("DISTINCT")));
+      if (token.kind() != Token.Kind.WORD || token.text().contains("$") || previous.is(".")) {
+        continue;
+      }
+      if (Token.at(tokens, i + 1).is(".")) {
+        qualifiers.put(token.text(), token);
+      } else if (!selecting && (previous.is("AS", "(") || previous.kind() == Token.Kind.QUOTED)) {
+        definitions.put(token.text(), token);
+      }
+    }
+  }
+
+  private Sql respell(List<Token> tokens) {
+    walk(tokens, false);
+    return Edit.apply(text, edits);
   }
 
   /** Spark's name for the type of a {@link Column}. */

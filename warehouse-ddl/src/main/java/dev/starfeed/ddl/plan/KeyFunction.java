@@ -31,6 +31,11 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
 
   /** A key's value in the form in which it is indexed. */
   public static Sql indexed(Star star, Route route, Expr value, Function<Expr.Ref, Sql> column) {
+    if (!Layout.of(star).dialect().indexed() && value instanceof Expr.Cast cast) {
+      // With no function to catch a failure, at least a bad cast gives NULL.
+      return Sql.of(
+          "TRY_CAST(${value} AS ${type})", cast.value().sql(column), new Sql(cast.type()));
+    }
     return of(star, route, value)
         .map(function -> function.call(column))
         .orElseGet(() -> value.sql(column));

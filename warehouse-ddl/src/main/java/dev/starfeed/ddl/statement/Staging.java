@@ -141,6 +141,7 @@ public record Staging(MirrorInput input) {
 
   /** Numbers a bag's changes: an insert adds the next copy of its row, a delete takes the last. */
   public Sql numberCopies() {
+    Sql hash = new MirrorTable(input).hash();
     Sql counted =
         Sql.of(
             """
@@ -155,7 +156,10 @@ public record Staging(MirrorInput input) {
             ) AS counted
             """,
             input.table(),
-            new MirrorTable(input).hash(),
+            input.mirror().columns().isEmpty()
+                // Spark fails on a subquery that is correlated with a constant.
+                ? Sql.of("CASE WHEN sf$seq IS NOT NULL THEN ${hash} END", hash)
+                : hash,
             byPart(),
             table().name());
     return update(
