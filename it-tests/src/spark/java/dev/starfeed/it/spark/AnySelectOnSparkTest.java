@@ -2,6 +2,7 @@ package dev.starfeed.it.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.sql.RandomQuery;
 import dev.starfeed.it.sql.RandomStar;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -14,6 +15,8 @@ import org.junit.jupiter.api.Test;
 class AnySelectOnSparkTest {
   private static final int QUERIES = 10;
   private static final int BATCHES = 2;
+  private static final String UNLIKE_THE_STANDARD =
+      ".*( IN \\(SELECT .*\\)\\)::int| ON .* NOT IN ).*";
 
   @Test
   void staysEqualToThePlainQuery() throws SQLException, IOException {
@@ -21,7 +24,9 @@ class AnySelectOnSparkTest {
     try (SparkProject project = new SparkProject()) {
       RandomStar star = new RandomStar(project, first);
       List<Long> seeds =
-          LongStream.range(first, first + 2 * QUERIES)
+          LongStream.range(first, first + 3 * QUERIES)
+              // Outside WHERE, Spark's IN gives true or false where the standard's gives NULL.
+              .filter(seed -> !RandomQuery.of(seed).sql().matches(UNLIKE_THE_STANDARD))
               .filter(star::takes)
               .limit(QUERIES)
               .boxed()

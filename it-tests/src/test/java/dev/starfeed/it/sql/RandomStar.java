@@ -154,16 +154,17 @@ public final class RandomStar {
         Set<String> perTransaction,
         SoftAssertions softly,
         int batch)
-        throws SQLException {
+        throws SQLException, IOException {
       String about =
           "seed %d after batch %d: %s".formatted(seed, batch, query.sql()).replace("%", "%%");
       Set<String> doubled = Maps.filterValues(now.asMap(), rows -> rows.size() > 1).keySet();
       List<String> rejected = new ArrayList<>();
       for (JsonNode reject : rejects) {
         if (reject.get("target").asText().equals("t" + seed)) {
+          JsonNode held = JSON.readTree(reject.get("key").asText());
           rejected.add(
               query.key().stream()
-                  .map(column -> reject.get("key").path(column).asText(""))
+                  .map(column -> held.path(column).asText(""))
                   .collect(joining(",", "(", ")")));
         }
       }
