@@ -61,7 +61,7 @@ final class SqlCommand extends PipelineCommand {
     if (output == null) {
       return print(pipeline, shell);
     }
-    Exporter exporter = new Exporter(pipeline, file);
+    Exporter exporter = new Exporter(pipeline);
     shell.stop().whenRequested(exporter::stop);
     exporter.write(
         query,

@@ -24,7 +24,7 @@ abstract class TaskCommand implements Callable<Integer> {
               .run(task, System.getProperty("user.name") + "@" + Replica.host());
       // Here even if a daemon did the loading, so that the files are there when the command ends.
       if (task.kind() != Task.Kind.VERIFY) {
-        Exporter exporter = new Exporter(pipeline, file);
+        Exporter exporter = new Exporter(pipeline);
         shell.stop().whenRequested(exporter::stop);
         exporter.write(file.exports());
       }

@@ -62,7 +62,7 @@ final class ExportClock implements Runnable {
     this.activity = activity;
     this.metrics = metrics;
     this.bell = bell;
-    this.exporter = new Exporter(pipeline, file);
+    this.exporter = new Exporter(pipeline);
     for (ExportSpec export : file.exports()) {
       Schedule every = export.every();
       if (every != null && !every.isInterval()) {

@@ -11,7 +11,6 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.ExportSpec;
 import dev.starfeed.loader.config.Output;
-import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
 import dev.starfeed.loader.print.Words;
@@ -33,13 +32,12 @@ public final class Exporter {
   private record Job(Function<UserSession, String> query, Output output) {}
 
   private final Pipeline pipeline;
-  private final PipelineFile file;
+
   private volatile @Nullable UserSession running;
   private volatile boolean stopped;
 
-  public Exporter(Pipeline pipeline, PipelineFile file) {
+  public Exporter(Pipeline pipeline) {
     this.pipeline = pipeline;
-    this.file = file;
   }
 
   /** Writes them all as of one moment. One that fails does not keep the others from it. */

@@ -31,7 +31,6 @@ import java.util.stream.Stream;
 public final class Profiler implements AutoCloseable {
   private static final String WHERE = "starfeed profile";
 
-  private final PipelineFile file;
   private final Map<String, Source> sources;
   private final PostgresSession session;
 
@@ -44,7 +43,7 @@ public final class Profiler implements AutoCloseable {
                   + " starfeed sql")
           .exception();
     }
-    this.file = file;
+
     this.sources = pipeline.openSources();
     this.session = PostgresSession.of(pipeline.warehouse().open(file.timezone().getId()));
   }

@@ -13,6 +13,8 @@ import java.util.List;
  */
 public interface Describer {
   /**
+   * What the warehouse has made of a query.
+   *
    * @param query in the form that {@code Select} reads. Describing it again gives the same
    */
   record Description(String query, List<Column> columns, List<Read> reads, Functions functions) {}
