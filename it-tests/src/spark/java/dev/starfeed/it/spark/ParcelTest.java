@@ -270,7 +270,8 @@ class ParcelTest {
   }
 
   private static LakeTypes types(List<String> asText) {
-    return new LakeTypes(new WarehouseConfig.Lake("lake", "/", null, null, Duration.ZERO, asText));
+    return new LakeTypes(
+        new WarehouseConfig.Lake("lake", "/", null, null, Duration.ZERO, asText), "warehouse");
   }
 
   private static MirrorInput input(SourceTable table, List<String> asText) {

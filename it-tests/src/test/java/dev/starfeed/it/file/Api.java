@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A web server on the loopback address, which answers as it has been told to. */
-final class Api implements AutoCloseable {
+public final class Api implements AutoCloseable {
   /** How it sends a body. */
   enum Sending {
     WHOLE,
@@ -25,9 +25,9 @@ final class Api implements AutoCloseable {
     STALLED
   }
 
-  record Reply(int status, String body, Map<String, String> headers, Sending sending) {
+  public record Reply(int status, String body, Map<String, String> headers, Sending sending) {
     /** Single quotes in the body stand for double ones. */
-    static Reply ok(String body) {
+    public static Reply ok(String body) {
       return new Reply(200, body.replace('\'', '"'), Map.of(), Sending.WHOLE);
     }
 
@@ -50,7 +50,7 @@ final class Api implements AutoCloseable {
   private final Map<String, Queue<Reply>> replies = new ConcurrentHashMap<>();
   private final List<Call> calls = new CopyOnWriteArrayList<>();
 
-  Api() {
+  public Api() {
     try {
       server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     } catch (IOException e) {
@@ -60,12 +60,12 @@ final class Api implements AutoCloseable {
     server.start();
   }
 
-  String url() {
+  public String url() {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
   /** The answers for a path and query, of which the last is repeated. */
-  void on(String target, Reply... inTurn) {
+  public void on(String target, Reply... inTurn) {
     replies.put(target, new ConcurrentLinkedQueue<>(List.of(inTurn)));
   }
 

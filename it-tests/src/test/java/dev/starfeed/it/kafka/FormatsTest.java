@@ -123,7 +123,8 @@ class FormatsTest extends Loading {
   private void assertLevel() {
     connector.settle();
     load();
-    assertThat(warehouse.sortedRows("TABLE item")).isEqualTo(shop.sortedRows("TABLE item"));
+    assertThat(project.warehouse().sortedRows("TABLE item"))
+        .isEqualTo(shop.sortedRows("TABLE item"));
   }
 
   @Test

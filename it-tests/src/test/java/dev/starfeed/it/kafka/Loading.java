@@ -1,6 +1,5 @@
 package dev.starfeed.it.kafka;
 
-import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.Project;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -13,8 +12,11 @@ abstract class Loading {
           + "dimensions:\n"
           + "  dim_item: {select: 'SELECT id, name FROM item', key: [id], history: [name]}\n";
 
-  final Project project = new Project();
-  final Database warehouse = project.warehouse();
+  final Project project = newProject();
+
+  Project newProject() {
+    return new Project();
+  }
 
   @AfterEach
   void close() {
@@ -28,22 +30,26 @@ abstract class Loading {
   }
 
   List<String> rows() {
-    return warehouse.run("SELECT * FROM item ORDER BY id");
+    return project.warehouse().run("SELECT * FROM item ORDER BY id");
   }
 
   /** Each version with the position at whose time it began. */
   List<String> history() {
-    return warehouse.run(
-        """
-        SELECT id, name, is_deleted, greatest(0, extract(epoch FROM valid_from - timestamptz '%s'))::bigint
-        FROM dim_item WHERE NOT is_inferred ORDER BY id, valid_from
-        """
-            .formatted(Topic.START));
+    return project
+        .warehouse()
+        .run(
+            """
+            SELECT id, name, is_deleted, greatest(0, extract(epoch FROM valid_from - timestamptz '%s'))::bigint
+            FROM dim_item WHERE NOT is_inferred ORDER BY id, valid_from
+            """
+                .formatted(Topic.START));
   }
 
   List<String> types() {
-    return warehouse.run(
-        "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid ="
-            + " 'item'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
+    return project
+        .warehouse()
+        .run(
+            "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid ="
+                + " 'item'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
   }
 }

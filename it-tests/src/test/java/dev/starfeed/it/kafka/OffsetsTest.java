@@ -22,20 +22,20 @@ class OffsetsTest extends Loading {
     String group = Broker.newPrefix();
     project.pipeline(topic.source(", properties: {group.id: " + group + "}", "") + COPY);
     Running daemon = project.start("run");
-    warehouse.await("SELECT * FROM item", "1|a");
+    project.warehouse().await("SELECT * FROM item", "1|a");
     Futures.getUnchecked(
         Broker.shared()
             .admin()
             .createPartitions(Map.of(topic.name, NewPartitions.increaseTo(2)))
             .all());
     topic.send(1, "{'id':2}", Topic.event("c", 20, "{'id':2,'name':'b','size':7}"));
-    warehouse.await("SELECT * FROM item ORDER BY id", "1|a|NULL", "2|b|7");
+    project.warehouse().await("SELECT * FROM item ORDER BY id", "1|a|NULL", "2|b|7");
     topic.send(0, "{'id':1}", Topic.event("u", 30, "{'id':1,'name':null,'size':0.50}"));
-    warehouse.await("SELECT * FROM item ORDER BY id", "1|NULL|0.50", "2|b|7");
+    project.warehouse().await("SELECT * FROM item ORDER BY id", "1|NULL|0.50", "2|b|7");
     Await.until(() -> assertThat(offsets(group)).containsExactlyInAnyOrder(2L, 1L));
 
     topic.send(0, "{'id':3}", "not JSON");
-    warehouse.await("SELECT count(*) FROM dw_starfeed.rejects", "1");
+    project.warehouse().await("SELECT count(*) FROM dw_starfeed.rejects", "1");
     project.run("rejects", "--retry").exits(3);
     daemon.stop().succeeds();
   }
@@ -115,7 +115,7 @@ class OffsetsTest extends Loading {
     project.pipeline(topic.source() + COPY);
     load();
     topic.expire(0, 1);
-    warehouse.run("UPDATE item SET name = 'spoilt'");
+    project.warehouse().run("UPDATE item SET name = 'spoilt'");
     project.run("reload").succeeds();
     topic.expire(0, 2);
     assertThat(project.run("reload").exits(1).err()).contains("would lose rows of item");

@@ -241,9 +241,9 @@ class OrderTest extends Loading {
     project.run("run", "--once").succeeds();
     topic.change("c", 2, 2, "new").change("r", 1, 1, "a");
     project.run("run", "--once").succeeds();
-    assertThat(warehouse.value("TABLE total")).isEqualTo("1499|changed");
+    assertThat(project.warehouse().value("TABLE total")).isEqualTo("1499|changed");
 
-    warehouse.run("UPDATE kept SET name = 'spoilt' WHERE id = 2");
+    project.warehouse().run("UPDATE kept SET name = 'spoilt' WHERE id = 2");
     project.run("verify").exits(1);
     project.run("verify", "--repair").succeeds();
 

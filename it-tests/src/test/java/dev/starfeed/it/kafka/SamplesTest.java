@@ -45,12 +45,14 @@ class SamplesTest extends Loading {
     // Its delete has no old row, and the file has no keys.
     boolean nameless = file.endsWith("identity");
     project.run("run", "--once").exits(nameless ? 3 : 0);
-    assertThat(warehouse.value("SELECT min(id), max(id), count(*) FROM item"))
+    assertThat(project.warehouse().value("SELECT min(id), max(id), count(*) FROM item"))
         .isEqualTo(nameless ? "101|111|11" : "101|110|10");
     assertThat(
-            warehouse.run(
-                "SELECT description, round(weight::numeric, 2) FROM item WHERE id IN (106, 107,"
-                    + " 110) ORDER BY id"))
+            project
+                .warehouse()
+                .run(
+                    "SELECT description, round(weight::numeric, 2) FROM item WHERE id IN (106, 107,"
+                        + " 110) ORDER BY id"))
         .containsExactly(
             "18oz carpenter hammer|1.00",
             "box of assorted rocks|5.10",
@@ -90,9 +92,11 @@ class SamplesTest extends Loading {
     project.pipeline(topic.source("", ", key: id" + columns) + COPY);
     load();
     assertThat(
-            warehouse.value(
-                "SELECT id, big_un_c, decimal_c, numeric_c, date_c, time_c, datetime3_c,"
-                    + " datetime6_c, timestamp_c, blob_c, json_c FROM item"))
+            project
+                .warehouse()
+                .value(
+                    "SELECT id, big_un_c, decimal_c, numeric_c, date_c, time_c, datetime3_c,"
+                        + " datetime6_c, timestamp_c, blob_c, json_c FROM item"))
         .isEqualTo(
             "1|18446744073709551615|123.4567|346|2020-07-17|18:00:22|2020-07-17"
                 + " 18:00:22.123|2020-07-17 18:00:22.123456|2020-07-17 18:33:22+00|\\x10|{\"key1\":"
@@ -105,9 +109,11 @@ class SamplesTest extends Loading {
         sendLines(new Topic(1), "debezium-paimon/alltype.txt").source("", ", key: _id") + COPY);
     project.run("run", "--once").succeeds();
     assertThat(
-            warehouse.value(
-                "SELECT pt, _bit::bigint, _numeric, _bigint_unsigned, _date, _datetime6,"
-                    + " _timestamp, _time, _year, _json, _set, _point FROM item"))
+            project
+                .warehouse()
+                .value(
+                    "SELECT pt, _bit::bigint, _numeric, _bigint_unsigned, _date, _datetime6,"
+                        + " _timestamp, _time, _year, _json, _set, _point FROM item"))
         .isEqualTo(
             "1.1|1991|12345.110|20000000000|2023-03-23|2023-03-23 14:30:05.123456|2023-03-23"
                 + " 22:00:10.123456+00|10:13:23|2023|{\"a\": \"b\"}|a,b|(1,1)");
@@ -135,7 +141,7 @@ class SamplesTest extends Loading {
             "weight|double precision", "age|integer", "age|bigint", "age|bigint", "age|text");
     sendLines(topic, "debezium-paimon/null-schema-delete.txt");
     load();
-    assertThat(warehouse.run("SELECT id, weight, age FROM item ORDER BY id"))
+    assertThat(project.warehouse().run("SELECT id, weight, age FROM item ORDER BY id"))
         .containsExactly("103|0.8|18", "104|0.75|24", "105|0.75|24");
   }
 

@@ -92,7 +92,7 @@ class SecurityTest extends Loading {
   }
 
   private void assertNoPasswordIsStoredOrServed() {
-    assertThat(warehouse.value("SELECT schema_to_xml('dw_starfeed', true, false, '')"))
+    assertThat(project.warehouse().value("SELECT schema_to_xml('dw_starfeed', true, false, '')"))
         .contains("item")
         .doesNotContain(PASSWORD);
     for (String command : List.of("check", "plan", "status")) {

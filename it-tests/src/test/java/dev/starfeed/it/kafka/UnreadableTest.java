@@ -51,7 +51,7 @@ class UnreadableTest extends Loading {
     bad.forEach(message -> topic.send(0, null, message));
     topic.change("c", 3, 2, "b");
     project.run("run", "--once").exits(3);
-    assertThat(warehouse.run("SELECT id, name FROM item ORDER BY id"))
+    assertThat(project.warehouse().run("SELECT id, name FROM item ORDER BY id"))
         .containsExactly("1|a", "2|b");
 
     for (String command : List.of("verify", "reload")) {
@@ -172,7 +172,10 @@ class UnreadableTest extends Loading {
     project.pipeline(topic.source("", ", key: id") + COPY);
     project.run("run", "--once").exits(3);
     assertThat(rows()).containsExactly("1", "2", "4");
-    assertThat(warehouse.value("SELECT convert_from(content, 'UTF8') FROM dw_starfeed.rejects"))
+    assertThat(
+            project
+                .warehouse()
+                .value("SELECT convert_from(content, 'UTF8') FROM dw_starfeed.rejects"))
         .isEqualTo(form.formatted("'three'").replace('\'', '"'));
   }
 }

@@ -2,6 +2,7 @@ package dev.starfeed.it.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.file.Api;
 import dev.starfeed.it.mysql.MariaDatabase;
 import dev.starfeed.it.mysql.MariaServer;
 import dev.starfeed.it.rig.Broker;
@@ -100,6 +101,7 @@ public abstract class WarehouseContract {
     CASES.forEach(
         name -> tests.put(name, project -> Scenario.play(Scenario.CASES.resolve(name), project)));
     tests.put("from Kafka", WarehouseContract::loadsFromKafka);
+    tests.put("from HTTP", WarehouseContract::loadsFromHttp);
     tests.put("from MariaDB", WarehouseContract::loadsFromMariaDb);
     return DynamicTest.stream(
         tests.keySet().stream().filter(Scenario::isPicked).filter(this::includes),
@@ -133,6 +135,27 @@ public abstract class WarehouseContract {
       project.environment().put("SHOP_URL", shop.url());
       project.pipeline("sources:\n  shop: {type: mysql, url: '${SHOP_URL}'}\n" + TARGETS);
       follows(project, shop::run);
+    }
+  }
+
+  private static void loadsFromHttp(Project project) {
+    try (Api api = new Api()) {
+      project.pipeline(
+          "sources:\n  web: {type: http, tables: {club: {url: '%s/club', key: [id]}}}\n"
+                  .formatted(api.url())
+              + TARGETS);
+      for (String rows :
+          List.of("{'id':1,'tier':'tin'},{'id':2,'tier':'tin'}", "{'id':1,'tier':'gold'}")) {
+        api.on("/club", Api.Reply.ok("[" + rows + "]"));
+        project.run("run", "--once").succeeds();
+      }
+      assertThat(
+              project
+                  .warehouse()
+                  .run(
+                      "SELECT id, tier, is_deleted FROM dim_club WHERE id > 0 ORDER BY id,"
+                          + " valid_from"))
+          .containsExactly("1|tin|f", "1|gold|f", "2|tin|f", "2|tin|t");
     }
   }
 

@@ -9,6 +9,7 @@ import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.spark.client.Spark;
+import dev.starfeed.spark.select.TypeNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,9 +80,7 @@ record Iceberg(Spark spark, Names names) {
   List<Column> columns(Sql rows) {
     String query = "SELECT * FROM " + rows;
     return Stream.of(spark.call(query, session -> session.sql(query).schema()).fields())
-        .map(
-            field ->
-                Column.of(field.name(), SparkSpelling.modelType(field.dataType().catalogString())))
+        .map(field -> Column.of(field.name(), TypeNames.of(field.dataType().catalogString())))
         .toList();
   }
 

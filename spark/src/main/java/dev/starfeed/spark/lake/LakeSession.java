@@ -3,15 +3,10 @@ package dev.starfeed.spark.lake;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Lists;
 import dev.starfeed.ddl.dialect.SparkSpelling;
-import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
-import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.source.SourceColumn;
-import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.warehouse.Catalog;
@@ -57,6 +52,7 @@ public final class LakeSession implements Session {
   private long batches;
   private volatile boolean locked;
   private volatile boolean cancelled;
+  private volatile boolean committing;
 
   LakeSession(SparkWarehouse warehouse, Spark spark) {
     this.warehouse = warehouse;
@@ -160,24 +156,7 @@ public final class LakeSession implements Session {
 
   @Override
   public Types types(Set<String> reserved, boolean rehearsal) {
-    LakeTypes types = new LakeTypes(warehouse.settings());
-    return new Types() {
-      @Override
-      public Column column(TableName table, SourceColumn column) {
-        return types.column(table, column);
-      }
-
-      @Override
-      public List<Problem> problems() {
-        return Lists.transform(
-            types.unmatched(),
-            name ->
-                Problem.setup(
-                    "'as_text' names " + name + ", which is no column of a table that is read",
-                    warehouse.file().warehouse().where(),
-                    "Write it as table.column, spelled as at the source"));
-      }
-    };
+    return new LakeTypes(warehouse.settings(), warehouse.file().warehouse().where());
   }
 
   @Override
@@ -298,6 +277,7 @@ public final class LakeSession implements Session {
     }
     done.entries().put(Publication.ENTRY, publication.map(Stored::write).orElse(null));
     try {
+      committing = true;
       checkGoingOn();
       warehouse.ledger().write(spark, done.entries());
       publication.ifPresent(this::publish);
@@ -308,6 +288,8 @@ public final class LakeSession implements Session {
       // Nothing may be built on tables that lack a committed batch. The next writer sees to them.
       close();
       throw e;
+    } finally {
+      committing = false;
     }
   }
 
@@ -344,10 +326,13 @@ public final class LakeSession implements Session {
     return cancelled;
   }
 
+  /** A commit is let finish, so that a stopped pipeline does not leave its tables a batch apart. */
   @Override
   public void cancel() {
     cancelled = true;
-    spark.cancel();
+    if (!committing) {
+      spark.cancel();
+    }
   }
 
   @Override

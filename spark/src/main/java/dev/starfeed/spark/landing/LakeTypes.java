@@ -3,17 +3,19 @@ package dev.starfeed.spark.landing;
 import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Decimal;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.loader.config.WarehouseConfig;
+import dev.starfeed.loader.warehouse.Types;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The types under which selects see source columns: Iceberg's where it is exact, or else text. */
-public final class LakeTypes {
+public final class LakeTypes implements Types {
   /** Marks a number that is kept as text, which Spark would calculate with as a float. */
   private static final String NUMBER_AS_TEXT = "\"C\"";
 
@@ -30,12 +32,15 @@ public final class LakeTypes {
           Column.TIMESTAMPTZ);
 
   private final List<String> asText;
+  private final String where;
   private final Set<String> matched = ConcurrentHashMap.newKeySet();
 
-  public LakeTypes(WarehouseConfig.Lake lake) {
+  public LakeTypes(WarehouseConfig.Lake lake, String where) {
+    this.where = where;
     this.asText = lake.asText();
   }
 
+  @Override
   public Column column(TableName table, SourceColumn column) {
     String type = builtin(column.type());
     String base = Column.baseOf(type);
@@ -72,8 +77,17 @@ public final class LakeTypes {
   }
 
   /** The entries of {@code as_text} that name none of the columns that were asked about. */
-  public List<String> unmatched() {
-    return asText.stream().filter(name -> !matched.contains(name)).toList();
+  @Override
+  public List<Problem> problems() {
+    return asText.stream()
+        .filter(name -> !matched.contains(name))
+        .map(
+            name ->
+                Problem.setup(
+                    "'as_text' names " + name + ", which is no column of a table that is read",
+                    where,
+                    "Write it as table.column, spelled as at the source"))
+        .toList();
   }
 
   /** The name of a type that every PostgreSQL has, and {@code text} for any other. */

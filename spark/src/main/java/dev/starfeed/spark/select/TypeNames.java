@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** The names of types: as users write them, as the model has them, and as Spark reports them. */
-final class TypeNames {
+public final class TypeNames {
   private static final Map<String, String> SYNONYMS =
       ImmutableSetMultimap.<String, String>builder()
           .putAll("text", "string", "varchar", "char", "character", "bpchar")
@@ -52,7 +52,7 @@ final class TypeNames {
   private TypeNames() {}
 
   /** The model's name for a type that Spark's grammar takes, written without blanks. */
-  static String of(String written) {
+  public static String of(String written) {
     String type =
         Ascii.toLowerCase(written).replaceAll("^(varchar|char|character)\\(\\d+\\)$", "text");
     Matcher decimal = DECIMAL.matcher(type);

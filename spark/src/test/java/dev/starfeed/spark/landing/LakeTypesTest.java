@@ -20,7 +20,8 @@ class LakeTypesTest {
 
   static LakeTypes types(String... asText) {
     return new LakeTypes(
-        new WarehouseConfig.Lake("lake", "/", null, null, Duration.ZERO, List.of(asText)));
+        new WarehouseConfig.Lake("lake", "/", null, null, Duration.ZERO, List.of(asText)),
+        "warehouse");
   }
 
   private static Column offered(LakeTypes types, String name, String type) {
@@ -57,6 +58,8 @@ class LakeTypesTest {
     assertThat(offered(types, "c", "text")).isEqualTo(Column.of("c", "text"));
     assertThat(offered(types, "d", "date")).isEqualTo(Column.of("d", "date"));
     assertThat(types.column(ORDERS, Versions.COLUMN)).isEqualTo(Column.of("sf$version", "text"));
-    assertThat(types.unmatched()).containsExactly("items.d", "orders.e");
+    assertThat(types.problems())
+        .extracting(problem -> problem.what().replaceAll(".* names |, .*", ""))
+        .containsExactly("items.d", "orders.e");
   }
 }

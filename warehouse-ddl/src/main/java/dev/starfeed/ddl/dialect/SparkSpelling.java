@@ -40,23 +40,6 @@ public final class SparkSpelling {
           Column.TIMESTAMP,
           "timestamp_ntz");
 
-  private static final Map<String, String> MODEL_TYPES =
-      Map.of(
-          "int",
-          "integer",
-          "string",
-          "text",
-          "binary",
-          "bytea",
-          "float",
-          "real",
-          "double",
-          "double precision",
-          "timestamp",
-          Column.TIMESTAMPTZ,
-          "timestamp_ntz",
-          Column.TIMESTAMP);
-
   private static final Set<String> TYPE_WORDS =
       Set.of("precision", "with", "without", "time", "zone");
 
@@ -128,13 +111,6 @@ public final class SparkSpelling {
     return type.endsWith("[]")
         ? "array<" + type(type.substring(0, type.length() - 2)) + ">"
         : TYPES.getOrDefault(type, type);
-  }
-
-  /** The other way round, from the name in Spark's catalog. */
-  public static String modelType(String type) {
-    return type.startsWith("array<")
-        ? modelType(type.substring("array<".length(), type.length() - 1)) + "[]"
-        : MODEL_TYPES.getOrDefault(type, type.replaceFirst("^decimal", "numeric"));
   }
 
   public static Sql name(String name) {

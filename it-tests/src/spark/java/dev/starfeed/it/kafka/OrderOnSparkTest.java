@@ -1,0 +1,31 @@
+package dev.starfeed.it.kafka;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.spark.Lengthy;
+import dev.starfeed.it.spark.SparkProject;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
+
+/** Those tests of Kafka's order that between them run all of the guard's statements. */
+@Lengthy
+class OrderOnSparkTest extends OrderTest {
+  private static final Set<String> PICKED =
+      Set.of(
+          "theTopicsPastBecomesHistoryAndAReplayAddsNothing",
+          "aLateEventLoadsUnlessItsOwnRowHasANewerOne",
+          "aTruncateRemovesOnlyWhatCameBeforeItAtTheSource",
+          "aDeleteMayNameItsRowOnlyInTheKeyAndATombstoneMayStandAlone");
+
+  @Override
+  Project newProject() {
+    return new SparkProject();
+  }
+
+  @BeforeEach
+  void pick(TestInfo test) {
+    assumeTrue(PICKED.contains(test.getTestMethod().orElseThrow().getName()));
+  }
+}
