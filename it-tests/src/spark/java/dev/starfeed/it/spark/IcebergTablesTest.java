@@ -36,9 +36,11 @@ class IcebergTablesTest {
   @Lengthy
   void compactsFilesAndExpiresOldBatches() throws IOException {
     String model =
-        "tables:\n"
-            + "  item: {from: item}\n"
-            + "  still: {select: SELECT 1 AS one FROM item WHERE id = 0, key: [one]}\n";
+        """
+        tables:
+          item: {from: item}
+          still: {select: SELECT 1 AS one FROM item WHERE id = 0, key: [one]}
+        """;
     project.pipeline(model);
     load(ITEMS);
     String first = lake.value(BATCH);
