@@ -28,6 +28,7 @@ class SparkDaemonTest {
   }
 
   @Test
+  @Lengthy
   void aDaemonTakesAReloadAndShowsItsFigures() throws IOException {
     project.source().run("INSERT INTO orders VALUES ('empty', 1, 5, 0), ('early', 9, 5, 1)");
     project.pipeline(
