@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -20,6 +21,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connect.SparkSession;
@@ -50,6 +52,8 @@ public final class Spark implements AutoCloseable {
           Map.entry(
               "spark.sql.optimizer.excludedRules",
               "org.apache.spark.sql.catalyst.optimizer.PushProjectionThroughUnion"));
+
+  private static final Set<String> NOT_THERE = Set.of("42P01", "42704");
 
   private static final Duration CONNECTING = Duration.ofSeconds(10);
   private static final Set<ConnectivityState> UNDER_WAY =
@@ -175,6 +179,18 @@ public final class Spark implements AutoCloseable {
     } finally {
       watch.cancel(false);
       LOG.trace("{} us: {}", (System.nanoTime() - start) / 1000, what);
+    }
+  }
+
+  /** Empty if a table that the work names, or its namespace, is not there. */
+  public static <T> Optional<T> ifThere(Supplier<T> work) {
+    try {
+      return Optional.of(work.get());
+    } catch (WarehouseException e) {
+      if (!NOT_THERE.contains(e.state())) {
+        throw e;
+      }
+      return Optional.empty();
     }
   }
 

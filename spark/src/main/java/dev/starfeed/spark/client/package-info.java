@@ -1,4 +1,4 @@
-/** The connection to Spark. */
+/** The connection to Spark, and the names by which it knows a pipeline's tables. */
 @NullMarked
 package dev.starfeed.spark.client;
 

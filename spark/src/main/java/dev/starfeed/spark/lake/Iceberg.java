@@ -7,15 +7,13 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
-import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.select.TypeNames;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 
@@ -29,22 +27,8 @@ record Iceberg(Spark spark, Names names) {
               + " 'write.delete.mode' = 'merge-on-read', 'write.parquet.row-group-size-bytes' ="
               + " '16777216'");
 
-  private static final Set<String> NOT_THERE = Set.of("42P01", "42704");
-
-  /** Empty if the table or its namespace is not there. */
-  static <T> Optional<T> ifThere(Supplier<T> look) {
-    try {
-      return Optional.of(look.get());
-    } catch (WarehouseException e) {
-      if (!NOT_THERE.contains(e.state())) {
-        throw e;
-      }
-      return Optional.empty();
-    }
-  }
-
   Set<String> tables(String schema) {
-    return ifThere(
+    return Spark.ifThere(
             () ->
                 texts(
                     Sql.of("SHOW TABLES IN ${namespace}", names.namespace(schema)),

@@ -11,6 +11,7 @@ import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.spark.client.Spark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ final class LakeCatalog implements Catalog {
           .distinct()
           .forEach(
               name ->
-                  Iceberg.ifThere(
+                  Spark.ifThere(
                           () ->
                               iceberg.pairs(
                                   Sql.of(

@@ -19,6 +19,7 @@ import dev.starfeed.loader.warehouse.Stored;
 import dev.starfeed.loader.warehouse.Types;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.Workspace;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.landing.HeldRows;
 import dev.starfeed.spark.landing.LakeTypes;
@@ -62,7 +63,7 @@ public final class LakeSession implements Session {
     this.catalog = new LakeCatalog(this, state);
     this.work = new WorkFiles(spark, warehouse.zone(), "work", this::spell, state::writer);
     this.copies = new WorkFiles(spark, warehouse.zone(), "copies", this::spell, state::writer);
-    this.location = Suppliers.memoize(() -> iceberg.location(warehouse.names().own(Ledger.TABLE)));
+    this.location = Suppliers.memoize(() -> iceberg.location(warehouse.names().own(Names.LEDGER)));
   }
 
   public Spark spark() {
@@ -297,7 +298,7 @@ public final class LakeSession implements Session {
     publication.carryOut(iceberg, this::checkLock);
     if (publication.replaces()) {
       Map<String, @Nullable String> done = new HashMap<>();
-      done.put(Ledger.BATCH, publication.batch().branch());
+      done.put(Names.BATCH, publication.batch().branch());
       done.put(Publication.ENTRY, null);
       warehouse.ledger().write(spark, done);
     }

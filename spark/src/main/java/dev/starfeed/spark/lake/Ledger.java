@@ -7,6 +7,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,11 +21,6 @@ import org.jspecify.annotations.Nullable;
  * now.
  */
 final class Ledger {
-  static final String TABLE = "ledger";
-
-  /** The branch of the last transaction that changed a target. Users read it. */
-  static final String BATCH = "batch";
-
   private static final String WRITER = "writer";
   private static final String FENCED = "fenced out";
 
@@ -49,17 +45,17 @@ final class Ledger {
 
   private ImmutableSortedMap<String, String> read(Spark spark) {
     return ImmutableSortedMap.copyOf(
-        Iceberg.ifThere(
+        Spark.ifThere(
                 () ->
                     new Iceberg(spark, names)
-                        .pairs(Sql.of("SELECT key, value FROM ${ledger}", names.own(TABLE))))
+                        .pairs(Sql.of("SELECT key, value FROM ${ledger}", names.own(Names.LEDGER))))
             .orElse(Map.of()));
   }
 
   void create(Spark spark) {
     new Iceberg(spark, names)
         .create(
-            names.own(TABLE),
+            names.own(Names.LEDGER),
             new Sql("(key string, value string)"),
             new Sql("'write.metadata.delete-after-commit.enabled' = 'true'"));
   }
@@ -130,7 +126,7 @@ final class Ledger {
               WHEN NOT MATCHED AND changed.value IS NOT NULL THEN INSERT (key, value) VALUES (changed.key,
                 CASE WHEN changed.key = 'writer' AND ${writer} <> '' THEN raise_error(${fenced}) ELSE changed.value END)
               """,
-              names.own(TABLE),
+              names.own(Names.LEDGER),
               Sql.list(changes.entrySet(), Ledger::row),
               Names.string(writer),
               Names.string(FENCED)));

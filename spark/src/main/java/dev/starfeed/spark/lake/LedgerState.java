@@ -10,6 +10,7 @@ import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Remark;
 import java.time.Instant;
@@ -275,7 +276,7 @@ final class LedgerState implements State {
           session.ownTables().forgetAll();
         });
     iceberg.tables(layout().ownSchema()).stream()
-        .sorted(Comparator.comparing(Ledger.TABLE::equals))
+        .sorted(Comparator.comparing(Names.LEDGER::equals))
         .forEach(table -> iceberg.drop(names.own(table)));
     ledger.release();
     read = null;

@@ -5,6 +5,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.config.WarehouseConfig;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.SparkUrl;
 import java.time.Instant;
 import java.util.List;
@@ -40,7 +41,7 @@ record Maintenance(LakeSession session, LedgerState state) {
     Map.Entry<Instant, String> horizon = rounds.floorEntry(now.minus(settings.snapshotsKept()));
     session.commit(
         () -> {
-          state.put(ROUND + now, state.get(Ledger.BATCH).orElse(""));
+          state.put(ROUND + now, state.get(Names.BATCH).orElse(""));
           if (horizon != null) {
             rounds
                 .headMap(horizon.getKey())

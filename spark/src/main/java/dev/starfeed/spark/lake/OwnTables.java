@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Guard;
 import dev.starfeed.ddl.statement.Rejects;
+import dev.starfeed.spark.client.Names;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record OwnTables(LedgerState state, Iceberg iceberg) {
   private static final String ENTRY = "mirror ";
-  private static final List<String> FIXED = List.of(Rejects.TABLE, Guard.GRAVES, Ledger.TABLE);
+  private static final List<String> FIXED = List.of(Rejects.TABLE, Guard.GRAVES, Names.LEDGER);
   private static final Pattern MADE = Pattern.compile(".*_(batch_\\d+_\\d+)_\\d+");
 
   /** The table that statements mean by a name, if there is one. */

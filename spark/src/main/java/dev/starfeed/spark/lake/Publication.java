@@ -3,6 +3,8 @@ package dev.starfeed.spark.lake;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
+import dev.starfeed.spark.client.Spark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +42,7 @@ record Publication(Batch batch, List<Step> steps) {
   void carryOut(Iceberg iceberg, Runnable checkLock) {
     for (Step step : steps) {
       // A user may have dropped the table since, and a successor is dropped once it has served.
-      Optional<Boolean> unused = Iceberg.ifThere(() -> carryOut(step, iceberg, checkLock));
+      Optional<Boolean> unused = Spark.ifThere(() -> carryOut(step, iceberg, checkLock));
     }
   }
 

@@ -2,14 +2,13 @@ package dev.starfeed.spark.lake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.starfeed.ddl.model.Engine;
-import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.WarehouseConfig;
 import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Warehouse;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.client.SparkUrl;
 import dev.starfeed.spark.control.Lease;
@@ -41,14 +40,13 @@ public final class SparkWarehouse implements Warehouse {
     this.lease = new Lease(zone);
     this.oversight = new SparkOversight(file, zone, lease);
     this.packer = new Packer(zone, file.timezone());
-    this.names =
-        new Names(settings().catalog(), new Layout(Engine.SPARK, file.warehouse().schema()));
+    this.names = Names.of(file.warehouse());
     this.ledger = new Ledger(names);
   }
 
   @Override
   public LakeSession open(String timezone) {
-    return new LakeSession(this, Spark.connect(url(), settings().catalog(), timezone));
+    return new LakeSession(this, Spark.connect(url(), names.catalog(), timezone));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.starfeed.spark.lake;
 
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Written;
+import dev.starfeed.spark.client.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;

@@ -9,6 +9,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.warehouse.Written;
+import dev.starfeed.spark.client.Names;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -235,7 +236,7 @@ final class Transaction {
     }
     Publication publication = new Publication(batch.get(), steps);
     if (showsTargets && !publication.replaces()) {
-      entries.put(Ledger.BATCH, batch.get().branch());
+      entries.put(Names.BATCH, batch.get().branch());
     }
     return Optional.of(publication);
   }

@@ -9,6 +9,7 @@ import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.zone.Zone;
 import java.util.HashMap;

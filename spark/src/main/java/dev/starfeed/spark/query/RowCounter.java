@@ -4,7 +4,7 @@ import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Size;
-import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import java.util.Map;
 import java.util.Optional;
@@ -16,42 +16,34 @@ import org.apache.spark.sql.Row;
  * and the size of a large one comes from Iceberg's metadata.
  */
 final class RowCounter {
-  private static final String NO_SUCH_TABLE = "42P01";
 
   private record Counted(String snapshot, Size size) {}
 
-  private final String namespace;
+  private final Names names;
   private final Map<String, Counted> counted = new ConcurrentHashMap<>();
 
-  RowCounter(String namespace) {
-    this.namespace = namespace;
+  RowCounter(Names names) {
+    this.names = names;
   }
 
   /** Empty if the table is not there. */
   Optional<Size> count(Spark spark, Target target) {
-    Sql table =
-        Sql.of(
-            "${namespace}.${name}",
-            SparkSpelling.name(namespace),
-            SparkSpelling.name(target.name()));
-    try {
-      String snapshot =
-          spark
-              .rows(Sql.of("SHOW TBLPROPERTIES ${table} ('current-snapshot-id')", table))
-              .get(0)
-              .getString(1);
-      Counted last = counted.get(target.name());
-      if (last == null || !last.snapshot().equals(snapshot)) {
-        last = new Counted(snapshot, measure(spark, target, table, snapshot));
-        counted.put(target.name(), last);
-      }
-      return Optional.of(last.size());
-    } catch (WarehouseException e) {
-      if (!e.state().equals(NO_SUCH_TABLE)) {
-        throw e;
-      }
-      return Optional.empty();
+    return Spark.ifThere(() -> latest(spark, target));
+  }
+
+  private Size latest(Spark spark, Target target) {
+    Sql table = names.target(target.name());
+    String snapshot =
+        spark
+            .rows(Sql.of("SHOW TBLPROPERTIES ${table} ('current-snapshot-id')", table))
+            .get(0)
+            .getString(1);
+    Counted last = counted.get(target.name());
+    if (last == null || !last.snapshot().equals(snapshot)) {
+      last = new Counted(snapshot, measure(spark, target, table, snapshot));
+      counted.put(target.name(), last);
     }
+    return last.size();
   }
 
   private static Size measure(Spark spark, Target target, Sql table, String snapshot) {

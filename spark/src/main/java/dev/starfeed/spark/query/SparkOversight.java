@@ -11,6 +11,7 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Size;
 import dev.starfeed.loader.warehouse.UserSession;
 import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.spark.client.Names;
 import dev.starfeed.spark.client.Spark;
 import dev.starfeed.spark.client.SparkUrl;
 import dev.starfeed.spark.control.Lease;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Works through the landing zone where that will do, and else through connections of its own. */
 public final class SparkOversight implements Oversight, AutoCloseable {
   private final PipelineFile file;
-  private final String catalog;
+  private final Names names;
   private final String address;
   private final Zone zone;
   private final ZoneBoard board;
@@ -35,15 +36,15 @@ public final class SparkOversight implements Oversight, AutoCloseable {
   /** It connects to nothing yet, and leaves the zone and the lease open. */
   public SparkOversight(PipelineFile file, Zone zone, Lease lease) {
     this.file = file;
-    this.catalog = requireNonNull(file.warehouse().lake()).catalog();
+    this.names = Names.of(file.warehouse());
     this.address = requireNonNull(file.warehouse().url());
     this.zone = zone;
     this.board = new ZoneBoard(zone, lease, file.name());
-    this.counter = new RowCounter(file.warehouse().schema());
+    this.counter = new RowCounter(names);
   }
 
   private Spark connect() {
-    return Spark.connect(address, catalog, file.timezone().getId());
+    return Spark.connect(address, names.catalog(), file.timezone().getId());
   }
 
   @Override
@@ -64,7 +65,7 @@ public final class SparkOversight implements Oversight, AutoCloseable {
   @Override
   public List<Problem> problems(Supplier<Session> side) {
     try (Spark spark = connect()) {
-      return new SparkChecks(spark, zone, catalog, file.warehouse().where()).problems();
+      return new SparkChecks(spark, zone, names.catalog(), file.warehouse().where()).problems();
     }
   }
 

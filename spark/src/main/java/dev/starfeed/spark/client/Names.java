@@ -1,0 +1,45 @@
+package dev.starfeed.spark.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.dialect.SparkSpelling;
+import dev.starfeed.ddl.model.Engine;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.WarehouseConfig;
+
+/** What Spark calls a pipeline's namespaces and tables. */
+public record Names(String catalog, Layout layout) {
+  public static final String LEDGER = "ledger";
+
+  /**
+   * The ledger's key for the branch of the last transaction that changed a target. Users read it.
+   */
+  public static final String BATCH = "batch";
+
+  public static Names of(WarehouseConfig warehouse) {
+    return new Names(
+        requireNonNull(warehouse.lake()).catalog(), new Layout(Engine.SPARK, warehouse.schema()));
+  }
+
+  public Sql namespace(String schema) {
+    return new Sql(SparkSpelling.name(catalog) + "." + SparkSpelling.name(schema));
+  }
+
+  public Sql table(String schema, String table) {
+    return new Sql(namespace(schema) + "." + SparkSpelling.name(table));
+  }
+
+  public Sql target(String table) {
+    return table(layout.schema(), table);
+  }
+
+  public Sql own(String table) {
+    return table(layout.ownSchema(), table);
+  }
+
+  /** A string in Spark's spelling. */
+  public static Sql string(Object text) {
+    return SparkSpelling.of(Sql.literal(text.toString()));
+  }
+}
