@@ -90,6 +90,23 @@ class LeaseTest {
   }
 
   @Test
+  void aHolderFromBeforeADestroyDoesNotReleaseTheTermThatHasItsNumber() {
+    try (Lease successor = lease();
+        Lease third = lease()) {
+      try (Lease holder = frailLease()) {
+        assertThat(holder.tryAcquire()).isTrue();
+        cutOff = true;
+        new FolderZone(folder).remove("lease");
+        assertThat(successor.tryAcquire()).isTrue();
+        cutOff = false;
+      }
+
+      assertThat(third.tryAcquire()).isFalse();
+      assertThat(successor.held()).isTrue();
+    }
+  }
+
+  @Test
   void aHolderLeavesNothingInAZoneThatItHasDestroyed() {
     try (Lease holder = lease()) {
       assertThat(holder.tryAcquire()).isTrue();

@@ -121,14 +121,18 @@ public final class Lease implements AutoCloseable {
   public synchronized boolean held() {
     long now = System.nanoTime();
     if (term != NONE && now - confirmedAt > trust.toNanos()) {
-      // After destroy the terms are numbered afresh, so the number alone does not tell.
-      if (latest(zone.list(FOLDER)) != term
-          || zone.read(path(term)).filter(sign -> sign.startsWith(holder)).isEmpty()) {
+      if (!isStillOwn()) {
         term = NONE;
       }
       confirmedAt = now;
     }
     return term != NONE;
+  }
+
+  /** After destroy the terms are numbered afresh, so the number alone does not tell. */
+  private boolean isStillOwn() {
+    return latest(zone.list(FOLDER)) == term
+        && zone.read(path(term)).filter(sign -> sign.startsWith(holder)).isPresent();
   }
 
   private void keepRenewing(long own) {
@@ -166,7 +170,7 @@ public final class Lease implements AutoCloseable {
   public synchronized void close() {
     try {
       // Looks first, so as to leave nothing in a zone that has just been destroyed.
-      if (term != NONE && latest(zone.list(FOLDER)) == term) {
+      if (term != NONE && isStillOwn()) {
         zone.write(path(term), RELEASED);
       }
     } catch (ProblemException e) {
