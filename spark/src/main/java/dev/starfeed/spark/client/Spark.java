@@ -34,6 +34,8 @@ import org.sparkproject.io.grpc.ConnectivityState;
 public final class Spark implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Spark.class);
 
+  private static final String TIME_ZONE = "spark.sql.session.timeZone";
+
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
           // Otherwise a bad cast or an overflow would give NULL or a wrong number.
@@ -48,6 +50,10 @@ public final class Spark implements AutoCloseable {
           Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
           Map.entry("spark.sql.groupByOrdinal", "true"),
           Map.entry("spark.sql.orderByOrdinal", "true"),
+          // The files of a batch must all be read, and an overwrite must leave no partition behind.
+          Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
+          Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
+          Map.entry("spark.sql.sources.partitionOverwriteMode", "static"),
           // In 4.1 it fails with "key not found" on a correlated subquery above a UNION ALL.
           Map.entry(
               "spark.sql.optimizer.excludedRules",
@@ -98,13 +104,9 @@ public final class Spark implements AutoCloseable {
     try {
       spark.awaitConnection();
       SETTINGS.forEach(spark::set);
-      spark.set("spark.sql.session.timeZone", timezone);
+      spark.setTimezone(timezone);
       // A cached table would hide what other sessions have committed.
       spark.set("spark.sql.catalog." + catalog + ".cache-enabled", "false");
-      // The files of a batch must all be read, and an overwrite must leave no partition behind.
-      spark.set("spark.sql.files.ignoreMissingFiles", "false");
-      spark.set("spark.sql.files.ignoreCorruptFiles", "false");
-      spark.set("spark.sql.sources.partitionOverwriteMode", "static");
       spark.run(Sql.of("SET CATALOG ${catalog}", SparkSpelling.name(catalog)));
       return spark;
     } catch (RuntimeException e) {
@@ -128,12 +130,16 @@ public final class Spark implements AutoCloseable {
   /** A statement may take hours, so a server that has vanished is told by a question beside it. */
   private void cutIfSilent() {
     try {
-      session.conf().get("spark.sql.session.timeZone");
+      session.conf().get(TIME_ZONE);
     } catch (Exception e) { // Scala throws checked ones undeclared.
       if (SparkUrl.isUnreachable(translated(e))) {
         session.client().channel().shutdownNow();
       }
     }
+  }
+
+  public void setTimezone(String timezone) {
+    set(TIME_ZONE, timezone);
   }
 
   public void set(String setting, String value) {

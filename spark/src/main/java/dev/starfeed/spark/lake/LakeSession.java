@@ -202,7 +202,7 @@ public final class LakeSession implements Session {
 
   @Override
   public void setTimezone(String timezone) {
-    spark.set("spark.sql.session.timeZone", timezone);
+    spark.setTimezone(timezone);
   }
 
   @Override
