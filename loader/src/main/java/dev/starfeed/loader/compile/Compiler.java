@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
@@ -196,9 +195,7 @@ public final class Compiler {
                   .toList();
           List<Column> offered =
               new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
-          if (!layout.dialect().holdsEveryValue()) {
-            offered.replaceAll(Unfit::stored);
-          }
+          offered.replaceAll(layout.dialect()::stored);
           if (table.columns().contains(Versions.COLUMN)) {
             offered.add(
                 table.columns().indexOf(Versions.COLUMN),

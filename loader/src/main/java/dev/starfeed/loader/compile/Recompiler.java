@@ -1,7 +1,6 @@
 package dev.starfeed.loader.compile;
 
 import com.google.common.collect.Lists;
-import dev.starfeed.ddl.dialect.Unfit;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
@@ -34,10 +33,7 @@ public final class Recompiler {
         .forEach(
             mirror ->
                 inputs.put(
-                    mirror.name(),
-                    layout.dialect().holdsEveryValue()
-                        ? mirror.columns()
-                        : Lists.transform(mirror.columns(), Unfit::offered)));
+                    mirror.name(), Lists.transform(mirror.columns(), layout.dialect()::offered)));
     Map<String, List<Column>> offered = new HashMap<>();
     Map<String, Target> targets = new LinkedHashMap<>();
     for (Target old : star.targets()) {

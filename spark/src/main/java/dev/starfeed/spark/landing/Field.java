@@ -40,13 +40,9 @@ record Field(Column column, String sourceType, Function<String, ?> reading) {
 
   /** A decimal's extra digit is for its stand-in alone. */
   private static String offered(Column stored, String sourceType) {
-    if (Unfit.stored(Column.of(stored.name(), sourceType)).equals(stored)) {
-      return sourceType;
-    }
-    return Decimal.of(stored.type())
-        .filter(size -> size.precision() < Unfit.MAX_DIGITS)
-        .map(size -> new Decimal(size.precision() - 1, size.scale()).type())
-        .orElse(stored.type());
+    return Unfit.stored(Column.of(stored.name(), sourceType)).equals(stored)
+        ? sourceType
+        : Unfit.offered(stored).type();
   }
 
   private static UnaryOperator<String> kept(SourceType source, ZoneId zone) {

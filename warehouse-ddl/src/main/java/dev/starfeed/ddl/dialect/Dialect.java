@@ -30,6 +30,16 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
   /** Whether a column's type holds all that the source's can. Otherwise see {@link Unfit}. */
   boolean holdsEveryValue();
 
+  /** The column of a mirror, given the one that selects see. */
+  default Column stored(Column offered) {
+    return holdsEveryValue() ? offered : Unfit.stored(offered);
+  }
+
+  /** The other way round. */
+  default Column offered(Column stored) {
+    return holdsEveryValue() ? stored : Unfit.offered(stored);
+  }
+
   /** The names of the columns that the warehouse adds to every table. */
   Set<String> systemColumns();
 

@@ -2,6 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Decimal;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
@@ -10,12 +11,10 @@ import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Turns a target's natural keys into the surrogate keys of its dimensions. */
 public record References(Plan plan, Target target) {
-  private static final Pattern LIMITED_NUMERIC = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
+
   private static final Map<String, Long> LARGEST_INTEGERS =
       Map.of(
           "smallint",
@@ -121,15 +120,12 @@ public record References(Plan plan, Target target) {
 
   /** Whether a value can be cast to a type without an overflow. */
   private static Sql inRange(Sql value, String type) {
-    Matcher numeric = LIMITED_NUMERIC.matcher(type);
-    if (numeric.matches()) {
+    Decimal size = Decimal.of(type).orElse(null);
+    if (size != null) {
       return Sql.of(
           "${value} BETWEEN -${largest} AND ${largest}",
           value,
-          new Sql(
-              "9".repeat(Integer.parseInt(numeric.group(1)))
-                  + "e"
-                  + -Integer.parseInt(numeric.group(2))));
+          new Sql("9".repeat(size.precision()) + "e" + -size.scale()));
     }
     Long largest = LARGEST_INTEGERS.get(type);
     return largest == null
