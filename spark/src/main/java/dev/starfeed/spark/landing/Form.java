@@ -162,17 +162,11 @@ final class Form {
   }
 
   private static @Nullable String unescaped(byte[] line, int from, int to) {
-    if (to - from == 2 && line[from] == '\\' && line[from + 1] == 'N') {
+    if (CopyText.isNull(line, from, to)) {
       return null;
     }
     byte[] value = new byte[to - from];
-    int size = 0;
-    int at = from;
-    while (at < to) {
-      byte next = line[at++];
-      value[size++] = next == '\\' && at < to ? CopyText.meaning(line[at++]) : next;
-    }
-    return new String(value, 0, size, UTF_8);
+    return new String(value, 0, CopyText.unescape(line, from, to, value), UTF_8);
   }
 
   WarehouseException cutShort() {

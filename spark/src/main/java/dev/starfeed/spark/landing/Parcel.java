@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.change.LineCutter;
 import dev.starfeed.staging.duckdb.ParquetBuffer;
 import java.io.OutputStream;
 import java.sql.SQLException;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Parcel extends OutputStream {
   private static final Logger LOG = LoggerFactory.getLogger(Parcel.class);
-  private static final byte[] NOTHING = {};
+
   private static final String ENDED = "The parcel has been finished, or closed, or has failed";
 
   private final Packer packer;
@@ -31,10 +32,8 @@ public final class Parcel extends OutputStream {
   private final @Nullable Object[] row;
   private final List<String> landed = new ArrayList<>();
 
-  /** The start of a line whose end is still to come. */
-  private byte[] begun = NOTHING;
+  private final LineCutter<RuntimeException> lines = new LineCutter<>(this::add);
 
-  private int begunSize;
   private @Nullable ParquetBuffer buffer;
   private long rows;
   private boolean ended;
@@ -67,36 +66,8 @@ public final class Parcel extends OutputStream {
     checkState(!ended, ENDED);
     // After a failure, rows would be missing.
     ended = true;
-    split(data, offset, offset + length);
+    lines.write(data, offset, length);
     ended = false;
-  }
-
-  private void split(byte[] data, int start, int end) {
-    int from = start;
-    for (int at = start; at < end; at++) {
-      if (data[at] != '\n') {
-        continue;
-      }
-      if (begunSize == 0) {
-        add(data, from, at);
-      } else {
-        keep(data, from, at);
-        add(begun, 0, begunSize);
-        begun = NOTHING;
-        begunSize = 0;
-      }
-      from = at + 1;
-    }
-    keep(data, from, end);
-  }
-
-  private void keep(byte[] data, int from, int to) {
-    int size = Math.addExact(begunSize, to - from);
-    if (size > begun.length) {
-      begun = Arrays.copyOf(begun, Math.max(size, size + size / 4));
-    }
-    System.arraycopy(data, from, begun, begunSize, to - from);
-    begunSize = size;
   }
 
   private void add(byte[] line, int start, int end) {
@@ -132,7 +103,7 @@ public final class Parcel extends OutputStream {
   public synchronized long finish() {
     checkState(!ended, ENDED);
     ended = true;
-    if (begunSize > 0) {
+    if (lines.isInsideLine()) {
       throw form.cutShort();
     }
     land();

@@ -21,8 +21,24 @@ public final class CopyText {
   private byte[] bytes = new byte[FIRST_CAPACITY];
   private int size;
 
+  /** Whether a field is the one for NULL. */
+  public static boolean isNull(byte[] line, int from, int to) {
+    return to - from == 2 && line[from] == '\\' && line[from + 1] == 'N';
+  }
+
+  /** Puts a field's value into an array of the field's length, and returns how much it fills. */
+  public static int unescape(byte[] line, int from, int to, byte[] value) {
+    int size = 0;
+    int at = from;
+    while (at < to) {
+      byte next = line[at++];
+      value[size++] = next == '\\' && at < to ? meaning(line[at++]) : next;
+    }
+    return size;
+  }
+
   /** What a byte stands for after a backslash. */
-  public static byte meaning(byte escaped) {
+  private static byte meaning(byte escaped) {
     return switch (escaped) {
       case 't' -> '\t';
       case 'n' -> '\n';

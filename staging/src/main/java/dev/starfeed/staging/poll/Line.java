@@ -3,6 +3,7 @@ package dev.starfeed.staging.poll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.starfeed.staging.change.CopyText;
+import dev.starfeed.staging.change.LineCutter;
 import dev.starfeed.staging.change.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,9 +27,22 @@ public final class Line implements Row {
 
   /** Hands over each of the rows as soon as it has been written. */
   public static void each(Rows rows, Sink sink) throws IOException {
-    Splitter splitter = new Splitter(sink);
-    rows.writeTo(splitter);
-    if (splitter.begun.size() > 0) {
+    LineCutter<IOException> lines =
+        new LineCutter<>(
+            (bytes, from, to) -> sink.accept(new Line(Arrays.copyOfRange(bytes, from, to))));
+    rows.writeTo(
+        new OutputStream() {
+          @Override
+          public void write(int next) throws IOException {
+            write(new byte[] {(byte) next}, 0, 1);
+          }
+
+          @Override
+          public void write(byte[] data, int offset, int length) throws IOException {
+            lines.write(data, offset, length);
+          }
+        });
+    if (lines.isInsideLine()) {
       throw new IOException("The last row was cut short");
     }
   }
@@ -61,10 +75,7 @@ public final class Line implements Row {
 
   @Override
   public Field field(int index) {
-    int start = start(index);
-    return end(index) - start == 2 && bytes[start] == '\\' && bytes[start + 1] == 'N'
-        ? Field.NULL
-        : Field.PRESENT;
+    return CopyText.isNull(bytes, start(index), end(index)) ? Field.NULL : Field.PRESENT;
   }
 
   @Override
@@ -79,12 +90,8 @@ public final class Line implements Row {
   }
 
   private byte[] unescaped(int index) {
-    int end = end(index);
-    byte[] value = new byte[end - start(index)];
-    int size = 0;
-    for (int at = start(index); at < end; at++) {
-      value[size++] = bytes[at] == '\\' ? CopyText.meaning(bytes[++at]) : bytes[at];
-    }
+    byte[] value = new byte[end(index) - start(index)];
+    int size = CopyText.unescape(bytes, start(index), end(index), value);
     return size == value.length ? value : Arrays.copyOf(value, size);
   }
 
@@ -106,40 +113,5 @@ public final class Line implements Row {
       ends = known;
     }
     return known[index];
-  }
-
-  private static final class Splitter extends OutputStream {
-    private final Sink sink;
-    private final ByteArrayOutputStream begun = new ByteArrayOutputStream();
-
-    Splitter(Sink sink) {
-      this.sink = sink;
-    }
-
-    @Override
-    public void write(int next) throws IOException {
-      write(new byte[] {(byte) next}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] data, int offset, int length) throws IOException {
-      int from = offset;
-      for (int at = offset; at < offset + length; at++) {
-        if (data[at] != '\n') {
-          continue;
-        }
-        if (begun.size() == 0) {
-          sink.accept(new Line(Arrays.copyOfRange(data, from, at)));
-        } else {
-          begun.write(data, from, at - from);
-          sink.accept(new Line(begun.toByteArray()));
-          begun.reset();
-        }
-        from = at + 1;
-      }
-      if (from < offset + length) {
-        begun.write(data, from, offset + length - from);
-      }
-    }
   }
 }
