@@ -28,12 +28,12 @@ class StoredFormatTest {
               references:
                 member_key: {dimension: dim_member, by: [member_id]}
           """;
-  private static final String FACTS =
-      "SELECT id, member_key, share, is_deleted FROM fact_fee ORDER BY id";
+  static final String FACTS = "SELECT id, member_key, share, is_deleted FROM fact_fee ORDER BY id";
 
-  private final Project project = Club.found(new Project());
+  private final Project project = withFees(new Project());
 
-  StoredFormatTest() {
+  static <P extends Project> P withFees(P project) {
+    Club.found(project);
     project.pipeline(STAR);
     project
         .source()
@@ -42,6 +42,7 @@ class StoredFormatTest {
             CREATE TABLE fee (id int PRIMARY KEY, member_id int, parts int, paid_at date DEFAULT '2020-01-01');
             INSERT INTO fee VALUES (1, 1, 1), (2, 7, 2), (3, 1, 0)
             """);
+    return project;
   }
 
   @AfterEach
@@ -92,16 +93,21 @@ class StoredFormatTest {
   @Test
   @EnabledIfSystemProperty(named = "starfeed.dump", matches = "true")
   void dumpTheCurrentFormat() {
-    project.source().run("INSERT INTO fee VALUES (4, 1, 5)");
-    project.run("run", "--once").exits(3);
-    project.source().run("DELETE FROM fee WHERE id = 4; UPDATE member SET tier = 2");
-    project.run("run", "--once").exits(3);
+    loadWhatIsDumped(project);
     project
         .fork(
             List.of("pg_dump", "--no-owner", "--file=" + dump(Format.VERSION)),
             project.warehouse().url())
         .await()
         .succeeds();
+  }
+
+  /** A second version, a kept row and a reject. */
+  static void loadWhatIsDumped(Project project) {
+    project.source().run("INSERT INTO fee VALUES (4, 1, 5)");
+    project.run("run", "--once").exits(3);
+    project.source().run("DELETE FROM fee WHERE id = 4; UPDATE member SET tier = 2");
+    project.run("run", "--once").exits(3);
   }
 
   private static Path dump(int format) {
