@@ -68,12 +68,12 @@ class SparkDaemonTest {
     Client successor = new Client(second);
     successor.await("/daemons/0/phase", "standby");
 
-    TakeoverTest.signal("STOP", first);
+    first.freeze();
     try {
       assertLoads("while frozen");
       assertThat(successor.metric("starfeed_leader")).isOne();
     } finally {
-      TakeoverTest.signal("CONT", first);
+      first.thaw();
     }
     frozen.await("/daemons/0/phase", "standby");
     assertLoads("after the thaw");

@@ -18,7 +18,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -102,7 +101,7 @@ final class SparkRound implements AutoCloseable {
         return false;
       }
       if (strike.blow() == Blow.FREEZE) {
-        signal("STOP", loader);
+        loader.freeze();
       }
       assertIsAt(strike, before);
       inject(strike.blow(), loader, held.join(), () -> released.complete(null));
@@ -192,15 +191,11 @@ final class SparkRound implements AutoCloseable {
     assertThat(successors).as("the successor's batch").isNotEqualTo(before);
 
     release.run();
-    signal("CONT", loader);
+    loader.thaw();
     Outcome outcome = loader.await();
     assertThat(view.batch()).as("the last batch, after:%n%s", outcome.err()).isEqualTo(successors);
     assertThat(view.tablesBehind()).as("the tables that left the last batch").isEmpty();
     assertThat(outcome.printed()).doesNotContain("\tat ");
-  }
-
-  private void signal(String name, Forked loader) {
-    project.fork(List.of("sh", "-c"), "kill -" + name + " " + loader.pid()).await().succeeds();
   }
 
   /** Ends with the warehouse level with the source, and nothing left over. */

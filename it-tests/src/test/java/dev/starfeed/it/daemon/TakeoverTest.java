@@ -55,13 +55,13 @@ class TakeoverTest {
       Await.until(() -> assertThat(second.metric("starfeed_lag_seconds")).isGreaterThan(8));
       assertThat(project.warehouse().value("SELECT writer FROM dw_starfeed.pipeline"))
           .isEqualTo("1");
-      signal("STOP", first);
+      first.freeze();
     }
     try {
       Shop.awaitOrder(project, "slow");
       assertThat(second.metric("starfeed_leader")).isOne();
     } finally {
-      signal("CONT", first);
+      first.thaw();
     }
 
     writer.await("/daemons/0/phase", "standby");
@@ -80,12 +80,12 @@ class TakeoverTest {
       first = project.fork("run");
       Shop.awaitBlocked(project.source());
       second = standby();
-      signal("STOP", first);
+      first.freeze();
     }
     try {
       second.await("/daemons/0/phase", "following");
     } finally {
-      signal("CONT", first);
+      first.thaw();
     }
 
     new Client(first).await("/daemons/0/phase", "standby");
@@ -116,11 +116,5 @@ class TakeoverTest {
     client.await("/daemons/0/phase", "standby");
     assertThat(client.metric("starfeed_leader")).isZero();
     return client;
-  }
-
-  static void signal(String name, Forked process) throws Exception {
-    assertThat(
-            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
-        .isZero();
   }
 }

@@ -1,5 +1,7 @@
 package dev.starfeed.it.rig;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -38,6 +40,28 @@ public final class Forked extends Running {
 
   public long pid() {
     return process.pid();
+  }
+
+  /**
+   * Sends SIGSTOP and waits for it to take hold: on a busy machine the process runs on a little.
+   */
+  public void freeze() {
+    shell("kill -STOP " + pid());
+    Await.until(() -> shell("ps -o state= -p " + pid() + " | grep -q T"));
+  }
+
+  public void thaw() {
+    shell("kill -CONT " + pid());
+  }
+
+  private static void shell(String command) {
+    try {
+      assertThat(new ProcessBuilder("sh", "-c", command).start().onExit().join().exitValue())
+          .as(command)
+          .isZero();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Sends SIGKILL and waits for the end. */
