@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.testcontainers.kafka.KafkaContainer;
 
@@ -58,8 +60,15 @@ public abstract class Broker {
   }
 
   public void createTopic(String name, int partitions) {
-    Futures.getUnchecked(
-        admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    try {
+      Futures.getUnchecked(
+          admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    } catch (UncheckedExecutionException e) {
+      // A producer that asks after a deleted topic makes the broker create it again.
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw e;
+      }
+    }
     // A producer whose first batch is refused for want of a leader, and whose second is not, is
     // stuck.
     Map<TopicPartition, OffsetSpec> all = new HashMap<>();
