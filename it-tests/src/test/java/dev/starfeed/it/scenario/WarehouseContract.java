@@ -27,6 +27,7 @@ public abstract class WarehouseContract {
               "contract/left-join-makes-versions",
               "contract/names-that-mean-something",
               "contract/plan-and-status",
+              "contract/wide-rows",
               "star/calendar-and-time-zone",
               "star/fact-finds-its-version",
               "star/full-mode",

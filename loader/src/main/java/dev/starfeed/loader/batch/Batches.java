@@ -69,6 +69,7 @@ public final class Batches {
     session.commit(
         () -> {
           try (sink) {
+            workspace.beginBatch(plan);
             batch.land(first);
             sink.finish();
           }

@@ -37,6 +37,9 @@ public interface Workspace {
     return added(table, session().run(statements));
   }
 
+  /** Tells that the open transaction is a batch of changes, and reads few of the stored rows. */
+  default void beginBatch(Plan plan) {}
+
   /** Notes that rows were added, and returns their number. */
   default long added(WorkTable table, long rows) {
     return rows;

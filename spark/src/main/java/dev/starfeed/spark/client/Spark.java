@@ -34,6 +34,7 @@ import org.sparkproject.io.grpc.ConnectivityState;
 public final class Spark implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Spark.class);
 
+  public static final String CONSTRAINTS = "spark.sql.constraintPropagation.enabled";
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
 
   private static final Map<String, String> SETTINGS =
@@ -54,6 +55,9 @@ public final class Spark implements AutoCloseable {
           Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
           Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
           Map.entry("spark.sql.sources.partitionOverwriteMode", "static"),
+          // Its work can double with each column of an expression, so a batch turns it on only
+          // where that is safe.
+          Map.entry(CONSTRAINTS, "false"),
           // In 4.1 it fails with "key not found" on a correlated subquery above a UNION ALL.
           Map.entry(
               "spark.sql.optimizer.excludedRules",

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
+import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
 import dev.starfeed.loader.warehouse.Catalog;
@@ -51,6 +52,8 @@ public final class LakeSession implements Session {
 
   private @Nullable Transaction transaction;
   private long batches;
+  private boolean rangesAllowed;
+  private boolean carriesRanges;
   private volatile boolean locked;
   private volatile boolean cancelled;
   private volatile boolean committing;
@@ -101,6 +104,19 @@ public final class LakeSession implements Session {
       transaction.entries().putAll(entries);
     } else if (!entries.isEmpty()) {
       warehouse.ledger().write(spark, entries);
+    }
+  }
+
+  /** Until the transaction ends. {@link Breadth} says why not always. */
+  void allowRanges() {
+    rangesAllowed = true;
+  }
+
+  private void carryRangesIfSafe(Sql statement) {
+    boolean safe = rangesAllowed && Breadth.allowsRanges(Lexer.read(statement.text()));
+    if (safe != carriesRanges) {
+      spark.set(Spark.CONSTRAINTS, String.valueOf(safe));
+      carriesRanges = safe;
     }
   }
 
@@ -217,6 +233,7 @@ public final class LakeSession implements Session {
 
   private long run(Command command) {
     checkGoingOn();
+    carryRangesIfSafe(command.sql());
     // Anyone may discard rejects, at once and on the main branch.
     if (command.verb().equals("SELECT")
         || (transaction == null && command.table().contains(Rejects.TABLE))) {
@@ -249,6 +266,7 @@ public final class LakeSession implements Session {
 
   @Override
   public <T> List<T> rows(Sql query, Function<Row, T> reader) {
+    carryRangesIfSafe(query);
     return spark.rows(spell(query)).stream().map(SparkRow::new).map(reader).toList();
   }
 
@@ -309,11 +327,13 @@ public final class LakeSession implements Session {
 
   @Override
   public <T> T rehearse(Supplier<T> job) {
+
     transaction = new Transaction(this, () -> new Batch(state.writer(), ++batches));
     try {
       return job.get();
     } finally {
       transaction = null;
+      rangesAllowed = false;
       work.removeAll();
     }
   }

@@ -18,6 +18,13 @@ record LakeWorkspace(LakeSession session, WorkFiles files) implements Workspace 
   }
 
   @Override
+  public void beginBatch(Plan plan) {
+    if (Breadth.allowsRanges(plan)) {
+      session.allowRanges();
+    }
+  }
+
+  @Override
   public void open(WorkTable table) {
     if (!files.has(Command.parts(table.name()))) {
       empty(table);

@@ -129,11 +129,12 @@ final class WorkFiles {
     measures.put(
         WRITTEN, "count_if(" + SparkSpelling.name(Rewriting.FATE) + " <> " + Rewriting.KEPT + ")");
     String files = newFolder();
+    boolean adds = command.verb().equals("INSERT");
     ToLongFunction<String> measured =
-        spark.call(query, session -> save(session.sql(query), files, measures));
+        spark.call(query, session -> save(session.sql(query), files, measures, adds));
     long written = measured.applyAsLong(WRITTEN);
     if (written > 0) {
-      FileTable before = command.verb().equals("INSERT") ? table : table.emptied();
+      FileTable before = adds ? table : table.emptied();
       tables.put(
           command.table(),
           before.plus(part(table, files, table.columns()), extents(table, measured)));
@@ -143,15 +144,19 @@ final class WorkFiles {
 
   /** Measures the rows while they are written, which spares a second job. */
   private ToLongFunction<String> save(
-      Dataset<Row> rows, String files, Map<String, String> measures) {
+      Dataset<Row> rows, String files, Map<String, String> measures, boolean onlyAdds) {
     List<String> order = List.copyOf(measures.keySet());
     Observation observation = new Observation();
-    rows.observe(
+    Dataset<Row> observed =
+        rows.observe(
             observation,
             functions
                 .expr("concat_ws(' ', " + String.join(", ", measures.values()) + ")")
-                .as("all"))
-        .filter(SparkSpelling.name(Rewriting.FATE) + " <> " + Rewriting.DELETED)
+                .as("all"));
+    // Under a filter, Spark would work out the constraints of the whole query: see Breadth.
+    (onlyAdds
+            ? observed
+            : observed.filter(SparkSpelling.name(Rewriting.FATE) + " <> " + Rewriting.DELETED))
         .drop(Rewriting.FATE)
         .write()
         .parquet(zone.uri(files));
