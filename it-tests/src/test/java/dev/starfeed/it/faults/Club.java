@@ -13,6 +13,18 @@ final class Club {
       dimensions:
         dim_member: {select: "SELECT id, tier FROM member", key: [id], history: [tier]}
       """;
+  static final String MENDING_PIPELINE =
+      """
+      sources:
+        shop:
+          type: postgres
+          url: ${SHOP_URL}
+          reader: ${READER:-debezium}
+          on_lost_log: reload
+      """
+          + PIPELINE;
+  static final String HISTORY =
+      "SELECT string_agg(tier::text, ' ' ORDER BY valid_from) FROM dim_member WHERE id = 1";
 
   private Club() {}
 
@@ -34,8 +46,7 @@ final class Club {
 
   /** The member's tiers, oldest first. */
   static String history(Database warehouse) {
-    return warehouse.value(
-        "SELECT string_agg(tier::text, ' ' ORDER BY valid_from) FROM dim_member WHERE id = 1");
+    return warehouse.value(HISTORY);
   }
 
   /** Each version with its surrogate key. */

@@ -13,6 +13,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** When the log no longer leads on from the warehouse, loading stops until a reload. */
 class LostChangesTest {
+  private static final String DROP_SLOT =
+      "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots"
+          + " WHERE database = current_database()";
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -102,6 +106,33 @@ class LostChangesTest {
       project.environment().put("WAREHOUSE_URL", project.warehouse().url());
       project.run("run", "--once").succeeds();
       assertThat(Club.history(project.warehouse())).isEqualTo("1 2 3 9");
+    }
+  }
+
+  @Test
+  void onLostLogMendsAStoppedPipelineAndARunningOne() {
+    try (Project project = loaded(new Project())) {
+      project.pipeline(Club.MENDING_PIPELINE);
+      List<String> versions = Club.versions(project.warehouse());
+      Club.move(project, 3);
+      project.source().run(DROP_SLOT);
+      assertThat(project.run("check").succeeds().printed()).contains("is gone");
+      assertThat(project.run("run", "--once").succeeds().err()).contains("on_lost_log", "is gone");
+      assertThat(Club.history(project.warehouse())).isEqualTo("1 2 3");
+      assertThat(Club.versions(project.warehouse())).containsAll(versions);
+
+      project.start("run");
+      Club.move(project, 4);
+      project.warehouse().await(Club.HISTORY, "1 2 3 4");
+      project
+          .source()
+          .run(
+              "DROP PUBLICATION "
+                  + project.source().slots().get(0)
+                  + "; UPDATE member SET tier = 5");
+      project.warehouse().await(Club.HISTORY, "1 2 3 4 5");
+      Club.move(project, 6);
+      project.warehouse().await(Club.HISTORY, "1 2 3 4 5 6");
     }
   }
 

@@ -103,6 +103,18 @@ class OffsetsTest extends Loading {
     assertThat(history()).startsWith("1|kept|f|0", "2|deleted unseen|f|0").hasSize(5);
   }
 
+  @Test
+  void onLostLogReloadsOnceTheTopicHasAllRowsAgain() {
+    Topic topic = new Topic(1).change("c", 10, 1, "a");
+    project.pipeline(
+        topic.source().replace("type: kafka", "type: kafka, on_lost_log: reload") + COPY);
+    load();
+    topic.change("c", 20, 2, "b").change("c", 30, 3, "c").expire(0, 2);
+    assertThat(project.run("run", "--once").exits(1).err()).contains("would lose rows of item");
+    topic.change("u", 40, 1, "d");
+    assertThat(load()).containsExactly("1|d", "3|c");
+  }
+
   private static void copied(Topic topic, String part, String row) {
     topic.send(
         0, null, Topic.event("r", 40, row).replace("'lsn'", "'snapshot':'" + part + "','lsn'"));

@@ -83,10 +83,16 @@ final class PipelineReader {
         if (type.equals(Optional.of(kind.type()))) {
           Block typed = source.as(kind.section());
           typed.checkKeys();
-          if (kind.keys().contains(ScheduleKeys.EVERY)) {
+          if (kind.isPolled()) {
             polls.accept(ScheduleKeys.schedule(typed));
           }
-          sources.add(new SourceConfig(typed.name(), typed.where(), kind.type(), kind.read(typed)));
+          sources.add(
+              new SourceConfig(
+                  typed.name(),
+                  typed.where(),
+                  kind.type(),
+                  OnLostLog.read(kind, typed),
+                  kind.read(typed)));
         }
       }
     }

@@ -4,7 +4,8 @@ import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
 
 /** One entry under {@code sources}. */
-public record SourceConfig(String name, String where, String type, Opener opener) {
+public record SourceConfig(
+    String name, String where, String type, OnLostLog onLostLog, Opener opener) {
   /** Makes the source, which connects to nothing and starts nothing until it is used. */
   public interface Opener {
     Source open(SourceContext context);

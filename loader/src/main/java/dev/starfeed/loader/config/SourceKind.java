@@ -14,9 +14,15 @@ interface SourceKind {
   /** Reads a source whose own keys have been checked, and reports mistakes to the block. */
   SourceConfig.Opener read(Block source);
 
+  /** Whether it looks for changes on a schedule. If not, it follows a log. */
+  default boolean isPolled() {
+    return keys().contains(ScheduleKeys.EVERY);
+  }
+
   default Shape.Section section() {
     Key type = Key.required("type", new Shape.Choice(List.of(type())), Keys.TYPE_DESCRIPTION);
+    List<Key> ofLog = isPolled() ? List.of() : List.of(OnLostLog.KEY);
     return new Shape.Section(
-        type() + " source", Stream.concat(Stream.of(type), keys().stream()).toList());
+        type() + " source", Stream.of(List.of(type), keys(), ofLog).flatMap(List::stream).toList());
   }
 }

@@ -39,7 +39,8 @@ final class CatchUp {
   }
 
   private boolean load(Workbench bench, Survey survey, Request request) {
-    boolean reachedPresent = new Load(bench, survey, request).run();
+    boolean reachedPresent =
+        new Load(bench, survey, LostLogs.mending(bench.file(), survey, request)).run();
     reloaded = true;
     bench.session().maintain();
     if (!bench.state().staleMirrors().isEmpty()) {

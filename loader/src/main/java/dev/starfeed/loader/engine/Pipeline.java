@@ -16,6 +16,7 @@ import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
 import dev.starfeed.loader.postgres.PostgresWarehouse;
 import dev.starfeed.loader.verify.VerifyReport;
+import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Reject;
 import dev.starfeed.loader.warehouse.Session;
@@ -209,7 +210,7 @@ public final class Pipeline implements AutoCloseable {
     return using(
         bench -> {
           try {
-            return untilDescribed(bench, work);
+            return untilDone(bench, work);
           } catch (ProblemException e) {
             if (e.kind() != Problem.Kind.OUTAGE) {
               bench.protectSources();
@@ -219,12 +220,21 @@ public final class Pipeline implements AutoCloseable {
         });
   }
 
-  private <T> T untilDescribed(Workbench bench, Function<Workbench, T> work) {
+  /** Starts the work again where a new survey gets past what ended it. */
+  private <T> T untilDone(Workbench bench, Function<Workbench, T> work) {
+    List<Checkpoint> tried = List.of();
     while (true) {
       try {
         return work.apply(bench);
       } catch (DescriptionChanged e) {
         checkRunning();
+      } catch (ProblemException e) {
+        List<Checkpoint> lost =
+            e.kind() == Problem.Kind.STOPPED && !stopped ? LostLogs.mendable(bench) : List.of();
+        if (lost.isEmpty() || lost.equals(tried)) {
+          throw e;
+        }
+        tried = lost;
       }
     }
   }

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.reach.Reach;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Script;
@@ -30,6 +31,7 @@ record Planner(Workbench bench, Survey survey) {
                   return new Migration(
                       bench.state(), survey.stored(), plan, survey.stale(), Set.of());
                 });
+    boolean mends = LostLogs.willMend(bench.file(), survey);
     return new PlanReport(
         survey.stale().stream().map(this::label).toList(),
         migration.steps().stream()
@@ -38,14 +40,20 @@ record Planner(Workbench bench, Survey survey) {
         plan.star().targets().stream()
             .map(target -> table(target, migration.rebuilt().contains(target.name())))
             .toList(),
-        Stream.of(survey.obstacles(), survey.losses(), migration.refusals())
+        Stream.of(
+                survey.obstacles(),
+                mends ? List.<Problem>of() : survey.losses(),
+                migration.refusals())
             .flatMap(List::stream)
             .toList(),
-        bench.file().fullMode()
-            ? List.of()
-            : plan.star().sources().stream()
-                .flatMap(source -> bench.source(source).warnings().stream())
-                .toList());
+        Stream.concat(mends ? survey.losses().stream() : Stream.empty(), warnings()).toList());
+  }
+
+  private Stream<Problem> warnings() {
+    return bench.file().fullMode()
+        ? Stream.empty()
+        : survey.plan().star().sources().stream()
+            .flatMap(source -> bench.source(source).warnings().stream());
   }
 
   private PlanReport.Table table(Target target, boolean rebuilt) {

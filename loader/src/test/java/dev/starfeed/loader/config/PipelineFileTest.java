@@ -64,6 +64,7 @@ class PipelineFileTest {
                 "shop",
                 "source shop, starfeed.yaml line 3",
                 "postgres",
+                OnLostLog.STOP,
                 new PostgresKind.Settings(SECRET_URL, PostgresSource.Reader.DEBEZIUM)));
     assertThat(file.warehouse().url()).isNull();
     assertThat(file.warehouse().schema()).isEqualTo("dw");

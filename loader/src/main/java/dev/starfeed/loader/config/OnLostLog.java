@@ -1,0 +1,26 @@
+package dev.starfeed.loader.config;
+
+import java.util.List;
+import java.util.Locale;
+
+/** What to do when a source's log no longer leads on from the warehouse's position. */
+public enum OnLostLog {
+  STOP,
+  RELOAD,
+
+  /** The source is polled, and has no log to lose. */
+  NO_LOG;
+
+  static final Key KEY =
+      Key.optional(
+          "on_lost_log",
+          new Shape.Choice(List.of("stop", "reload")),
+          "What to do after a lost slot, a purged binlog, expired offsets or a failover that lost"
+              + " commits: stop, the default, or reload.");
+
+  static OnLostLog read(SourceKind kind, Block source) {
+    return kind.isPolled()
+        ? NO_LOG
+        : valueOf(source.choice(KEY).orElse("stop").toUpperCase(Locale.ROOT));
+  }
+}
