@@ -88,7 +88,7 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.pipeline }} holds back keys of {{ $labels.table }}: {{ $value }}"
+            summary: "{{ $labels.pipeline }} has rejects in {{ $labels.table }}: {{ $value }}"
 
         - alert: StarfeedInferredMembers
           expr: |

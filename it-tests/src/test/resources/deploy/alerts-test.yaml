@@ -164,7 +164,7 @@ tests:
         eval_time: 40m
         exp_alerts:
           - exp_labels: {severity: warning, pipeline: retail, table: fact_sales}
-            exp_annotations: {summary: "retail holds back keys of fact_sales: 3"}
+            exp_annotations: {summary: "retail has rejects in fact_sales: 3"}
 
   - name: members that never arrive
     interval: 1m

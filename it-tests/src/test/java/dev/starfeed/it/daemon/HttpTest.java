@@ -56,6 +56,32 @@ class HttpTest {
   }
 
   @Test
+  void unreadableRowsCountAsRejectsUntilTheirFileIsMended() {
+    project.write("prices.csv", "id,price\n1,10\n2,private-text\n3,30\n");
+    project.pipeline(
+        """
+        sources:
+          drop:
+            type: file
+            every: 1s
+            tables:
+              prices: {path: prices.csv, key: [id], columns: {price: integer}}
+        tables:
+          prices: {from: prices}
+        """);
+    Client client = Shop.following(project.start("run"));
+    client.awaitMetric(1, "starfeed_rejects", "table=\"drop.prices\"");
+    client.await("/sources/0/rejects", "1");
+    client.await("/sources/0/rejects_by_table/drop.prices", "1");
+    assertThat(client.metric("starfeed_rejects", "table=\"prices\"")).isZero();
+    assertThat(client.get("api/status").body()).doesNotContain("private-text");
+    assertThat(project.run("status").succeeds().out()).contains("1 reject in drop.prices");
+
+    project.write("prices.csv", "id,price\n1,10\n2,20\n3,30\n");
+    client.awaitMetric(0, "starfeed_rejects", "table=\"drop.prices\"");
+  }
+
+  @Test
   void rowValuesAndReloadsNeedTheToken() {
     project.source().run("INSERT INTO orders VALUES ('private-key', 1, 5, 0)");
     Running daemon = project.start("run", "--verbose");

@@ -138,9 +138,15 @@ public final class Metrics implements AutoCloseable {
         sources,
         Status.Origin::retainedBytes);
 
+    gauge(
+        "rejects",
+        "Keys that a target holds back, or unreadable messages and rows of a source's table",
+        Maps.uniqueIndex(
+            status.rejectsByTable().entrySet(), table -> Tags.of("table", table.getKey())),
+        Map.Entry::getValue);
+
     Map<Tags, Status.Table> tables =
         Maps.uniqueIndex(status.tables(), table -> Tags.of("table", table.name()));
-    gauge("rejects", "Keys that are held back", tables, Status.Table::rejects);
     gauge(
         "table.rows",
         "Rows of a target, estimated if it is large",

@@ -60,6 +60,7 @@ public record Digest(
                 replicas.stream()
                     .flatMap(replica -> Stream.ofNullable(replica.completeAt().get(source))))
             .max(Comparator.naturalOrder());
+    Map<String, Long> unreadable = reading.unreadable(source);
     return new Status.Origin(
         source,
         completeAt
@@ -68,7 +69,9 @@ public record Digest(
         retainedBytes.get(source),
         star().map(star -> star.capturesOf(source)).orElse(List.of()).stream()
             .map(capture -> capture.name().toString())
-            .toList());
+            .toList(),
+        unreadable.values().stream().mapToLong(Long::longValue).sum(),
+        unreadable);
   }
 
   private Status.Table table(TargetSpec spec, @Nullable Instant changedAt) {
@@ -79,7 +82,7 @@ public record Digest(
         spec.kind().name().toLowerCase(Locale.ROOT),
         spec.historyOfAll() || !spec.history().isEmpty(),
         reading.counts().get(spec.name()),
-        reading.rejects().getOrDefault(spec.name(), 0L),
+        reading.heldKeys(spec.name()),
         changedAt,
         reads.stream().flatMap(read -> input(read).stream()).toList(),
         spec.references().stream().map(TargetSpec.ReferenceSpec::dimension).distinct().toList());

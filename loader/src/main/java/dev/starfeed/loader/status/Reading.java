@@ -5,6 +5,8 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Oversight;
+import dev.starfeed.loader.warehouse.RejectList;
+import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Size;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.staging.source.Source;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +25,9 @@ public record Reading(
     Map<String, Checkpoint> checkpoints,
     @Nullable Instant loadedAt,
     Map<String, Size> counts,
-    Map<String, Long> rejects) {
+    List<RejectList.Count> rejects) {
 
-  public static final Reading NONE = new Reading(null, Map.of(), null, Map.of(), Map.of());
+  public static final Reading NONE = new Reading(null, Map.of(), null, Map.of(), List.of());
 
   public static Reading take(State state, Oversight oversight) {
     if (!state.exists()) {
@@ -41,6 +44,26 @@ public record Reading(
         state.loadedAt().orElse(null),
         counts,
         state.rejects().counts());
+  }
+
+  /** The keys that a target holds back. */
+  long heldKeys(String target) {
+    return rejects.stream()
+        .filter(count -> count.source() == null && count.table().equals(target))
+        .mapToLong(RejectList.Count::rejects)
+        .sum();
+  }
+
+  /** The messages and rows that a source could not read, for each of its tables. */
+  Map<String, Long> unreadable(String source) {
+    Map<String, Long> byTable = new TreeMap<>();
+    if (star != null) {
+      star.capturesOf(source).forEach(capture -> byTable.put(Remarks.label(capture.name()), 0L));
+    }
+    rejects.stream()
+        .filter(count -> source.equals(count.source()))
+        .forEach(count -> byTable.put(count.table(), count.rejects()));
+    return byTable;
   }
 
   /** How much log each source keeps for the pipeline. One that is out of reach is left out. */

@@ -6,7 +6,9 @@ import dev.starfeed.loader.replica.Phase;
 import dev.starfeed.loader.replica.Replica;
 import dev.starfeed.loader.warehouse.Size;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +34,35 @@ public record Status(
 
   public static final String NOT_RUNNING = "not_running";
 
+  /**
+   * Rejects of every kind: the keys of each target, and what is unreadable of each source table.
+   */
+  public Map<String, Long> rejectsByTable() {
+    Map<String, Long> all = new LinkedHashMap<>();
+    tables.forEach(table -> all.put(table.name(), table.rejects()));
+    for (Origin source : sources) {
+      source.rejectsByTable().forEach((table, count) -> all.merge(table, count, Long::sum));
+    }
+    return all;
+  }
+
   /** A daemon, with the changes that it has applied since it started. */
   public record Daemon(
       String name, boolean leading, Phase phase, Instant startedAt, long changes) {}
 
-  /** A source, with the tables that are captured from it. Null stands for not known. */
+  /**
+   * A source, with the tables that are captured from it. Null stands for not known.
+   *
+   * @param rejects how many of its messages and rows could not be read
+   * @param rejectsByTable the same for each table, named as {@code starfeed rejects} names it
+   */
   public record Origin(
       String name,
       @Nullable Double lagSeconds,
       @Nullable Long retainedBytes,
-      List<String> tables) {}
+      List<String> tables,
+      long rejects,
+      Map<String, Long> rejectsByTable) {}
 
   /**
    * A target.

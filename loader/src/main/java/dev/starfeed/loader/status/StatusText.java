@@ -18,8 +18,8 @@ public record StatusText(Status status, PrintWriter out) {
   public void print() {
     printHeadline();
     table(
-        List.of("source", "lag", "log retained", "tables"),
-        Set.of(1, 2, 3),
+        List.of("source", "lag", "log retained", "tables", "rejects"),
+        Set.of(1, 2, 3, 4),
         status.sources(),
         source ->
             List.of(
@@ -28,7 +28,8 @@ public record StatusText(Status status, PrintWriter out) {
                     source.lagSeconds(),
                     lag -> Words.span(Duration.ofMillis(Math.round(lag * 1000)))),
                 or(source.retainedBytes(), Words::bytes),
-                String.valueOf(source.tables().size())));
+                String.valueOf(source.tables().size()),
+                Words.number(source.rejects())));
     table(
         List.of("table", "kind", "rows", "inferred", "rejects", "last written"),
         Set.of(2, 3, 4),
@@ -87,6 +88,16 @@ public record StatusText(Status status, PrintWriter out) {
                   + Words.count(loading.rowsExpected(), "row")
               : "  building " + TextTable.visible(loading.building()));
     }
+    status
+        .rejectsByTable()
+        .forEach(
+            (table, count) -> {
+              if (count > 0) {
+                out.println(
+                    "  %s in %s; see: starfeed rejects"
+                        .formatted(Words.count(count, "reject"), TextTable.visible(table)));
+              }
+            });
     status.problems().forEach(problem -> out.println("\n" + problem));
   }
 

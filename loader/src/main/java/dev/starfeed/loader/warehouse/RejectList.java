@@ -2,13 +2,12 @@ package dev.starfeed.loader.warehouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Rejects;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** All that is held back: the keys of targets, and what sources could not read. */
 public record RejectList(Session session) {
@@ -18,11 +17,18 @@ public record RejectList(Session session) {
     return session.number(Sql.of("SELECT count(*) FROM ${rejects}", table()));
   }
 
-  public Map<String, Long> counts() {
-    return ImmutableMap.copyOf(
-        session.rows(
-            Sql.of("SELECT target, count(*) FROM ${rejects} GROUP BY 1", table()),
-            row -> Map.entry(row.text(1), row.number(2))));
+  /**
+   * How many rejects one table has.
+   *
+   * @param source the source that could not read them, or null for a target's keys
+   * @param table as {@link Reject#target} names it
+   */
+  public record Count(@Nullable String source, String table, long rejects) {}
+
+  public List<Count> counts() {
+    return session.rows(
+        Sql.of("SELECT source, target, count(*) FROM ${rejects} GROUP BY 1, 2", table()),
+        row -> new Count(row.isNull(1) ? null : row.text(1), row.text(2), row.number(3)));
   }
 
   public List<Reject> first(int limit) {

@@ -162,7 +162,8 @@ public record Remarks(State state, String source) {
     return state.layout().own(Rejects.TABLE);
   }
 
-  private static String label(TableName table) {
+  /** The name under which a source table's rejects are listed. */
+  public static String label(TableName table) {
     return table.schema().equals(table.source()) ? table.toString() : table.source() + "." + table;
   }
 

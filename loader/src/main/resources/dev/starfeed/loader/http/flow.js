@@ -16,7 +16,7 @@ function graph(status) {
   const edges = [];
   for (const source of status.sources) {
     const note = source.lag_seconds == null ? 'not loaded yet' : `${span(source.lag_seconds)} behind`;
-    nodes.set(sourceId(source.name), { kind: 'source', name: source.name, note });
+    nodes.set(sourceId(source.name), { kind: 'source', name: source.name, note, rejects: source.rejects });
     for (const table of source.tables) {
       const id = inputId({ source: source.name, table });
       nodes.set(id, { kind: 'capture', name: table.replace(/^public\./, '') });
@@ -96,7 +96,7 @@ function box(node, width) {
   const letters = [...node.name];
   const name = letters.length > room ? `${letters.slice(0, room - 1).join('')}…` : node.name;
   return svg('g', { class: `node ${node.kind}`, transform: `translate(${node.x} ${node.y - node.height / 2})` },
-    svg('title', {}, node.name + (node.rejects ? `: ${count(node.rejects, 'key')} held back` : '')),
+    svg('title', {}, node.name + (node.rejects ? `: ${count(node.rejects, 'reject')}` : '')),
     svg('rect', { width, height: node.height, rx: 8 }),
     svg('text', { class: 'name', x: 13, y: node.note ? 20 : 18 }, name),
     node.note && svg('text', { class: 'note', x: 13, y: 36 }, node.note),

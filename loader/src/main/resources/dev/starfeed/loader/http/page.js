@@ -55,8 +55,17 @@ function showLoading(loading) {
   }
 }
 
+/** Each table that has rejects, with their number and their kind. */
+function heldBack() {
+  return [
+    ...status.tables.map((target) => ({ name: target.name, rejects: target.rejects, kind: 'Keys held back' })),
+    ...status.sources.flatMap((source) => Object.entries(source.rejects_by_table)
+      .map(([name, rejects]) => ({ name, rejects, kind: 'Unreadable messages or rows' }))),
+  ].filter((held) => held.rejects > 0);
+}
+
 function showFigures() {
-  const rejects = sum(status.tables.map((target) => target.rejects));
+  const rejects = sum(heldBack().map((held) => held.rejects));
   const recent = status.history.slice(-5).map((sample) => sample.changes_per_second);
   const figure = (name, value, tone = '') => html('div', { class: `card ${tone}` }, html('dt', {}, name), html('dd', {}, value));
   show('figures',
@@ -77,16 +86,16 @@ function showPictures() {
 }
 
 function showRejects() {
-  const held = status.tables.filter((target) => target.rejects > 0);
-  const total = sum(held.map((target) => target.rejects));
+  const held = heldBack();
+  const total = sum(held.map((each) => each.rejects));
   const none = 'Nothing is held back.';
   element('unlock').hidden = total === 0 || status.rejects != null || !status.token_set;
   if (status.rejects == null) {
-    show('rejects', table(['Table', '#Keys held back'], held.map((target) => [target.name, number(target.rejects)]), none));
+    show('rejects', table(['Table', 'Kind', '#Rejects'], held.map((each) => [each.name, each.kind, number(each.rejects)]), none));
     return;
   }
   const lines = status.rejects.map((reject) => [reject.target, html('code', {}, reject.key), reject.reason, ago(reject.listed_at)]);
-  show('rejects', table(['Table', 'Key', 'Reason', 'Since'], lines, none),
+  show('rejects', table(['Table', 'Key or place', 'Reason', 'Since'], lines, none),
     total > lines.length ? html('p', { class: 'empty' }, `${number(total - lines.length)} more are listed by starfeed rejects.`) : null);
 }
 
