@@ -22,6 +22,7 @@ import dev.starfeed.loader.warehouse.Workspace;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -127,7 +128,8 @@ public final class Targets {
           session.run(new TargetTable(plan.layout(), target).addUnknownMember());
         }
         if (target.calendar()) {
-          session.run(new Calendar(plan.layout(), target).mend());
+          Calendar calendar = new Calendar(plan.layout(), target);
+          session.run(List.of(calendar.mend(), calendar.fillGaps()));
         }
       }
     }

@@ -168,6 +168,8 @@ public final class Survey {
     return plan.star().equals(stored)
         && stale.isEmpty()
         && damaged.isEmpty()
+        && plan.star().targets().stream()
+            .noneMatch(target -> Migration.hasGap(bench.session(), target))
         && !bench.session().fixtures(plan).lacksKeyIndex();
   }
 }

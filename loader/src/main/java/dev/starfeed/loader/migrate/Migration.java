@@ -17,6 +17,7 @@ import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Calendar;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
@@ -131,6 +132,11 @@ public final class Migration {
         .toList();
   }
 
+  /** Whether a target, which must have its columns, is a calendar that lacks some year. */
+  public static boolean hasGap(Session session, Target target) {
+    return target.calendar() && session.finds(new Calendar(session.layout(), target).gaps());
+  }
+
   public List<Step> steps() {
     return steps;
   }
@@ -164,6 +170,7 @@ public final class Migration {
     if (old == null
         || !change.steps.isEmpty()
         || !meaning(old).equals(meaning(target))
+        || hasGap(session, target)
         || target.reads().stream().anyMatch(read -> copied.contains(read.input()))) {
       rebuilds.put(target.name(), new Rebuild(change.added, change.resumed));
     }

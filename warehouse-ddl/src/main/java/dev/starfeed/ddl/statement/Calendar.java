@@ -23,6 +23,10 @@ public record Calendar(Layout layout, Target target) {
 
   private static final Sql DAY = new Sql("day");
 
+  // The span that is filled by whole years. One stray date outside it must not add millennia.
+  private static final int FIRST_YEAR = 1900;
+  private static final int LAST_YEAR = 2100;
+
   private record Field(String name, String type, Function<Dialect, Sql> value) {}
 
   private static final List<Field> FIELDS =
@@ -75,7 +79,7 @@ public record Calendar(Layout layout, Target target) {
         Functions.NONE);
   }
 
-  /** Adds the days that a query gives, each with its whole year if that lies in the usual span. */
+  /** Adds the days that a query gives, and the whole years up to those in the usual span. */
   Sql add(Sql days) {
     Dialect dialect = layout.dialect();
     List<String> columns = new ArrayList<>(List.of(target.surrogateKey()));
@@ -88,7 +92,9 @@ public record Calendar(Layout layout, Target target) {
           SELECT day FROM (SELECT DISTINCT * FROM (${days}) AS named) AS named (day)
           WHERE ${real} AND NOT EXISTS (SELECT FROM ${calendar} WHERE date = day)
         ), years AS (
-          SELECT DISTINCT ${year} AS year FROM missing WHERE day BETWEEN '1900-01-01' AND '2100-12-31'
+          SELECT year FROM ${usualYears}, (${needed}) AS needed, (${filled}) AS filled
+          WHERE needed.earliest IS NOT NULL
+            AND year BETWEEN least(needed.earliest, filled.earliest) AND greatest(needed.latest, filled.latest)
         ), days AS (
           SELECT day FROM missing
           UNION SELECT make_date(year, 1, 1) + passed FROM (SELECT year, ${upTo} AS passed FROM years) AS spans
@@ -102,13 +108,55 @@ public record Calendar(Layout layout, Target target) {
         defaults.columns(),
         days,
         dialect.isCalendarDay(DAY),
-        dialect.extract("year", DAY),
+        usualYears(),
+        span(new Sql("missing"), DAY),
+        span(layout.target(target.name()), new Sql(DATE)),
         dialect.upTo(Sql.number(365)),
+        dialect.extract("year", DAY),
         dialect.extract("month", DAY),
         dialect.extract("day", DAY),
         values(),
         defaults.values(),
         dialect.unlessPresent());
+  }
+
+  private Sql usualYears() {
+    return Sql.of(
+        "(SELECT ${first} + passed AS year FROM (SELECT ${upTo} AS passed) AS counted) AS usual",
+        Sql.number(FIRST_YEAR),
+        layout.dialect().upTo(Sql.number(LAST_YEAR - FIRST_YEAR)));
+  }
+
+  /** The earliest and the latest of the usual years in which a table has days. */
+  private Sql span(Sql table, Sql day) {
+    return Sql.of(
+        "SELECT ${earliest} AS earliest, ${latest} AS latest FROM ${table} WHERE ${day} BETWEEN"
+            + " ${first} AND ${last}",
+        layout.dialect().extract("year", Sql.of("min(${day})", day)),
+        layout.dialect().extract("year", Sql.of("max(${day})", day)),
+        table,
+        day,
+        Sql.literal(FIRST_YEAR + "-01-01"),
+        Sql.literal(LAST_YEAR + "-12-31"));
+  }
+
+  /** Gives the first day of each year that is missing between the first and the last. */
+  public Sql gaps() {
+    Sql table = layout.target(target.name());
+    return Sql.of(
+        """
+        SELECT make_date(usual.year, 1, 1) FROM ${usualYears}, (${filled}) AS filled
+        WHERE usual.year BETWEEN earliest AND latest
+          AND NOT EXISTS (SELECT FROM ${calendar} AS stored WHERE ${year} = usual.year)
+        """,
+        usualYears(),
+        span(table, new Sql(DATE)),
+        table,
+        layout.dialect().extract("year", new Sql("stored.date")));
+  }
+
+  public Sql fillGaps() {
+    return add(gaps());
   }
 
   private Sql values() {
