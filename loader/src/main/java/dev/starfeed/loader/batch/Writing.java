@@ -145,6 +145,11 @@ final class Writing {
         run(
             target,
             rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
+        run(
+            target,
+            rebuild.copied().isEmpty()
+                ? List.of()
+                : List.of(history.overwriteCurrent(rebuild.copied(), pattern)));
       }
     }
     workspace.empty(history.opened());

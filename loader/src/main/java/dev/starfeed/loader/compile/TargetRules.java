@@ -24,6 +24,7 @@ record TargetRules(TargetSpec spec, List<Problem> problems) {
     int before = problems.size();
     exist("key", key, columns);
     exist("history", spec.history(), columns);
+    exist("columns", List.copyOf(spec.renamedFrom().keySet()), columns);
     exist("order_by", spec.orderBy(), columns);
     exist("at", Stream.ofNullable(spec.at()).toList(), columns);
     for (TargetSpec.ReferenceSpec reference : spec.references()) {

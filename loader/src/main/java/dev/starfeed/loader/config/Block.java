@@ -180,6 +180,10 @@ final class Block {
     return found;
   }
 
+  boolean isNull(Key key) {
+    return value(key).filter(Block::isNull).isPresent();
+  }
+
   boolean isList(Key key) {
     return value(key).orElse(null) instanceof SequenceNode;
   }

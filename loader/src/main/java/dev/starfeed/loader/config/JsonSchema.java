@@ -70,6 +70,8 @@ public final class JsonSchema {
       ArrayNode either = schema.putArray("anyOf");
       choice.words().forEach(either.addObject().putArray("enum")::add);
       either.addObject().put("type", "string").put("pattern", "\\$\\{.+\\}");
+    } else if (shape instanceof Shape.TextOrNull) {
+      schema.putArray("type").add("string").add("null");
     } else if (shape instanceof Shape.Names) {
       schema.putArray("type").add("array").add("string");
       schema.putObject("items").put("type", "string");

@@ -85,6 +85,16 @@ final class Keys {
           "on_delete",
           choice("delete", "keep"),
           "For a key that leaves the select: delete, the default, or keep it, flagged is_deleted.");
+  static final Key RENAMED_FROM =
+      optional(
+          "renamed_from",
+          new Shape.TextOrNull(),
+          "The stored column whose past this one takes over, or null if it is a new column.");
+  static final Key COLUMNS =
+      optional(
+          "columns",
+          new Entries(section("column", RENAMED_FROM)),
+          "Settings for some of the select's columns, by name.");
   static final Key HISTORY =
       optional(
           "history",
@@ -102,7 +112,8 @@ final class Keys {
           "{} makes this dimension a calendar, filled as references need it. It takes no other"
               + " key.");
   static final Section TABLE =
-      section("table", SELECT, FROM, KEY, KEEP, ORDER_BY, EVERY, REFERENCES, AT, ON_DELETE);
+      section(
+          "table", SELECT, FROM, KEY, KEEP, ORDER_BY, EVERY, REFERENCES, AT, ON_DELETE, COLUMNS);
   static final Section FACT = new Section("fact", TABLE.keys());
   static final Section DIMENSION =
       section(
@@ -116,6 +127,7 @@ final class Keys {
           REFERENCES,
           HISTORY,
           SURROGATE,
+          COLUMNS,
           CALENDAR);
 
   static final Key NAME =

@@ -6,6 +6,9 @@ import java.util.List;
 sealed interface Shape {
   record Text() implements Shape {}
 
+  /** A text, or null with a meaning of its own. */
+  record TextOrNull() implements Shape {}
+
   /** A list of column names, or a single one. */
   record Names() implements Shape {}
 

@@ -83,7 +83,21 @@ final class TargetReader {
         block.entries(Keys.REFERENCES, column -> block.name() + "." + column).stream()
             .map(reference -> reference(reference, block, kind))
             .toList(),
-        block.schedule(Keys.EVERY).map(Schedule::toString).orElse(null));
+        block.schedule(Keys.EVERY).map(Schedule::toString).orElse(null),
+        renamedFrom(block));
+  }
+
+  private static Map<String, String> renamedFrom(Block target) {
+    Map<String, String> renames = new LinkedHashMap<>();
+    for (Block column : target.entries(Keys.COLUMNS, name -> target.name() + "." + name)) {
+      column.checkKeys();
+      if (column.isNull(Keys.RENAMED_FROM)) {
+        renames.put(column.name(), TargetSpec.NO_COLUMN);
+      } else {
+        column.text(Keys.RENAMED_FROM).ifPresent(old -> renames.put(column.name(), old));
+      }
+    }
+    return renames;
   }
 
   private static TargetSpec calendar(Block block) {
@@ -109,7 +123,8 @@ final class TargetReader {
         null,
         false,
         List.of(),
-        null);
+        null,
+        Map.of());
   }
 
   private static void checkRows(Block block, Kind kind) {

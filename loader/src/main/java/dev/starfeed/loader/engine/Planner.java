@@ -10,6 +10,7 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Script;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,7 +30,11 @@ record Planner(Workbench bench, Survey survey) {
                 () -> {
                   Migration.installTypes(bench.session(), plan.star());
                   return new Migration(
-                      bench.state(), survey.stored(), plan, survey.stale(), Set.of());
+                      bench.state(),
+                      survey.stored(),
+                      plan,
+                      survey.stale(),
+                      Consent.of(bench.file().targets(), Set.of()));
                 });
     boolean mends = LostLogs.willMend(bench.file(), survey);
     return new PlanReport(

@@ -16,6 +16,7 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.batch.Batches;
 import dev.starfeed.loader.batch.Feed;
+import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
@@ -204,7 +205,7 @@ public final class Cut {
     session.commit(
         () -> {
           Migration migration =
-              new Migration(bench.state(), survey.stored(), plan, Set.of(), Set.of());
+              new Migration(bench.state(), survey.stored(), plan, Set.of(), Consent.NONE);
           if (!migration.steps().isEmpty() || !plan.star().equals(survey.stored())) {
             migration.apply(
                 () -> {},

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.statement.TargetTable;
+import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashSet;
@@ -88,7 +89,7 @@ public record Load(Workbench bench, Survey survey, Request request) {
         bench.state().star().orElse(null),
         survey.plan(),
         copies,
-        request.discardable());
+        Consent.of(bench.file().targets(), request.discardable()));
   }
 
   private void discard(Map<String, Long> discarded) {

@@ -1,5 +1,6 @@
 package dev.starfeed.loader.migrate;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
@@ -42,7 +43,10 @@ public final class Bridge {
     this.state = state;
     this.stored = stored;
     this.desired = desired;
-    fits = stored.mirrors().stream().map(mirror -> MirrorFit.of(mirror, desired)).toList();
+    Supplier<ReplacedColumns> replaced =
+        Suppliers.memoize(() -> new ReplacedColumns(stored, desired));
+    fits =
+        stored.mirrors().stream().map(mirror -> MirrorFit.of(mirror, desired, replaced)).toList();
     fits.forEach(fit -> renamedLabels.putAll(fit.renamedLabels()));
     List<Retype> retypes = fits.stream().flatMap(fit -> fit.retypes().stream()).toList();
     fitted = retypes.isEmpty() && renamedLabels.isEmpty() ? assemble(retypes) : withMostOf(retypes);
@@ -128,7 +132,7 @@ public final class Bridge {
               .filter(star -> star.targets().size() == assembled.targets().size())
               .filter(
                   star ->
-                      new Migration(state, stored, new Plan(star), Set.of(), Set.of())
+                      new Migration(state, stored, new Plan(star), Set.of(), Consent.NONE)
                           .refusals()
                           .isEmpty());
         });

@@ -16,6 +16,7 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.query.Lineage;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
 import dev.starfeed.ddl.statement.TargetTable;
@@ -33,6 +34,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,16 +56,15 @@ public final class Migration {
   private final List<Problem> refusals = new ArrayList<>();
   private final Map<String, Rebuild> rebuilds = new HashMap<>();
   private final Set<String> created = new HashSet<>();
-  private final Map<String, List<String>> historyLeftBehind = new HashMap<>();
+  private final Map<String, Mark> newMarks = new LinkedHashMap<>();
 
   /**
    * Works the steps out from the warehouse's catalog, and changes nothing yet.
    *
    * @param copied the mirrors for which a new copy lies ready
-   * @param discardable the targets whose history may be lost
    */
   public Migration(
-      State state, @Nullable Star before, Plan plan, Set<String> copied, Set<String> discardable) {
+      State state, @Nullable Star before, Plan plan, Set<String> copied, Consent consent) {
     this.state = state;
     this.session = state.session();
     this.plan = plan;
@@ -75,6 +76,8 @@ public final class Migration {
     Catalog catalog = session.catalog();
     Set<String> relations = catalog.relations();
     Map<String, String> marks = catalog.marks();
+    Map<String, Map<String, Lineage>> was = before == null ? Map.of() : Lineage.of(before);
+    Map<String, Map<String, Lineage>> is = before == null ? Map.of() : Lineage.of(plan.star());
     for (Target target : plan.star().targets()) {
       Optional<Mark> mark =
           Optional.ofNullable(marks.get(target.name()))
@@ -84,7 +87,11 @@ public final class Migration {
         planTarget(
             target,
             new TargetChange(
-                session, layout, target, mark.get(), discardable.contains(target.name())));
+                session,
+                target,
+                new ColumnMapping.Side(mark.get(), was.getOrDefault(target.name(), Map.of())),
+                is.getOrDefault(target.name(), Map.of()),
+                consent));
       } else if (relations.contains(target.name())) {
         refusals.add(
             Problem.setup(
@@ -99,6 +106,9 @@ public final class Migration {
             new Step(
                 target.name(), "create it", List.of(new TargetTable(layout, target).create())));
         created.add(target.name());
+        newMarks.put(
+            target.name(),
+            Mark.of(state.pipeline(), target, List.of(), consent.renamedFrom(target.name())));
         rebuildWithReferrers(target);
       }
     }
@@ -162,7 +172,7 @@ public final class Migration {
   private void planTarget(Target target, TargetChange change) {
     steps.addAll(change.steps);
     refusals.addAll(change.refusals);
-    historyLeftBehind.put(target.name(), change.historyLeftBehind());
+    newMarks.put(target.name(), change.newMark());
     Target old =
         before == null || !before.timezone().equals(plan.star().timezone())
             ? null
@@ -172,7 +182,7 @@ public final class Migration {
         || !meaning(old).equals(meaning(target))
         || hasGap(session, target)
         || target.reads().stream().anyMatch(read -> copied.contains(read.input()))) {
-      rebuilds.put(target.name(), new Rebuild(change.added, change.resumed));
+      rebuilds.put(target.name(), new Rebuild(change.added, change.resumed, change.copied));
     }
     if (change.emptied) {
       rebuildWithReferrers(target);
@@ -215,19 +225,7 @@ public final class Migration {
       plan.star().readersOf(Target.inputName(copy.name())).forEach(this::rebuild);
     }
     Set<String> full = filled.stream().map(Target::name).collect(toSet());
-    plan.star()
-        .targets()
-        .forEach(
-            target ->
-                session
-                    .catalog()
-                    .mark(
-                        target,
-                        Stored.write(
-                            Mark.of(
-                                state.pipeline(),
-                                target,
-                                historyLeftBehind.getOrDefault(target.name(), List.of())))));
+    newMarks.forEach((name, mark) -> session.catalog().mark(plan.target(name), Stored.write(mark)));
     fixtures.installFunctions();
     // A new fact table is indexed once it is full, which is far quicker.
     Predicate<Index> later =

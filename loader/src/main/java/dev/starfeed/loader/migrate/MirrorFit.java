@@ -2,9 +2,11 @@ package dev.starfeed.loader.migrate;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.query.Lineage;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,19 +31,37 @@ import org.jspecify.annotations.Nullable;
  * A stored mirror beside what its table has become.
  *
  * @param wanted the mirror that the file asks for of the same table, whatever that is named by now
+ * @param replacements by the number of each column that the source has replaced, the number of the
+ *     one that has its name and its part now
  */
-record MirrorFit(Mirror stored, @Nullable Mirror wanted) {
+record MirrorFit(Mirror stored, @Nullable Mirror wanted, Map<Integer, Integer> replacements) {
   /** A type that a column could take, so that values written since the source's change fit it. */
   record Retype(String mirror, Column from, Column to) {}
 
-  static MirrorFit of(Mirror stored, Star desired) {
+  static MirrorFit of(Mirror stored, Star desired, Supplier<ReplacedColumns> replaced) {
     SourceTable table = stored.capture().table();
-    return new MirrorFit(
-        stored,
+    Mirror wanted =
         desired.mirrorsOf(table.name().source()).stream()
             .filter(other -> other.capture().table().id() == table.id())
             .findFirst()
-            .orElse(null));
+            .orElse(null);
+    Map<Integer, Integer> replacements = new HashMap<>();
+    Map<String, SourceColumn> namesakes =
+        wanted == null
+            ? Map.of()
+            : Maps.uniqueIndex(wanted.capture().columns(), SourceColumn::name);
+    for (SourceColumn column : stored.capture().columns()) {
+      SourceColumn namesake = namesakes.getOrDefault(column.name(), column);
+      if (namesake.number() != column.number()
+          && replaced.get().replaces(Lineage.idOf(table, namesake), Lineage.idOf(table, column))) {
+        replacements.put(column.number(), namesake.number());
+      }
+    }
+    return new MirrorFit(stored, wanted, replacements);
+  }
+
+  private int successor(int number) {
+    return replacements.getOrDefault(number, number);
   }
 
   private Optional<Column> wantedColumn(int number) {
@@ -49,7 +70,7 @@ record MirrorFit(Mirror stored, @Nullable Mirror wanted) {
 
   private SourceType typeNow(SourceColumn column) {
     return Optional.ofNullable(wanted)
-        .flatMap(mirror -> mirror.capture().table().column(column.number()))
+        .flatMap(mirror -> mirror.capture().table().column(successor(column.number())))
         .orElse(column)
         .type();
   }
@@ -60,7 +81,7 @@ record MirrorFit(Mirror stored, @Nullable Mirror wanted) {
         .columnsByNumber()
         .forEach(
             (number, from) -> {
-              Column to = wantedColumn(number).orElse(from).renamed(from.name());
+              Column to = wantedColumn(successor(number)).orElse(from).renamed(from.name());
               if (Column.isText(from.type()) && !Widening.holds(from, to)) {
                 // Only text takes both the old values and the new.
                 to = new Column(from.name(), "text", from.collation());
@@ -120,12 +141,24 @@ record MirrorFit(Mirror stored, @Nullable Mirror wanted) {
       }
     }
     return new Mirror(
-        new Capture(capture.table(), captured, capture.everyVersion()), columns, stored.retyped());
+        new Capture(
+            capture.table(),
+            captured,
+            capture.everyVersion(),
+            capture.columns().stream()
+                .filter(column -> replacements.containsKey(column.number()))
+                .map(SourceColumn::name)
+                .toList()),
+        columns,
+        stored.retyped());
   }
 
   /** Whether the fitted mirror, once drained, has all that the wanted one is to hold. */
   boolean suffices(Mirror fitted) {
-    if (wanted == null || !wanted.name().equals(stored.name()) || !stored.retyped().isEmpty()) {
+    if (wanted == null
+        || !wanted.name().equals(stored.name())
+        || !stored.retyped().isEmpty()
+        || !replacements.isEmpty()) {
       return false;
     }
     // A bag knows its rows by their text, so that any change to it loses track of them.

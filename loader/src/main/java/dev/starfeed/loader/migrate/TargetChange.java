@@ -1,6 +1,7 @@
 package dev.starfeed.loader.migrate;
 
-import com.google.common.base.Splitter;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -10,6 +11,8 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.query.Lineage;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
 import dev.starfeed.ddl.statement.TargetTable;
@@ -23,15 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The steps from the table that the warehouse has to the one that a target needs. */
 final class TargetChange {
-  // The parts of a column's origin.
-  private static final int TABLE_ID = 0;
-  private static final int NUMBER = 1;
-  private static final int MIRROR = 2;
-
   private final Session session;
   private final Target target;
   private final Mark mark;
@@ -41,21 +40,34 @@ final class TargetChange {
   private final TargetTable ddl;
   private final Map<String, Column> present = new LinkedHashMap<>();
   private final Map<String, String> renames = new LinkedHashMap<>();
+  private final Map<String, String> copies = new LinkedHashMap<>();
+  private final Map<String, String> declared;
 
   final List<Step> steps = new ArrayList<>();
   final List<Problem> refusals = new ArrayList<>();
   final List<String> added = new ArrayList<>();
   final List<String> resumed = new ArrayList<>();
+  final List<String> copied = new ArrayList<>();
 
   /** Whether the table's rows do not survive the steps. */
   boolean emptied;
 
-  /** Takes whether the table's history may be discarded. */
-  TargetChange(Session session, Layout layout, Target target, Mark mark, boolean discard) {
+  /** Takes the lineage of the target's columns as they are to be. */
+  TargetChange(
+      Session session,
+      Target target,
+      ColumnMapping.Side stored,
+      Map<String, Lineage> lineage,
+      Consent consent) {
+    Layout layout = session.layout();
     this.session = session;
     this.target = target;
-    this.mark = mark;
-    this.discard = discard;
+    this.mark = stored.mark();
+    this.discard = consent.discardable().contains(target.name());
+    this.declared =
+        Maps.filterEntries(
+            consent.renamedFrom(target.name()),
+            rename -> !mark.renamedFrom().entrySet().contains(rename));
     this.table = layout.target(target.name());
     this.alter = new Alter(layout.dialect(), table);
     this.ddl = new TargetTable(layout, target);
@@ -65,34 +77,88 @@ final class TargetChange {
       step("make it anew", Sql.of("DROP TABLE ${table}", table), ddl.create());
       return;
     }
-    followCopiedColumns();
+    ColumnMapping mapping =
+        new ColumnMapping(
+            stored,
+            new ColumnMapping.Side(Mark.of(target), lineage),
+            Map.copyOf(present),
+            declared);
+    checkDeclaredRenames();
+    checkHistoryReplaced(mapping);
+    follow(mapping);
     checkKey();
     dropBookkeeping();
     target.storedColumns().forEach(this::fit);
   }
 
-  /** A copy follows its source table's renamed and dropped columns, by their numbers. */
-  private void followCopiedColumns() {
+  private void checkDeclaredRenames() {
+    declared.forEach(
+        (name, old) -> {
+          if (!old.equals(TargetSpec.NO_COLUMN)
+              && !present.containsKey(old)
+              && !present.containsKey(name)) {
+            refusals.add(
+                Problem.setup(
+                    "Column "
+                        + name
+                        + " is said to be renamed from "
+                        + old
+                        + ", and the table has no such column",
+                    target.name(),
+                    Spelling.suggest(old, mark.columns())));
+          }
+        });
+  }
 
-    for (int i = 0; i < mark.origins().size(); i++) {
-      String origin = mark.origins().get(i);
-      String name = mark.columns().get(i);
-      if (origin.isEmpty()) {
-        continue;
-      }
-      int now =
-          Iterables.indexOf(
-              target.origins(),
-              other -> alike(origin, other, TABLE_ID) && alike(origin, other, NUMBER));
-      if (now >= 0 && !target.columns().get(now).name().equals(name)) {
-        renames.put(name, target.columns().get(now).name());
-      } else if (now < 0
+  /** Left to itself, what may be a rename would give every past version today's value. */
+  private void checkHistoryReplaced(ColumnMapping mapping) {
+    Map<String, String> predecessors = mapping.predecessors();
+    boolean ofAll = target.history().size() == target.columns().size();
+    List<String> dropped =
+        mark.columns().stream()
+            .filter(column -> mark.history().contains(column) && present.containsKey(column))
+            .filter(column -> !predecessors.containsValue(column))
+            // Under history: all, it is the source that changes the columns, and no edit.
+            .filter(column -> !(ofAll && goneFromSource(column)))
+            .toList();
+    List<String> gained =
+        target.history().stream()
+            .filter(column -> !mark.history().contains(predecessors.getOrDefault(column, "")))
+            .filter(
+                column -> !mapping.copies().containsKey(column) && !declared.containsKey(column))
+            .toList();
+    if (!dropped.isEmpty() && !gained.isEmpty() && !discard) {
+      refusals.add(
+          Problem.setup(
+              "This edit of "
+                  + target.name()
+                  + " drops the history column "
+                  + String.join(", ", dropped)
+                  + " and adds "
+                  + String.join(", ", gained)
+                  + ", and it is not plain whether that is a rename",
+              target.name(),
+              "To keep the past, add columns: {"
+                  + gained.get(0)
+                  + ": {renamed_from: "
+                  + dropped.get(0)
+                  + "}}. For a new column, whose past versions all get today's value, write"
+                  + " renamed_from: null"));
+    }
+  }
+
+  /** Gives each column the stored values that are its own, under its name. */
+  private void follow(ColumnMapping mapping) {
+    mapping.predecessors().forEach((name, old) -> renames.put(old, name));
+    for (String name : mark.columns()) {
+      if (!renames.containsKey(name)
           && !mark.keepDeleted()
-          && goneFromSource(origin, name)
+          && goneFromSource(name)
           && present.remove(name) != null) {
         columnStep(name, "drop column " + name + ", as the source has", alter.drop(name));
       }
     }
+    renames.entrySet().removeIf(rename -> rename.getKey().equals(rename.getValue()));
     String surrogate = mark.surrogate();
     if (surrogate != null && target.dimension() && !surrogate.equals(target.surrogate())) {
       renames.put(surrogate, target.surrogateKey());
@@ -100,10 +166,11 @@ final class TargetChange {
     renames.keySet().retainAll(present.keySet());
     List<String> taken = new ArrayList<>(renames.values());
     taken.addAll(newBookkeeping());
+    taken.addAll(mapping.copies().keySet());
     for (String wanted : taken) {
       if (present.containsKey(wanted) && !renames.containsKey(wanted)) {
         renames.put(
-            wanted, Sql.fitted(wanted + "_before_" + Sql.digest(String.join(" ", mark.origins()))));
+            wanted, Sql.fitted(wanted + "_before_" + Sql.digest(present.keySet().toString())));
       }
     }
     if (!renames.isEmpty()) {
@@ -112,6 +179,21 @@ final class TargetChange {
           present.values().stream().map(column -> column.renamed(renamed(column.name()))).toList();
       present.clear();
       columns.forEach(column -> present.put(column.name(), column));
+    }
+    mapping.copies().forEach(this::duplicate);
+  }
+
+  /** A column whose type cannot hold that past is added as any other. */
+  private void duplicate(String name, String old) {
+    Column original = requireNonNull(present.get(renamed(old)));
+    if (new Conversion(session, table).of(original.renamed(old), target.column(name)).isPresent()) {
+      steps.add(
+          new Step(
+              target.name(),
+              "add column " + name + " with the past of " + old,
+              alter.duplicate(original, name)));
+      present.put(name, original.renamed(name));
+      copies.put(name, old);
     }
   }
 
@@ -134,8 +216,16 @@ final class TargetChange {
         .toList();
   }
 
+  /** What the table is to say of itself after the steps. */
+  Mark newMark() {
+    Map<String, String> followed = new TreeMap<>(mark.renamedFrom());
+    followed.keySet().retainAll(Column.names(target.columns()));
+    followed.putAll(declared);
+    return Mark.of(mark.pipeline(), target, historyLeftBehind(), followed);
+  }
+
   /** The columns that have left the model, and whose history the table still holds. */
-  List<String> historyLeftBehind() {
+  private List<String> historyLeftBehind() {
     return mark.history().stream()
         .map(this::renamed)
         .filter(
@@ -144,20 +234,22 @@ final class TargetChange {
         .toList();
   }
 
-  /** A table that was made anew numbers its columns afresh, so that only their names are left. */
-  private boolean goneFromSource(String origin, String name) {
-    return target.origins().stream()
+  /**
+   * Whether a {@code *} that gave a column no longer does. A table that was made anew numbers its
+   * columns afresh, so that only their names are left.
+   */
+  private boolean goneFromSource(String name) {
+    Mark wanted = Mark.of(target);
+    return mark.origin(name).stream()
         .anyMatch(
-            other ->
-                alike(origin, other, TABLE_ID)
-                    || (alike(origin, other, MIRROR)
-                        && Column.named(target.columns(), name).isEmpty()));
-  }
-
-  private static boolean alike(String origin, String other, int part) {
-    Splitter parts = Splitter.on('.').limit(3);
-    return !other.isEmpty()
-        && parts.splitToList(origin).get(part).equals(parts.splitToList(other).get(part));
+            origin ->
+                wanted.columns().stream()
+                    .flatMap(column -> wanted.origin(column).stream())
+                    .anyMatch(
+                        other ->
+                            origin.tableId().equals(other.tableId())
+                                || (origin.isOfSameTableName(other)
+                                    && !wanted.columns().contains(name))));
   }
 
   private String renamed(String name) {
@@ -212,6 +304,8 @@ final class TargetChange {
         added.add(name);
       }
       return;
+    } else if (copies.containsKey(name)) {
+      copied.add(name);
     } else if (!own && !Lists.transform(mark.columns(), this::renamed).contains(name)) {
       resumed.add(name);
     }
@@ -246,7 +340,8 @@ final class TargetChange {
 
   /** A column's name until the steps are taken. */
   private String storedName(String name) {
-    return Iterables.getFirst(Maps.filterValues(renames, name::equals).keySet(), name);
+    return Iterables.getFirst(
+        Maps.filterValues(renames, name::equals).keySet(), copies.getOrDefault(name, name));
   }
 
   /** Whether some member's versions differ in a column. */

@@ -15,6 +15,7 @@ import dev.starfeed.loader.batch.Targets;
 import dev.starfeed.loader.load.Cut;
 import dev.starfeed.loader.load.Survey;
 import dev.starfeed.loader.load.Workbench;
+import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.verify.VerifyReport.Difference;
 import dev.starfeed.loader.warehouse.Session;
@@ -66,7 +67,7 @@ public record Verifier(Workbench bench, Survey survey) {
           () -> {
             restoreVersions(inTargets, wrongMirrors);
             Migration migration =
-                new Migration(bench.state(), plan.star(), plan, wrongMirrors, Set.of());
+                new Migration(bench.state(), plan.star(), plan, wrongMirrors, Consent.NONE);
             inTargets.forEach(
                 difference -> migration.rebuildWithReferrers(plan.target(difference.table())));
             migration.apply(() -> {}, cut.time(), bench.observer()::building);

@@ -90,7 +90,8 @@ class PipelineFileTest {
                 null,
                 false,
                 List.of(),
-                null));
+                null,
+                Map.of()));
     assertThat(file.targets().get(3).keepDeleted()).isTrue();
     assertThat(file.targets().get(3).references())
         .containsExactly(

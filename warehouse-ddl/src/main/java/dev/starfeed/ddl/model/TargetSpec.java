@@ -1,6 +1,7 @@
 package dev.starfeed.ddl.model;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param at the event time of references that name none of their own
  * @param every how often a {@code select} that depends on the clock is refreshed: an interval or a
  *     cron expression
+ * @param renamedFrom for some columns, the stored column whose past each takes, or {@link
+ *     #NO_COLUMN}
  */
 public record TargetSpec(
     String name,
@@ -29,7 +32,11 @@ public record TargetSpec(
     @Nullable String at,
     boolean keepDeleted,
     List<ReferenceSpec> references,
-    @Nullable String every) {
+    @Nullable String every,
+    Map<String, String> renamedFrom) {
+
+  /** Stands for {@code renamed_from: null}. No column has an empty name. */
+  public static final String NO_COLUMN = "";
 
   public enum Kind {
     TABLE,

@@ -1,6 +1,7 @@
 package dev.starfeed.ddl.source;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * What a pipeline takes from one source table.
@@ -9,8 +10,20 @@ import java.util.List;
  *     them, in the source's order
  * @param everyVersion whether some target needs the rows as they stood after each transaction, and
  *     not only at the end of a batch
+ * @param replaced the columns that the source has since replaced by others of the same names. Each
+ *     takes whichever value a change carries under its name
  */
-public record Capture(SourceTable table, List<SourceColumn> columns, boolean everyVersion) {
+public record Capture(
+    SourceTable table, List<SourceColumn> columns, boolean everyVersion, List<String> replaced) {
+  public Capture {
+    // Format 1 has none.
+    replaced = Objects.requireNonNullElse(replaced, List.of());
+  }
+
+  public Capture(SourceTable table, List<SourceColumn> columns, boolean everyVersion) {
+    this(table, columns, everyVersion, List.of());
+  }
+
   public TableName name() {
     return table.name();
   }

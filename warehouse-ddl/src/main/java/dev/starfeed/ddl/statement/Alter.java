@@ -3,11 +3,23 @@ package dev.starfeed.ddl.statement;
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
 
 /** Changes one column of a mirror or a target in place. */
 public record Alter(Dialect dialect, Sql table) {
   public Sql add(Column column) {
     return dialect.addColumn(table, column, column.definition(), Sql.of("NULL"));
+  }
+
+  /** Adds a column that is like another, and has its values. */
+  public List<Sql> duplicate(Column column, String name) {
+    return List.of(
+        add(column.renamed(name)),
+        Sql.of(
+            "UPDATE ${table} SET ${copy} = ${column}",
+            table,
+            Sql.name(name),
+            Sql.name(column.name())));
   }
 
   public Sql drop(String column) {

@@ -166,8 +166,12 @@ public record History(Plan plan, Upkeep upkeep) {
 
   /** Undoes someone else's writes to the values of current versions, and opens none. */
   public Sql restoreCurrent(NullPattern pattern) {
+    return overwriteCurrent(target().history(), pattern);
+  }
+
+  public Sql overwriteCurrent(List<String> columns, NullPattern pattern) {
     return overwrite(
-        target().history(),
+        columns,
         pattern,
         Sql.of(
             "${live} AND stored.valid_to = ${lastDay}",

@@ -132,6 +132,9 @@ final class ColumnMatch {
               // A partition's dropped column leaves no trace of which one it was.
               boolean dropped = root.attribute(column.number()).isEmpty();
               int named = dropped ? names.indexOf(column.name()) : Route.ABSENT;
+              if (capture.replaced().contains(column.name()) && names.contains(column.name())) {
+                return names.indexOf(column.name());
+              }
               return fieldByNumber.getOrDefault(
                   column.number(), fieldByNumber.containsValue(named) ? Route.ABSENT : named);
             })

@@ -1,0 +1,51 @@
+package dev.starfeed.ddl.query;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The expression behind one column of a select, traced through CTEs, subqueries and other targets
+ * to the source's columns. No alias of a column has a part in it.
+ *
+ * @param byName equal for two expressions that are written alike
+ * @param byNumber equal for two that compute the same from the same source columns, whatever the
+ *     source has renamed
+ * @param sources the source columns that it reads, each as {@link #idOf} gives it
+ */
+public record Lineage(String byName, String byNumber, Set<String> sources) {
+  /** For each of a star's targets, by its name, that of each column of its select. */
+  public static Map<String, Map<String, Lineage>> of(Star star) {
+    return LineageReader.read(star);
+  }
+
+  public static String idOf(SourceTable table, SourceColumn column) {
+    return table.name().source() + "." + table.id() + "." + column.number();
+  }
+
+  static Lineage of(SourceTable table, SourceColumn column) {
+    String id = idOf(table, column);
+    return new Lineage(table.name() + "." + column.name(), id, Set.of(id));
+  }
+
+  static Lineage ofText(String text) {
+    return new Lineage(text, text, Set.of());
+  }
+
+  /** A digest, since the text would double with each layer that reads a column twice. */
+  static Lineage ofParts(List<Lineage> parts) {
+    return parts.size() == 1
+        ? parts.get(0)
+        : new Lineage(
+            Sql.digest(parts.stream().map(Lineage::byName).collect(joining("\0"))),
+            Sql.digest(parts.stream().map(Lineage::byNumber).collect(joining("\0"))),
+            parts.stream().flatMap(part -> part.sources.stream()).collect(toSet()));
+  }
+}
