@@ -60,6 +60,23 @@ class EmbeddedPostgresTest {
   }
 
   @Test
+  void knowsThatItsFolderIsACopyForAsLongAsTheOriginalIsThere() throws Exception {
+    Path original;
+    try (EmbeddedPostgres postgres = EmbeddedPostgres.open(folder.resolve("a"), "fsync=off")) {
+      original = postgres.folder();
+      assertThat(postgres.isCopyOf(original)).isFalse();
+    }
+    assertThat(
+            new ProcessBuilder("cp", "-a", "a", "b").directory(folder.toFile()).start().waitFor())
+        .isZero();
+    try (EmbeddedPostgres copy = EmbeddedPostgres.open(folder.resolve("b"), "fsync=off")) {
+      assertThat(copy.isCopyOf(original)).isTrue();
+      Files.move(folder.resolve("a"), folder.resolve("retired"));
+      assertThat(copy.isCopyOf(original)).isFalse();
+    }
+  }
+
+  @Test
   void namesTheVersionThatADataFolderNeeds() throws IOException {
     Files.writeString(
         Files.createDirectories(folder.resolve("postgres/server/data")).resolve("PG_VERSION"),

@@ -32,6 +32,11 @@ public final class Database implements AutoCloseable {
     return name;
   }
 
+  /** This database on a clone or a standby of its server. */
+  public Database on(Server copy) {
+    return new Database(copy, name);
+  }
+
   /** A superuser's {@code postgresql://} URL, with the password. */
   public String url() {
     return server.baseUrl() + name;

@@ -52,6 +52,18 @@ final class Cluster {
         && tools().succeeds("pg_ctl", "status", "-D", tools().path("data"));
   }
 
+  /**
+   * For a server that is running. The password was drawn when the files were made, and two folders
+   * that name the same process lead to one server.
+   */
+  boolean isCopyOf(Cluster other) {
+    return sameIn(other, "password") && !sameIn(other, "data/postmaster.pid");
+  }
+
+  private boolean sameIn(Cluster other, String file) {
+    return Files.isReadable(other.home.resolve(file)) && other.read(file).equals(read(file));
+  }
+
   void ensureRunning() {
     try {
       if (!Files.exists(home.resolve("data"))) {

@@ -45,6 +45,16 @@ public final class EmbeddedPostgres implements AutoCloseable {
             URLEncoder.encode(database, StandardCharsets.UTF_8).replace("+", "%20"));
   }
 
+  /** Where its files lie. */
+  public Path folder() {
+    return lease.folder();
+  }
+
+  /** Whether another {@link #folder} holds the server that this one's files were copied from. */
+  public boolean isCopyOf(Path other) {
+    return lease.cluster().isCopyOf(new Cluster(other, List.of()));
+  }
+
   /** Ends the server without a checkpoint, as a crash would. */
   public void crash() {
     lease.exclusively(() -> lease.cluster().stop("immediate"));

@@ -74,6 +74,10 @@ final class Lease {
     return lease;
   }
 
+  Path folder() {
+    return folder;
+  }
+
   Cluster cluster() {
     return cluster;
   }

@@ -99,6 +99,7 @@ public final class Pipeline implements AutoCloseable {
   /** Loads all that the sources have committed, and returns how many rejects are listed. */
   public long runOnce() {
     return asWriter(
+        file.fullMode(),
         bench ->
             catchUp.toPresent(
                 bench, file.fullMode() ? Request.of(file, List.of(), false) : Request.NONE));
@@ -108,13 +109,14 @@ public final class Pipeline implements AutoCloseable {
   public long reload(List<String> tables, boolean discardHistory) {
     Request request =
         Request.of(file, file.fullMode() && !discardHistory ? List.of() : tables, discardHistory);
-    return asWriter(bench -> catchUp.toPresent(bench, request));
+    return asWriter(request.whole(), bench -> catchUp.toPresent(bench, request));
   }
 
   /** Loads what is needed first, and then changes, until it is stopped or told to pause. */
   public void follow(Control control) {
     try {
       asWriter(
+          file.fullMode(),
           bench -> {
             boolean paused = false;
             while (!paused) {
@@ -142,7 +144,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public VerifyReport verify(boolean repair) {
-    return asWriter(bench -> catchUp.verify(bench, repair));
+    return asWriter(file.fullMode(), bench -> catchUp.verify(bench, repair));
   }
 
   /** Changes nothing, and needs no turn as the writer. */
@@ -169,7 +171,7 @@ public final class Pipeline implements AutoCloseable {
     if (!using(bench -> bench.state().exists())) {
       return List.of();
     }
-    List<String> dropped = asWriter(Teardown::run);
+    List<String> dropped = asWriter(true, Teardown::run);
     disconnect();
     return dropped;
   }
@@ -205,10 +207,11 @@ public final class Pipeline implements AutoCloseable {
     return open == null ? null : open.session();
   }
 
-  private <T> T asWriter(Function<Workbench, T> work) {
+  private <T> T asWriter(boolean needsNoSlot, Function<Workbench, T> work) {
     lead();
     return using(
         bench -> {
+          new SlotOwnership(bench).establish(needsNoSlot);
           try {
             return untilDone(bench, work);
           } catch (ProblemException e) {
@@ -235,6 +238,7 @@ public final class Pipeline implements AutoCloseable {
           throw e;
         }
         tried = lost;
+        new SlotOwnership(bench).establish(false);
       }
     }
   }

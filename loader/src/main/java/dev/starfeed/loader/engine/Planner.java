@@ -46,6 +46,7 @@ record Planner(Workbench bench, Survey survey) {
             .map(target -> table(target, migration.rebuilt().contains(target.name())))
             .toList(),
         Stream.of(
+                new SlotOwnership(bench).refusal().stream().toList(),
                 survey.obstacles(),
                 mends ? List.<Problem>of() : survey.losses(),
                 migration.refusals())

@@ -37,6 +37,10 @@ public final class Format {
           CREATE UNLOGGED TABLE ${own}.replicas (
             id uuid PRIMARY KEY, backend integer NOT NULL, writer_backend integer NOT NULL, seen_at timestamptz NOT NULL,
             report text NOT NULL)
+          """,
+          """
+          CREATE TABLE ${own}.home (
+            identity text PRIMARY KEY, address text NOT NULL, timeline bigint NOT NULL, backup text NOT NULL);
           """);
 
   public static final int VERSION = STEPS.size();

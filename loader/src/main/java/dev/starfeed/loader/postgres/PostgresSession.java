@@ -94,7 +94,7 @@ public final class PostgresSession implements Session {
 
   @Override
   public State state() {
-    return new PostgresState(this, file.name());
+    return new PostgresState(this, file.name(), new Home(this, warehouse));
   }
 
   @Override

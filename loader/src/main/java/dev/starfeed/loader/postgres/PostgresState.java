@@ -4,9 +4,11 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Checkpoint;
+import dev.starfeed.loader.warehouse.Provenance;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
 import dev.starfeed.staging.change.Position;
@@ -20,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The state as tables, which {@link Format} makes. */
-record PostgresState(PostgresSession session, String pipeline) implements State {
+record PostgresState(PostgresSession session, String pipeline, Home home) implements State {
   @Override
   public Optional<String> owner() {
     return Format.stored(session, layout()) == 0
@@ -53,19 +55,35 @@ record PostgresState(PostgresSession session, String pipeline) implements State 
     return session.number(Sql.of("SELECT writer FROM ${pipeline}", table("pipeline")));
   }
 
-  /** A restored or cloned warehouse lies in another database. */
   @Override
   public String identity() {
-    return session
-        .string(
-            Sql.of(
-                """
-                SELECT concat_ws(' ', id, (SELECT system_identifier FROM pg_control_system()),
-                                 (SELECT oid FROM pg_database WHERE datname = current_database()))
-                FROM ${pipeline}
-                """,
-                table("pipeline")))
-        .orElseThrow();
+    return session.string(identityIn(layout())).orElseThrow();
+  }
+
+  /** A warehouse that was restored from a dump, or made from a template, has another database. */
+  static Sql identityIn(Layout layout) {
+    return Sql.of(
+        """
+        SELECT concat_ws(' ', id, (SELECT system_identifier FROM pg_control_system()),
+                         (SELECT oid FROM pg_database WHERE datname = current_database()))
+        FROM ${pipeline}
+        """,
+        layout.own("pipeline"));
+  }
+
+  @Override
+  public Provenance provenance() {
+    return home.provenance();
+  }
+
+  @Override
+  public void settle() {
+    home.settle();
+  }
+
+  @Override
+  public void renewIdentity() {
+    session.run(Sql.of("UPDATE ${pipeline} SET id = DEFAULT", table("pipeline")));
   }
 
   @Override

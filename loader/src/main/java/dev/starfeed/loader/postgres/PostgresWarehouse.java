@@ -12,6 +12,7 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Warehouse;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.staging.postgres.PostgresUrl;
+import java.nio.file.Path;
 import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,18 @@ public final class PostgresWarehouse implements Warehouse {
   /** A new connection, which the caller closes. */
   Connection connect() {
     return url.connect();
+  }
+
+  /** The URL's hosts, or the folder of the embedded server, whose port may change at any start. */
+  String address() {
+    return embedded != null ? embedded.folder().toString() : url.hosts();
+  }
+
+  /** Whether the warehouse in a session has its original at another {@link #address}. */
+  boolean hasOriginalAt(String address, PostgresSession session) {
+    return address.startsWith("/")
+        ? embedded != null && embedded.isCopyOf(Path.of(address))
+        : Original.answersAt(url.primaryAt(address), session);
   }
 
   @Override

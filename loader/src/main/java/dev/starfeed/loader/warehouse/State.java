@@ -66,8 +66,19 @@ public interface State {
 
   long writer();
 
-  /** What no other warehouse has, not even a restored or cloned one. It fails for a lost lock. */
+  /** What only a physical copy of this warehouse has too. It fails for a lost lock. */
   String identity();
+
+  /** Whether this may be such a copy. Changes nothing. */
+  default Provenance provenance() {
+    return Provenance.IN_PLACE;
+  }
+
+  /** Records that the warehouse belongs where it now is. */
+  default void settle() {}
+
+  /** Takes an identity of its own, and with it new names for its subscriptions. */
+  void renewIdentity();
 
   /** The name of this warehouse's slot at a source. */
   default String subscription(String source) {

@@ -152,6 +152,11 @@ final class LedgerState implements State {
   }
 
   @Override
+  public void renewIdentity() {
+    put(ID, UUID.randomUUID().toString());
+  }
+
+  @Override
   public Optional<Star> star() {
     return exists()
         ? get(STAR).map(json -> Stored.read(json, Star.class).orElseThrow())

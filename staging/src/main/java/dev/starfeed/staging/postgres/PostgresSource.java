@@ -160,6 +160,12 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public Use use(String subscription, @Nullable Position position) {
+    long loaded = position == null ? 0 : LogPosition.of(position).lsn();
+    return control.get(session -> slot(subscription).use(session, loaded));
+  }
+
+  @Override
   public Set<TableName> stale(String subscription, List<Capture> captures) {
     return control.atOneMoment(
         session -> {

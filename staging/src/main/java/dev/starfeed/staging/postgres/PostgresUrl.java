@@ -146,6 +146,22 @@ public final class PostgresUrl {
     return database;
   }
 
+  /** With their ports, and commas between. */
+  public String hosts() {
+    return hosts;
+  }
+
+  /**
+   * The same login at a primary among other hosts. They may be somebody else's by now, so the
+   * password is never sent as it is.
+   */
+  public PostgresUrl primaryAt(String otherHosts) {
+    Map<String, String> wary = new HashMap<>(settings);
+    wary.put(PGProperty.TARGET_SERVER_TYPE.getName(), "primary");
+    wary.putIfAbsent(PGProperty.REQUIRE_AUTH.getName(), "!password");
+    return new PostgresUrl(otherHosts, database, wary, where);
+  }
+
   String jdbcUrl() {
     return "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, StandardCharsets.UTF_8);
   }

@@ -6,6 +6,7 @@ import static dev.starfeed.staging.postgres.catalog.Queries.one;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.staging.source.Source.Use;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,6 +19,7 @@ record Slot(String name, String where) {
   static final String UNDEFINED_OBJECT = "42704";
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration TWO_HEARTBEATS = Duration.ofSeconds(11);
   private static final long CHEAP_PEEK_BYTES = 32 << 20;
   private static final long CHEAP_REREAD_BYTES = 512 << 20;
   private static final int CHEAP_PEEK_MESSAGES = 1000;
@@ -100,6 +102,27 @@ record Slot(String name, String where) {
             name,
             end,
             time);
+  }
+
+  /**
+   * A reader that a dead or frozen loader has left confirms nothing more, whereas a loader that is
+   * at work does so with each heartbeat.
+   */
+  Use use(Connection connection, long loaded) throws SQLException {
+    State first = state(connection).orElse(null);
+    if (first == null || first.confirmed() <= loaded) {
+      return Use.NOT_AHEAD;
+    }
+    Stopwatch watched = Stopwatch.createStarted();
+    for (State now = first;
+        now.holder() != 0 && watched.elapsed().compareTo(TWO_HEARTBEATS) < 0; ) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+      now = state(connection).orElse(new State(0, 0, 0, true));
+      if (now.confirmed() > first.confirmed()) {
+        return Use.READ_BY_ANOTHER;
+      }
+    }
+    return Use.AHEAD;
   }
 
   /** The largest change among the slot's first messages, and the rest of their transaction. */

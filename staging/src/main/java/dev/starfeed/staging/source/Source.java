@@ -82,6 +82,27 @@ public interface Source extends AutoCloseable {
   /** Why the changes after this position can no longer all be had, if that is so. */
   Optional<Problem> lost(String subscription, Position position);
 
+  /** What the source shows of who else uses a subscription. */
+  enum Use {
+    /** Reading takes nothing away, so any number of warehouses may do it. */
+    SHAREABLE,
+    /** It serves one warehouse, and none has taken it past the position. */
+    NOT_AHEAD,
+    /** It has been taken past the position. */
+    AHEAD,
+    /** Another warehouse is being loaded from it at this moment. */
+    READ_BY_ANOTHER
+  }
+
+  /**
+   * Changes nothing.
+   *
+   * @param position how far this warehouse has loaded the subscription, if at all
+   */
+  default Use use(String subscription, @Nullable Position position) {
+    return Use.SHAREABLE;
+  }
+
   /**
    * The captured tables whose rows have changed in ways that the log does not carry, or whose
    * changes were not all logged. They must be copied again.

@@ -1,0 +1,45 @@
+package dev.starfeed.loader.postgres;
+
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.PostgresUrl;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks for the warehouse from which this one may have been copied. */
+final class Original {
+  private static final Logger LOG = LoggerFactory.getLogger(Original.class);
+
+  private Original() {}
+
+  /** Whether another server takes writes at the URL, and holds a warehouse of the same identity. */
+  static boolean answersAt(PostgresUrl url, PostgresSession session) {
+    Sql identity = Sql.literal(session.state().identity());
+    // Two addresses may lead to one server, and only there is this lock taken.
+    Sql key = Sql.number(ThreadLocalRandom.current().nextLong(Long.MAX_VALUE));
+    Sql question =
+        Sql.of(
+            "SELECT NOT pg_is_in_recovery() AND pg_try_advisory_xact_lock(${key})"
+                + " AND ${identity} IN (${own})",
+            key,
+            identity,
+            PostgresState.identityIn(session.layout()));
+    return session.rehearse(
+        () -> {
+          session.run(Sql.of("SELECT pg_advisory_xact_lock(${key})", key));
+          try (Connection connection = url.connect();
+              Statement statement = connection.createStatement();
+              ResultSet answer = statement.executeQuery(question.text())) {
+            return answer.next() && answer.getBoolean(1);
+          } catch (SQLException | ProblemException e) {
+            LOG.debug("No warehouse answers at {}", url, e);
+            return false;
+          }
+        });
+  }
+}
