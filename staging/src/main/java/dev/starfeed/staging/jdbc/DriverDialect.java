@@ -234,8 +234,12 @@ final class DriverDialect implements Dialect {
       };
     }
 
+    /**
+     * A driver may round a time up as it reads it. SQL Server's gives a DATETIME of .006667 as
+     * .007, and the server then finds the row to lie below that.
+     */
     private static LocalDateTime local(Floor floor) {
-      return IsoTimes.parse(floor.value()).orElseThrow().local();
+      return IsoTimes.parse(floor.value()).orElseThrow().local().minusSeconds(1);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.starfeed.staging.jdbc;
 
+import dev.starfeed.staging.value.LocalTimes;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -23,7 +24,7 @@ final class IsoTimes {
   record Moment(LocalDateTime local, @Nullable ZoneOffset offset) {
     /** The zone applies only if the text has no offset. */
     Instant in(ZoneId zone) {
-      return local.atZone(offset != null ? offset : zone).toInstant();
+      return LocalTimes.instant(local, offset != null ? offset : zone);
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.starfeed.staging.jdbc;
 
+import dev.starfeed.staging.value.LocalTimes;
 import dev.starfeed.staging.value.TimeText;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -85,10 +87,18 @@ record Watermark(String column, Kind kind, ZoneId zone) {
 
   String less(String ordered, JdbcSettings.Lookback lookback) {
     return lookback instanceof JdbcSettings.Lookback.Time time
-        ? spell(instant(ordered).minus(time.length()))
+        ? less(ordered, time.length())
         : new BigDecimal(ordered)
             .subtract(BigDecimal.valueOf(((JdbcSettings.Lookback.Count) lookback).ids()))
             .toPlainString();
+  }
+
+  private String less(String ordered, Duration length) {
+    if (kind != Kind.LOCAL_TIME) {
+      return spell(instant(ordered).minus(length));
+    }
+    LocalDateTime local = IsoTimes.parse(ordered).orElseThrow().local();
+    return TimeText.timestamp(LocalTimes.lowestSince(local, length, zone), null);
   }
 
   private String spell(Instant time) {

@@ -8,7 +8,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a date, with or without a time and a zone, as PostgreSQL or ISO 8601 spells it. */
@@ -64,21 +63,10 @@ final class TimeReader {
     LocalDateTime moment = read.day.atTime(LocalTime.MIDNIGHT).plusNanos(read.micros * 1000);
     if (assumed != null) {
       ZoneId zone = read.zone == null ? assumed : read.zone;
-      moment = moment.minusSeconds(offset(moment, zone).getTotalSeconds());
+      moment = moment.minusSeconds(LocalTimes.offset(moment, zone).getTotalSeconds());
     }
     TimeText.requireInRange(moment.toLocalDate(), TimeText.LAST_TIMESTAMP_YEAR);
     return moment;
-  }
-
-  /** Of a time that the clocks skip or show twice, PostgreSQL takes the later meaning. */
-  private static ZoneOffset offset(LocalDateTime local, ZoneId zone) {
-    if (zone instanceof ZoneOffset fixed) {
-      return fixed;
-    }
-    ZoneOffsetTransition change = zone.getRules().getTransition(local);
-    return change != null && change.isOverlap()
-        ? change.getOffsetAfter()
-        : zone.getRules().getOffset(local);
   }
 
   private static int endless(String text) {

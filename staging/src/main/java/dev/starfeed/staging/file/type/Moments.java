@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.starfeed.staging.file.type.Literal.Sort;
+import dev.starfeed.staging.value.LocalTimes;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -255,7 +256,7 @@ final class Moments {
   }
 
   private static String instant(LocalDateTime local, ZoneId zone) {
-    return spell(LocalDateTime.ofInstant(local.atZone(zone).toInstant(), ZoneOffset.UTC)) + UTC;
+    return spell(LocalDateTime.ofInstant(LocalTimes.instant(local, zone), ZoneOffset.UTC)) + UTC;
   }
 
   /** Of one that is known to be well spelled. A formatter takes several times as long. */
