@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
-import com.google.common.primitives.Longs;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
@@ -201,7 +200,7 @@ final class Fetcher {
   private RuntimeException refusal(HttpResponse<Path> response, String what) {
     int status = response.statusCode();
     String answered = "the server answered " + status;
-    Optional<Instant> later = retryAfter(response.headers());
+    Optional<Instant> later = RateLimits.nextCall(response.headers());
     if (PASSING.contains(status) || status > 504 || (status == 403 && later.isPresent())) {
       later.ifPresent(time -> notBefore = time);
       return new Passing(answered);
@@ -214,18 +213,6 @@ final class Fetcher {
         endpoint.trusts(response.uri())
             ? "Check the credentials under 'headers'"
             : "It led to another server, which gets no credentials. If that is trusted, name it");
-  }
-
-  private static Optional<Instant> retryAfter(HttpHeaders headers) {
-    Optional<Long> seconds = headers.firstValue("Retry-After").map(Longs::tryParse);
-    if (seconds.isPresent()) {
-      return seconds.map(
-          wait -> Instant.now().plusSeconds(Longs.constrainToRange(wait, 0, 86_400)));
-    }
-    // A date is by the server's clock.
-    Instant now = Instant.now();
-    Instant serverNow = date(headers, "Date").orElse(now);
-    return date(headers, "Retry-After").map(time -> now.plus(Duration.between(serverNow, time)));
   }
 
   static Optional<Instant> date(HttpHeaders headers, String name) {
