@@ -103,6 +103,42 @@ class ApiTest {
   }
 
   @Test
+  void aReplyThatMayBeAPartDeletesNothing() {
+    String two = "[{'id': 1}, {'id': 2}]";
+    String shifted = "[{'id': 0}, {'id': 1}]";
+    api.on("/a", ok("{'d': " + two + "}"), ok("{'d': [{'id': 1}], 'weiter': {'ab': 'x7'}}"));
+    api.on("/b", ok("{'d': " + two + ", 'offset': 2}"), ok("{'d': " + shifted + ", 'offset': 2}"));
+    api.on("/c", ok(two).with("X-Rows", "2"), ok(shifted).with("X-Rows", "3"));
+    api.on("/d", ok(two), ok(shifted).with("X-Suite", "x7"));
+    api.on("/e?n=2", ok(two), ok(shifted));
+    api.on(
+        "/f",
+        ok("{'d': " + two + ", 'ok': true, 'n': 2}"),
+        ok("{'d': [{'id': 1}], 'ok': true, 'n': 1}"));
+    api.on("/g", ok("{'d': " + two + "}"), ok("{'d': " + shifted + ", 'weiter': null}"));
+    api.on("/h", ok("{'d': [{'id': 1}], 'at': 7}"), ok("{'d': " + shifted + ", 'at': 8}"));
+    pipeline(
+        "http",
+        "a: {url: '${API}/a', rows: /d, key: [id]}",
+        "b: {url: '${API}/b', rows: /d}",
+        "c: {url: '${API}/c'}",
+        "d: {url: '${API}/d'}",
+        "e: {url: '${API}/e?n=2'}",
+        "f: {url: '${API}/f', rows: /d}",
+        "g: {url: '${API}/g', rows: /d}",
+        "h: {url: '${API}/h', rows: /d}");
+    load().succeeds();
+
+    assertThat(load().exits(1).err())
+        .contains("at /weiter/ab", "at /offset", "x-rows", "x-suite", "2 rows", "{by: none}")
+        .doesNotContain("x7");
+    project.run("reload").exits(1);
+
+    assertThat(List.of("a", "b", "c", "d", "e")).map(this::ids).containsOnly("1 2");
+    assertThat(List.of("f", "g", "h")).map(this::ids).containsExactly("1", "0 1", "0 1");
+  }
+
+  @Test
   void aPageThatFailsDeletesNothingAndHoldsUpNoOtherTable() {
     api.on("/a?key=" + SECRET, ok("[{'id': 1}]").with("Link", "</a2>; rel=next"));
     api.on("/a2", ok("[{'id': 2}]"));
@@ -141,6 +177,7 @@ class ApiTest {
     api.on(
         "/a",
         status(429).with("Retry-After", "1"),
+        status(403).with("RateLimit", "limit=60, remaining=0, reset=0"),
         ok("[]").sent(Sending.STALLED),
         ok("[{'id': 1}]"));
     pipeline("http", "a: {url: '${API}/a', timeout: 2s}");

@@ -73,6 +73,13 @@ final class FileKind implements SourceKind {
           "reject",
           "skip",
           "load");
+  private static final Key UNITS =
+      choice(
+          "units",
+          "What becomes of a first row that looks like units: reject, the default, skip or load.",
+          "reject",
+          "skip",
+          "load");
   private static final Key SHEET =
       text("sheet", "The name of a workbook's sheet; the first visible one by default.");
   private static final Key SETTLE =
@@ -87,7 +94,7 @@ final class FileKind implements SourceKind {
                       .add(PATH)
                       .addAll(FileTableKeys.ALL)
                       .add(FORMAT, ENCODING, SEPARATOR, QUOTES, FORMULA_GUARD)
-                      .add(HEADER, TOTAL, SHEET, SETTLE)
+                      .add(HEADER, UNITS, TOTAL, SHEET, SETTLE)
                       .addAll(EndpointKeys.ALL)
                       .build())),
           "The tables by name, each with its path.");
@@ -170,7 +177,8 @@ final class FileKind implements SourceKind {
         !table.choice(QUOTES).equals(Optional.of("none")),
         table.choice(FORMULA_GUARD).equals(Optional.of("remove")),
         table.whole(HEADER).orElse(null),
-        constant(table, TOTAL, ReadOptions.Total.class).orElse(ReadOptions.Total.REJECT),
+        constant(table, TOTAL, ReadOptions.OddRow.class).orElse(ReadOptions.OddRow.REJECT),
+        constant(table, UNITS, ReadOptions.OddRow.class).orElse(ReadOptions.OddRow.REJECT),
         table.text(SHEET).orElse(null),
         FileTableKeys.rows(table));
   }

@@ -124,7 +124,8 @@ final class FileTableKeys {
             declared,
             conventions,
             cumulative,
-            mayBeEmpty);
+            mayBeEmpty,
+            Set.of());
   }
 
   private static Map<String, ColumnType> declared(Block table) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** {@code type: http}. */
 final class HttpKind implements SourceKind {
@@ -97,7 +98,7 @@ final class HttpKind implements SourceKind {
           table
               .section(PAGING)
               .map(section -> paging(section, table.text(URL).orElse("")))
-              .orElse(new Paging(By.LINK, null, "", 0, null, null, DEFAULT_MAX_PAGES));
+              .orElse(new Paging(By.LINK, null, "", 0, null, null, DEFAULT_MAX_PAGES, false));
       EndpointKeys own = calls.with(table);
       table
           .text(URL)
@@ -142,6 +143,7 @@ final class HttpKind implements SourceKind {
         paging.whole(START).orElse(first),
         FileTableKeys.pointer(paging, MORE).orElse(null),
         FileTableKeys.pointer(paging, TOTAL).orElse(null),
-        paging.whole(MAX_PAGES).orElse(DEFAULT_MAX_PAGES));
+        paging.whole(MAX_PAGES).orElse(DEFAULT_MAX_PAGES),
+        Stream.of(BY, NEXT, MORE, TOTAL).anyMatch(paging::has));
   }
 }

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.compile.Compiler;
+import dev.starfeed.loader.compile.KeyColumns;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.config.SourceConfig;
 import dev.starfeed.loader.load.Observer;
@@ -300,7 +301,8 @@ public final class Pipeline implements AutoCloseable {
                       config.where(),
                       requireNonNull(file.path().getParent()),
                       file.timezone(),
-                      memory)));
+                      memory,
+                      KeyColumns.of(file.targets()))));
     }
     return sources;
   }

@@ -66,7 +66,7 @@ final class ChangesDelivery extends Delivery {
     if (pending.isEmpty() && sameSettings()) {
       return known();
     }
-    scan = scan(rereads() ? present : List.copyOf(pending.keySet()), known());
+    scan = scan(rereads() ? present : List.copyOf(pending.keySet()), recalled(present));
     scan.explain(table, known());
     return scan.columns();
   }
@@ -127,7 +127,7 @@ final class ChangesDelivery extends Delivery {
       return;
     }
     check(read, capture);
-    first.add(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten())));
+    first.add(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten(), null)));
     remark(first, out);
     if (rereads()) {
       out.replace(rows -> read.write(read.stretches(), capture, true, firstPlaces(read), rows));
@@ -263,7 +263,7 @@ final class ChangesDelivery extends Delivery {
   }
 
   private void note(Scan read, boolean overwritten, Consumer<Remark> remarks) throws IOException {
-    remarks.accept(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten)));
+    remarks.accept(ledger.note(new Ledger.Summary(fingerprint, read.columns(), overwritten, null)));
     for (Findings file : read.files()) {
       remarks(file).forEach(remarks);
     }

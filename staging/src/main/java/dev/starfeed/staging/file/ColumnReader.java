@@ -5,8 +5,10 @@ import static java.util.Comparator.comparingInt;
 import dev.starfeed.staging.file.Conventions.Doubt;
 import dev.starfeed.staging.file.Conventions.Spot;
 import dev.starfeed.staging.file.format.Kind;
+import dev.starfeed.staging.file.type.Codes;
 import dev.starfeed.staging.file.type.ColumnType;
 import dev.starfeed.staging.file.type.Convention;
+import dev.starfeed.staging.file.type.Decimals;
 import dev.starfeed.staging.file.type.Literal;
 import dev.starfeed.staging.file.type.Literal.Sort;
 import dev.starfeed.staging.file.type.Tally;
@@ -47,6 +49,7 @@ final class ColumnReader {
   private final Set<Convention> decided;
   private final ZoneId zone;
   private final UnaryOperator<String> respelling;
+  private final Codes codes;
   private final Tally tally = new Tally();
   private final Map<Sort, Place> firstPlaces = new EnumMap<>(Sort.class);
   private @Nullable ColumnType given;
@@ -62,12 +65,18 @@ final class ColumnReader {
   private final Set<Convention> chosen = EnumSet.noneOf(Convention.class);
 
   ColumnReader(
-      String name, ColumnType type, Standing standing, Set<Convention> decided, ZoneId zone) {
+      String name,
+      ColumnType type,
+      Standing standing,
+      Set<Convention> decided,
+      ZoneId zone,
+      Codes codes) {
     this.name = name;
     this.type = type;
     this.standing = standing;
     this.decided = decided;
     this.zone = zone;
+    this.codes = codes;
     // Rows are compared by their text, and DuckDB spells these otherwise than PostgreSQL.
     this.respelling =
         switch (type.family()) {
@@ -88,6 +97,7 @@ final class ColumnReader {
   void enter(
       int document, char separator, @Nullable ColumnType fileType, Map<Spot, Convention> choices) {
     this.document = document;
+    codes.nextFile();
     this.separator = separator;
     typedByFile = fileType != null;
     inItsType = type.equals(fileType);
@@ -139,6 +149,9 @@ final class ColumnReader {
       if (tally.add(counted)) {
         firstPlaces.put(counted, new Place(document, line));
       }
+      if (counted == Sort.WHOLE || counted == Sort.DECIMAL) {
+        codes.see(text, meant != null ? meant : literal, kind);
+      }
     }
     if (type.takesVerbatim()) {
       return verbatim(text, kind);
@@ -148,6 +161,13 @@ final class ColumnReader {
       return refuse("is not written as 'decimal' or 'dates' says");
     } else if (sort == Sort.PADDED && standing != Standing.DECLARED && type.holdsNumbers()) {
       return refuse("would lose its leading zeros as " + type + "; declare it under 'columns'");
+    } else if (standing == Standing.STEADY
+        && type.holdsNumbers()
+        && codes.refuses(text, meant, kind, type)) {
+      return refuse(
+          "may be a code, which "
+              + type
+              + " would not keep as it is written; declare it under 'columns'");
     }
     String value =
         type.value(standing == Standing.DECLARED ? type.withSerialAsDate(meant) : meant, zone);
@@ -201,8 +221,17 @@ final class ColumnReader {
     if (standing != Standing.OPEN) {
       return Optional.of(outgrown ? type.widened() : type);
     }
-    Optional<ColumnType> counted = tally.type();
+    Optional<ColumnType> counted = holdsCodes() ? Optional.of(ColumnType.TEXT) : tally.type();
     return given == null ? counted : Optional.of(counted.map(given::with).orElse(given));
+  }
+
+  /** Whether it is text only because its numbers may be codes. */
+  boolean holdsCodes() {
+    return codes.needText() && tally.type().filter(ColumnType::holdsNumbers).isPresent();
+  }
+
+  @Nullable Decimals decimals() {
+    return codes.decimals();
   }
 
   Optional<Tally.NearMiss<Place>> nearMiss() {

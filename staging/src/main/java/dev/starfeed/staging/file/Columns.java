@@ -1,30 +1,59 @@
 package dev.starfeed.staging.file;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.starfeed.staging.file.format.Heading;
 import dev.starfeed.staging.file.type.ColumnType;
 import dev.starfeed.staging.file.type.Convention;
+import dev.starfeed.staging.file.type.Decimals;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table's columns as its files have shown them. It is stored as JSON, which keeps them steady.
  *
- * @param aliases the columns of JSON fields whose plain names were taken by others in their rows
+ * @param headings those that the columns have had
  */
-record Columns(List<Column> all, Map<String, String> aliases) {
-  static final Columns NONE = new Columns(List.of(), Map.of());
+record Columns(List<Column> all, List<Headings.Use> headings) {
+  static final Columns NONE = new Columns(List.of(), List.of());
 
   /**
    * One column.
    *
    * @param type null until it has had a value; it counts as text till then
    * @param convention the one that its values last showed
+   * @param decimals for a key of numbers, how its values have been written
    */
-  record Column(String name, @Nullable String type, @Nullable Convention convention) {
+  record Column(
+      String name,
+      @Nullable String type,
+      @Nullable Convention convention,
+      @Nullable Decimals decimals) {
     ColumnType columnType() {
       return type == null ? ColumnType.TEXT : ColumnType.parse(type).orElseThrow();
     }
+  }
+
+  /** Format 1 has no headings, only the columns of JSON fields whose plain names were taken. */
+  @JsonCreator
+  static Columns stored(
+      @JsonProperty("all") List<Column> all,
+      @JsonProperty("headings") @Nullable List<Headings.Use> headings,
+      @JsonProperty("aliases") @Nullable Map<String, String> aliases) {
+    return new Columns(
+        all,
+        headings != null
+            ? headings
+            : requireNonNull(aliases).entrySet().stream()
+                .map(
+                    it -> new Headings.Use(new Heading(it.getKey().substring(1), 0), it.getValue()))
+                .toList());
   }
 
   List<String> names() {
@@ -35,10 +64,21 @@ record Columns(List<Column> all, Map<String, String> aliases) {
     return all.stream().filter(column -> column.name().equals(name)).findFirst();
   }
 
+  /** The columns of which no heading is known. */
+  List<String> withoutHeading() {
+    Set<String> headed = headings.stream().map(Headings.Use::column).collect(toSet());
+    return names().stream().filter(name -> !headed.contains(name)).toList();
+  }
+
+  /** The names that have a twin with _2, where the heading of neither is known. */
+  List<String> unidentifiedTwins() {
+    List<String> unknown = withoutHeading();
+    return unknown.stream().filter(name -> unknown.contains(name + "_2")).toList();
+  }
+
   /** Whether a row is written in the same way under both. */
   boolean writesAs(Columns other) {
     return names().equals(other.names())
-        && aliases.equals(other.aliases)
         && all.stream()
             .map(Column::columnType)
             .toList()

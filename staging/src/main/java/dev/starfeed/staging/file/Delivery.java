@@ -70,7 +70,16 @@ abstract sealed class Delivery permits FullDelivery, ChangesDelivery {
   }
 
   Scan scan(List<Document> documents, Columns from) throws IOException {
-    return new Scanner(table, context.timezone(), visit, from).scan(documents);
+    return scanner(from).scan(documents);
+  }
+
+  private Scanner scanner(Columns from) {
+    return new Scanner(table, context.timezone(), visit, from);
+  }
+
+  /** The known columns, with what the ledger lacks of them if it is of format 1. */
+  Columns recalled(List<Document> present) throws IOException {
+    return sameSettings() ? known() : new ColumnUpgrade(scanner(known()), ledger).from(present);
   }
 
   Optional<HeldRows> held(Capture wanted) {

@@ -80,7 +80,7 @@ public final class FilePoller implements Poller {
     }
 
     private TableReading of(TableName name) {
-      FileTable table = requireNonNull(tables.get(name));
+      FileTable table = requireNonNull(tables.get(name)).forTargetsKeyedBy(context.keyColumns());
       return read.computeIfAbsent(
           name,
           any ->

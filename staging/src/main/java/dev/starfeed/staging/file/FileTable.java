@@ -21,6 +21,7 @@ import java.util.TreeSet;
  * @param conventions those that the user has decided
  * @param cumulative whether each file adds to the table, as opposed to the files being all of it
  * @param mayBeEmpty whether a file that has lost all its rows is believed
+ * @param keysOfTargets the names of the columns from which targets take their keys
  */
 public record FileTable(
     String name,
@@ -31,7 +32,18 @@ public record FileTable(
     Map<String, ColumnType> declared,
     Set<Convention> conventions,
     boolean cumulative,
-    boolean mayBeEmpty) {
+    boolean mayBeEmpty,
+    Set<String> keysOfTargets) {
+
+  FileTable forTargetsKeyedBy(Set<String> columns) {
+    return new FileTable(
+        name, where, origin, options, key, declared, conventions, cumulative, mayBeEmpty, columns);
+  }
+
+  /** Whether rows are told apart by a column, here or in a target. */
+  boolean identifies(String column) {
+    return key.contains(column) || keysOfTargets.contains(column);
+  }
 
   /** Differs whenever the same files might give other rows. */
   String fingerprint(ZoneId zone) {

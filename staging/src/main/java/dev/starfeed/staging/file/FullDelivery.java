@@ -19,11 +19,18 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The files are the whole table. If any of them has changed, all are read. */
 final class FullDelivery extends Delivery {
 
+  private static final Logger LOG = LoggerFactory.getLogger(FullDelivery.class);
+  private static final String SAY_HOW_IT_IS_PAGED =
+      "Say under 'paging' how to get the others. If there are none, write paging: {by: none}";
+
   private List<Document> documents = List.of();
+  private Origin.Verdict extent = Origin.Verdict.WHOLE;
   private @Nullable Scan changed;
 
   FullDelivery(FileTable table, TableName name, SourceContext context, Visit visit) {
@@ -39,14 +46,18 @@ final class FullDelivery extends Delivery {
       throw missing();
     }
     documents = listing.ready();
+    extent = listing.extent().after(ledger.summary().replies());
     if (sameSettings()
         && documents.stream()
             .collect(toMap(Document::name, Document::version))
             .equals(ledger.versions())) {
       return known();
     }
-    Scan scan = scan(documents, known());
+    Scan scan = scan(documents, recalled(documents));
     refuseWiping(scan);
+    if (extent.doubt() != null && ledger.summary().replies() == null) {
+      LOG.warn("{}. {}", mayBePartial(), SAY_HOW_IT_IS_PAGED);
+    }
     scan.explain(table, known());
     changed = scan;
     return scan.columns();
@@ -75,7 +86,9 @@ final class FullDelivery extends Delivery {
               .formatted(shown, stays, Scan.firstReject(scan.files(), table.origin())),
           "Mend the input or the table's settings");
     }
-    for (Findings file : sameSettings() ? scan.files() : List.<Findings>of()) {
+    // The fingerprint of format 1, which kept no headings, differs whatever the settings.
+    boolean sameData = sameSettings() || known().headings().isEmpty();
+    for (Findings file : sameData ? scan.files() : List.<Findings>of()) {
       if ((file.rows > 0 || file.hasHeader())
           && known().names().stream().noneMatch(file.columns::contains)) {
         throw stop(
@@ -125,14 +138,15 @@ final class FullDelivery extends Delivery {
 
   /** A row that has turned bad stays as it last was. */
   private List<Snapshot.Slice> whole(
-      Scan scan, Capture capture, List<Anchor> anchors, boolean afresh) {
+      Scan scan, Capture capture, List<Anchor> anchors, boolean afresh) throws IOException {
     IntToLongFunction firstPlaces = file -> anchors.isEmpty() ? 0 : anchors.get(file).first();
     scan.requireClear(capture);
+    Rows read = out -> scan.write(scan.stretches(), capture, true, firstPlaces, out);
+    refuseDeletesByAPart(scan, capture, read);
     Optional<HeldRows> held = held(capture).filter(HeldRows::sameKey);
     if (afresh || !scan.knowsRejects() || held.isEmpty()) {
       return inParts(scan, capture, firstPlaces);
     }
-    Rows read = out -> scan.write(scan.stretches(), capture, true, firstPlaces, out);
     return List.of(
         slice(
             capture,
@@ -143,10 +157,30 @@ final class FullDelivery extends Delivery {
                     : held.get().writeUnder(read, scan.rejectedKeys()::contains, out)));
   }
 
+  /** The rows that a first page lacks may only have moved to the second. */
+  private void refuseDeletesByAPart(Scan scan, Capture capture, Rows read) throws IOException {
+    Optional<HeldRows> held = held(capture);
+    if (extent.doubt() != null
+        && changed != null
+        && held.isPresent()
+        && held.get().anyMissingFrom(read, scan.rejectedKeys(), scan.turnedBad(capture))) {
+      throw stop(
+          mayBePartial()
+              + ". It lacks rows that were loaded, so table "
+              + table.name()
+              + " is left as it is",
+          SAY_HOW_IT_IS_PAGED);
+    }
+  }
+
+  private String mayBePartial() {
+    return table.origin().shown() + " may be one page of several: " + extent.doubt();
+  }
+
   private List<Remark> remarks(Scan scan, List<Anchor> anchors) {
     List<Remark> remarks =
         new ArrayList<>(ledger.keepOnly(documents.stream().map(Document::name).collect(toSet())));
-    remarks.add(ledger.note(new Ledger.Summary(fingerprint, scan.columns(), false)));
+    remarks.add(ledger.note(new Ledger.Summary(fingerprint, scan.columns(), false, extent.note())));
     remarks.add(new Remark.Cleared(name, null));
     for (int index = 0; index < scan.files().size(); index++) {
       Findings file = scan.files().get(index);

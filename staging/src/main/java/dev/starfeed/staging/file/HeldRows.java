@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -110,6 +111,36 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
       comparison.report(all);
     }
     return !all.anyGone;
+  }
+
+  /**
+   * Whether some held row would be deleted if those that were read took their place.
+   *
+   * @param badKeys the keys of the rows that were read and are rejects
+   * @param badRows tells such rows where there is no key
+   */
+  boolean anyMissingFrom(Rows read, Set<String> badKeys, Predicate<Line> badRows)
+      throws IOException {
+    List<SourceColumn> columns = RowOrder.without(wanted.columns());
+    List<String> names = columns.stream().map(SourceColumn::name).toList();
+    int[] key = wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
+    int[] comparable =
+        key.length > 0 && IntStream.of(key).allMatch(field -> isHeld(columns.get(field)))
+            ? key
+            : IntStream.range(0, columns.size()).filter(at -> isHeld(columns.get(at))).toArray();
+    boolean[] missing = {false};
+    Predicate<Line> noting =
+        gone ->
+            missing[0] |=
+                !(key.length > 0
+                    ? badKeys.contains(Duplicates.keyOf(gone, key))
+                    : badRows.test(gone));
+    try (Comparison comparison = new Comparison(comparable)) {
+      Line.each(read, comparison::read);
+      Line.each(this::write, comparison::held);
+      comparison.report(new Copying(OutputStream.nullOutputStream(), noting));
+    }
+    return missing[0];
   }
 
   /** With NULL in the wanted columns that are not held. */

@@ -26,8 +26,10 @@ final class Ledger {
    *
    * @param fingerprint of the settings under which it was read
    * @param overwritten whether it has rows of a file that another of the same name has replaced
+   * @param replies what its origin has noted, to tell a whole listing from a part
    */
-  record Summary(String fingerprint, Columns columns, boolean overwritten) {}
+  record Summary(
+      String fingerprint, Columns columns, boolean overwritten, @Nullable String replies) {}
 
   /**
    * Of a file that has been loaded.
@@ -47,7 +49,7 @@ final class Ledger {
   private final String prefix;
   private final Map<String, String> notes;
   private final Map<String, Entry> entries = new HashMap<>();
-  private Summary summary = new Summary("", Columns.NONE, false);
+  private Summary summary = new Summary("", Columns.NONE, false, null);
 
   /** The notes of a table that has left the pipeline, and come back, no longer hold. */
   Ledger(Memory memory, String table, boolean rowsAreHeld) {

@@ -13,7 +13,26 @@ public interface Origin {
    * @param ready in the order in which they are read, up to the first that is still changing
    * @param changing the name of that one
    */
-  record Listing(List<Document> ready, @Nullable String changing) {}
+  record Listing(List<Document> ready, @Nullable String changing, Extent extent) {
+    /** Of all that there is. */
+    public Listing(List<Document> ready, @Nullable String changing) {
+      this(ready, changing, noted -> Verdict.WHOLE);
+    }
+  }
+
+  /** Tells whether a listing is the whole table, given the note on the last that was loaded. */
+  interface Extent {
+    Verdict after(@Nullable String noted);
+  }
+
+  /**
+   * What is known of a listing's extent.
+   *
+   * @param doubt why it may be only a part, as a phrase; null if it is whole
+   */
+  record Verdict(@Nullable String doubt, @Nullable String note) {
+    public static final Verdict WHOLE = new Verdict(null, null);
+  }
 
   /** The versions are those of the files that have been loaded, by name. */
   Listing list(Visit visit, Map<String, String> versions) throws IOException;

@@ -7,9 +7,11 @@ import com.google.common.collect.Iterables;
 import dev.starfeed.staging.file.ColumnReader.Standing;
 import dev.starfeed.staging.file.Conventions.Spot;
 import dev.starfeed.staging.file.format.ColumnNames;
+import dev.starfeed.staging.file.format.Heading;
 import dev.starfeed.staging.file.format.Kind;
 import dev.starfeed.staging.file.format.RowSink;
 import dev.starfeed.staging.file.format.UnreadableFile;
+import dev.starfeed.staging.file.type.Codes;
 import dev.starfeed.staging.file.type.ColumnType;
 import dev.starfeed.staging.file.type.Convention;
 import java.io.IOException;
@@ -51,21 +53,11 @@ final class Pass implements RowSink {
     private static final long serialVersionUID = 1L;
   }
 
-  private static final class Slot {
-    final String written;
-    int column;
-
-    Slot(String written, int column) {
-      this.written = written;
-      this.column = column;
-    }
-  }
-
   final RowFile rows;
   final List<ColumnReader> readers = new ArrayList<>();
   final List<Findings> findings = new ArrayList<>();
   final Conventions conventions = new Conventions();
-  final Map<String, String> aliases;
+  final Headings headings;
   final Set<String> rejectedKeys = new HashSet<>();
   final Remnants remnants = new Remnants();
 
@@ -84,11 +76,10 @@ final class Pass implements RowSink {
   private final int width;
   private final int[] key;
   private final Map<String, Integer> indexes = new HashMap<>();
-  private final List<Slot> slots = new ArrayList<>();
 
   private final @Nullable String[] values = new String[MAX_COLUMNS];
   private final Kind[] kinds = new Kind[MAX_COLUMNS];
-  private final long[] givenInRow = new long[MAX_COLUMNS];
+
   private final BitSet unreadable = new BitSet();
   private final String[] lastKey;
   private long row = 1;
@@ -105,7 +96,7 @@ final class Pass implements RowSink {
     this.guess = guess;
     this.limit = limit;
     rows = visit.keep(new RowFile());
-    aliases = new HashMap<>(guess.columns().aliases());
+    headings = new Headings(guess.columns().headings());
     guess.columns().all().forEach(column -> add(column.name(), column.columnType()));
     width = readers.size();
     key =
@@ -119,7 +110,7 @@ final class Pass implements RowSink {
   void read(Document document) throws IOException {
     visit.checkRunning();
     findings.add(new Findings(document));
-    slots.clear();
+
     try {
       document.format().read(document.file(), table.options(), this);
     } finally {
@@ -147,31 +138,42 @@ final class Pass implements RowSink {
   }
 
   @Override
-  public int slot(String name, @Nullable String type) {
-    ColumnType given = type == null ? null : ColumnType.parse(type).orElse(ColumnType.TEXT);
-    for (int step = name.lastIndexOf(ColumnNames.STEP);
-        step > 0;
-        step = name.lastIndexOf(ColumnNames.STEP, step - 1)) {
-      objects.add(ColumnNames.of(name.substring(0, step)));
+  public List<String> columnsOf(List<Heading> together) {
+    if (together.size() > MAX_COLUMNS) {
+      throw tooWide();
     }
-    slots.add(new Slot(name, enter(aliases.getOrDefault(name, ColumnNames.of(name)), given)));
-    return slots.size() - 1;
+    for (Heading heading : together) {
+      String path = heading.text();
+      for (int step = path.lastIndexOf(ColumnNames.STEP);
+          step > 0;
+          step = path.lastIndexOf(ColumnNames.STEP, step - 1)) {
+        objects.add(ColumnNames.of(path.substring(0, step)));
+      }
+    }
+    return headings.columnsOf(together);
   }
 
-  private int enter(String name, @Nullable ColumnType given) {
+  @Override
+  public int slot(String name, @Nullable String type) {
     Integer found = indexes.get(name);
     int column = found != null ? found : add(name, ColumnType.TEXT);
-    Form form = requireNonNull(current().form);
-    current().columns.add(name);
-    readers.get(column).enter(findings.size() - 1, form.separator(), given, guess.choices());
+    if (current().columns.add(name)) {
+      ColumnType given = type == null ? null : ColumnType.parse(type).orElse(ColumnType.TEXT);
+      Form form = requireNonNull(current().form);
+      readers.get(column).enter(findings.size() - 1, form.separator(), given, guess.choices());
+    }
     return column;
+  }
+
+  private static UnreadableFile tooWide() {
+    return new UnreadableFile(
+        "brings the table to more than 1,000 columns",
+        "If the names in a JSON object are data, keep it whole, as in columns: {NAME: jsonb}");
   }
 
   private int add(String name, ColumnType supposed) {
     if (readers.size() == MAX_COLUMNS) {
-      throw new UnreadableFile(
-          "brings the table to more than 1,000 columns",
-          "If the names in a JSON object are data, keep it whole, as in columns: {NAME: jsonb}");
+      throw tooWide();
     }
     ColumnType declared = table.declared().get(name);
     boolean steady = known.named(name).filter(column -> column.type() != null).isPresent();
@@ -181,9 +183,15 @@ final class Pass implements RowSink {
             declared != null ? declared : supposed,
             declared != null ? Standing.DECLARED : steady ? Standing.STEADY : Standing.OPEN,
             table.conventions(),
-            zone));
+            zone,
+            codes(name)));
     indexes.put(name, readers.size() - 1);
     return readers.size() - 1;
+  }
+
+  private Codes codes(String column) {
+    return new Codes(
+        table.identifies(column), known.named(column).map(Columns.Column::decimals).orElse(null));
   }
 
   @Override
@@ -201,16 +209,8 @@ final class Pass implements RowSink {
 
   @Override
   public void value(int slot, @Nullable String text, Kind kind) {
-    Slot given = slots.get(slot);
-    if (givenInRow[given.column] == row) {
-      // Two fields of one JSON row, such as "t" and "T", have come to the same name.
-      String alias = ColumnNames.free(given.written, name -> !indexes.containsKey(name));
-      aliases.put(given.written, alias);
-      given.column = enter(alias, null);
-    }
-    givenInRow[given.column] = row;
-    values[given.column] = text;
-    kinds[given.column] = kind;
+    values[slot] = text;
+    kinds[slot] = kind;
   }
 
   @Override
@@ -267,7 +267,13 @@ final class Pass implements RowSink {
     ColumnReader reader = readers.get(column);
     if (text != null) {
       values[column] =
-          new ColumnReader(reader.name(), reader.type(), Standing.STEADY, table.conventions(), zone)
+          new ColumnReader(
+                  reader.name(),
+                  reader.type(),
+                  Standing.STEADY,
+                  table.conventions(),
+                  zone,
+                  codes(reader.name()))
               .read(text, kinds[column], line);
     }
   }

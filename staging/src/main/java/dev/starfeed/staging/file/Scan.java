@@ -160,6 +160,14 @@ final class Scan {
                     name,
                     miss.type());
               });
+      if (reader.holdsCodes()) {
+        LOG.warn(
+            "Column {} of {} is text, because its values may be codes, of which 4.1 and 4.10 would"
+                + " be two. If they are numbers, add columns: {{}: numeric}",
+            name,
+            table.name(),
+            name);
+      }
       columns.named(name).ifPresent(column -> explainType(column, table, before));
       files().stream()
           .filter(file -> file.lacks(name) && columns.named(name).isPresent())

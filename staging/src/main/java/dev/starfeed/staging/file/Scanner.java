@@ -54,7 +54,10 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
       Map<Spot, Convention> choices = new HashMap<>();
       Map<String, Problem> doubts = new LinkedHashMap<>();
       decide(pass, choices, doubts);
-      if (!whole || !columns.writesAs(guess.columns()) || !sameChoices(pass, choices, guess)) {
+      if (!whole
+          || !columns.writesAs(guess.columns())
+          || pass.headings.haveParted()
+          || !sameChoices(pass, choices, guess)) {
         guess = new Guess(columns, choices, new BitSet());
         pass.rows.close();
         continue;
@@ -70,6 +73,16 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
       guess = new Guess(columns, choices, duplicates.contested());
       pass.rows.close();
     }
+  }
+
+  /** Some columns, with the headings that the first rows of a loaded file show. */
+  Columns withHeadingsOf(Document loaded, Columns columns) throws IOException {
+    Pass pass =
+        new Pass(
+            table, zone, visit, columns, new Guess(columns, Map.of(), new BitSet()), SAMPLE_ROWS);
+    read(pass, List.of(loaded));
+    pass.rows.close();
+    return new Columns(columns.all(), pass.headings.uses());
   }
 
   /** Returns whether it read all rows. */
@@ -100,10 +113,12 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
             .map(
                 column ->
                     Optional.ofNullable(table.declared().get(column.name()))
-                        .map(type -> new Column(column.name(), type.sql(), column.convention()))
+                        .map(
+                            type ->
+                                new Column(column.name(), type.sql(), column.convention(), null))
                         .orElse(column))
             .toList(),
-        columns.aliases());
+        columns.headings());
   }
 
   private Columns calledFor(Pass pass, boolean whole) {
@@ -118,7 +133,11 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
         Optional<Convention> convention =
             pass.conventions.of(name).or(() -> known.named(name).map(Column::convention));
         columns.add(
-            new Column(name, type.map(ColumnType::sql).orElse(null), convention.orElse(null)));
+            new Column(
+                name,
+                type.map(ColumnType::sql).orElse(null),
+                convention.orElse(null),
+                reader.decimals()));
       }
     }
     // JSON may leave a field out of every row. A header that lacks a declared column is checked.
@@ -127,9 +146,10 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
           .filter(declared -> columns.stream().noneMatch(c -> c.name().equals(declared.getKey())))
           .toList()
           .forEach(
-              absent -> columns.add(new Column(absent.getKey(), absent.getValue().sql(), null)));
+              absent ->
+                  columns.add(new Column(absent.getKey(), absent.getValue().sql(), null, null)));
     }
-    return new Columns(List.copyOf(columns), Map.copyOf(pass.aliases));
+    return new Columns(List.copyOf(columns), pass.headings.uses());
   }
 
   /** A column that is gone must not live on as NULLs: a select that reads it is to fail. */
@@ -214,11 +234,27 @@ record Scanner(FileTable table, ZoneId zone, Visit visit, Columns known) {
                       Spelling.suggest(name, columns.names()))
                   .exception();
             });
+    refuseHalfOfTwins(columns);
     if (pass.overflowed()) {
       throw stop(
           "More than 100,000 rows, or 32 MB, of table %s cannot be read. The first is %s"
               .formatted(table.name(), Scan.firstReject(pass.findings, table.origin())),
           "Mend the input or the table's settings");
+    }
+  }
+
+  private void refuseHalfOfTwins(Columns columns) {
+    List<String> twins = known.unidentifiedTwins();
+    for (Headings.Use use : columns.headings()) {
+      String twin = use.column() + "_2";
+      if (twins.contains(use.column())
+          && Headings.hasSign(use.heading())
+          && columns.headings().stream().noneMatch(other -> other.column().equals(twin))) {
+        throw stop(
+            "A header of %s may be column %s or %s, and no loaded file is left to tell"
+                .formatted(table.origin().shown(), use.column(), twin),
+            "Deliver a file with both headers first, in the order in which they were first loaded");
+      }
     }
   }
 

@@ -32,10 +32,10 @@ public final class ApiPages implements Origin {
   private static final Pattern NEXT =
       Pattern.compile("(?i);\\s*rel\\s*=\\s*(next\\b|\"([^\"]*\\s)?next(\\s[^\"]*)?\")");
 
-  /** Where APIs commonly say that another page follows. */
+  /** Where APIs commonly say that another page follows. It stops even a first load of a part. */
   private static final Pattern ONWARD =
       Pattern.compile(
-          "(?i).*/((@odata\\.|has_?)?next(_?(page|cursor|link|token|url|offset)){0,2}(/href)?"
+          "(?i)(/[^/\\d][^/]*)*/((@odata\\.|has_?)?next(_?(page|cursor|link|token|url|offset)){0,2}(/href)?"
               + "|has_?more)");
 
   private final Endpoint endpoint;
@@ -61,7 +61,7 @@ public final class ApiPages implements Origin {
         throw walk.stop(requireNonNull(e.getMessage()), e.remedy());
       }
     }
-    return new Listing(walk.pages, null);
+    return new Listing(walk.pages, null, walk.extent);
   }
 
   private boolean counted() {
@@ -82,6 +82,7 @@ public final class ApiPages implements Origin {
     private long rowsSoFar;
     private long total = -1;
     private boolean listed;
+    private Extent extent = noted -> Verdict.WHOLE;
 
     Walk(Visit visit) {
       this.visit = visit;
@@ -152,6 +153,9 @@ public final class ApiPages implements Origin {
           && paging.by() != Paging.By.NONE) {
         refuseUnfollowed(page);
       }
+      if (next.isEmpty() && listed && !paging.stated()) {
+        extent = number == 1 ? new OnlyPage(page, rows, count) : noted -> OnlyPage.LINKED;
+      }
       return next.isPresent() ? next : ended(promised);
     }
 
@@ -177,11 +181,13 @@ public final class ApiPages implements Origin {
 
     /** The first page of many must not pass for the table. */
     private void refuseUnfollowed(Answer page) throws IOException {
-      Optional<String> sign =
-          rows.isEmpty() ? Optional.empty() : JsonFile.firstField(page.body(), ApiPages::leadsOn);
-      if (sign.isPresent()) {
+      JsonFile.eachBesideRows(page.body(), rows, this::refuseOnward);
+    }
+
+    private void refuseOnward(String pointer, String value) {
+      if (ONWARD.matcher(pointer).matches() && !value.matches("|0|-1|false")) {
         throw stop(
-            "tells of a further page at " + sign.get() + ", which 'paging' does not lead to",
+            "tells of a further page at " + pointer + ", which 'paging' does not lead to",
             "Say under 'paging' how to get it, as in paging: {next: /links/next} or paging: {by:"
                 + " cursor, next: /next_cursor}. For this page alone, write paging: {by: none}");
       }
@@ -208,10 +214,6 @@ public final class ApiPages implements Origin {
 
   private static Optional<String> scalar(Answer page, @Nullable String pointer) throws IOException {
     return JsonFile.scalar(page.body(), requireNonNull(pointer)).filter(text -> !text.isEmpty());
-  }
-
-  private static boolean leadsOn(String pointer, String value) {
-    return ONWARD.matcher(pointer).matches() && !value.matches("|0|-1|false");
   }
 
   private static Optional<String> inHeader(Answer page) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param start the first number or offset
  * @param more where a page says whether another follows
  * @param total where a page says how many rows there are in all
+ * @param stated whether the user has said how the pages end
  */
 public record Paging(
     By by,
@@ -18,7 +19,8 @@ public record Paging(
     long start,
     @Nullable String more,
     @Nullable String total,
-    long maxPages) {
+    long maxPages,
+    boolean stated) {
   /** What names a page. */
   public enum By {
     LINK,

@@ -2,12 +2,24 @@ package dev.starfeed.staging.source;
 
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.Set;
 
 /**
  * What every source knows of its pipeline.
  *
  * @param where the source's place in the pipeline file, for messages
  * @param folder where relative paths start
+ * @param keyColumns the names of the columns from which targets take their keys
  */
 public record SourceContext(
-    String name, String where, Path folder, ZoneId timezone, Memory memory) {}
+    String name,
+    String where,
+    Path folder,
+    ZoneId timezone,
+    Memory memory,
+    Set<String> keyColumns) {
+
+  public SourceContext(String name, String where, Path folder, ZoneId timezone, Memory memory) {
+    this(name, where, folder, timezone, memory, Set.of());
+  }
+}

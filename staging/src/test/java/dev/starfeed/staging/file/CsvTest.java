@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +94,12 @@ class CsvTest {
           0.10 ~ 0.30000000000000004                | numeric     | 0.10 ~ 0.30000000000000004
           "1,200" ~ "3,400,000"                     | bigint      | 1200 ~ 3400000
           1.200 ~ 3                                 | numeric     | 1.200 ~ 3
+          4.10 ~ 4.5                                | numeric     | 4.10 ~ 4.5
+          5.00 ~ 5                                  | numeric     | 5.00 ~ 5
+          4.10 ~ 4.1                                | text        | 4.10 ~ 4.1
+          "4.1" ~ "4.10"                            | text        | 4.1 ~ 4.10
+          -4.10 ~ -4.1                              | numeric     | -4.10 ~ -4.1
+          2024-10-27 02:30 ~ 2024-10-27 02:30+02    | timestamptz | 2024-10-27 01:30:00+00 ~ 2024-10-27 00:30:00+00
           1.5e-3 ~ 2                                | numeric     | 0.0015 ~ 2
           +4722334455 ~ 22334455                    | text        | +4722334455 ~ 22334455
           12e345 ~ 123456                           | text        | 12e345 ~ 123456
@@ -116,6 +123,52 @@ class CsvTest {
     assertThat(parsed.columns()).containsExactly("k text", "v " + type);
     assertThat(String.join(" ~ ", parsed.rows()).replaceAll("[ab]\\|", "").strip())
         .isEqualTo(values);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "4.1 4.2, text",
+    "1 1.0, text",
+    "1E+5 100000, text",
+    "+1 1, text",
+    "01 1, text",
+    "1 2, bigint",
+    "12345678901234567890 12345678901234567891, numeric",
+    "-0.5 1.5, numeric",
+    "59.9139 10.75, numeric"
+  })
+  void aKeyIsANumberOnlyIfItCannotBeACode(String keys, String type) {
+    byte[] text = ("k,v\n" + keys.replace(" ", ",a\n") + ",a").getBytes(UTF_8);
+
+    assertThat(Parsed.of(Format.CSV, text, List.of("k"), Map.of()))
+        .isEqualTo(
+            new Parsed(
+                List.of("k " + type, "v text"),
+                Stream.of(keys.split(" ")).map(key -> key + "|a").toList(),
+                List.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {",kg,°C", "-,[kg],", "text,kg,", ",bushels,", "name,bushels,cubits", ",,m3/s"})
+  void aRowOfUnitsIsListedAndLeavesNumbersAsTheyAre(String units) {
+    String header = "id (short),mass,heat\n" + units + "\n";
+    Parsed parsed =
+        Parsed.of(
+            Format.CSV,
+            (header + "a,1,2.5\n" + header + "b,3,4\n").getBytes(UTF_8),
+            List.of(),
+            Map.of("id_short", "text"));
+
+    assertThat(parsed.columns()).containsExactly("id_short text", "mass bigint", "heat numeric");
+    assertThat(parsed.rows()).containsExactly("a|1|2.5", "b|3|4");
+    assertThat(parsed.rejects()).singleElement().asString().startsWith("2: " + units + ": ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a,,", "a,n/a,-", "a,kg,7", "a,open,"})
+  void aFirstRowThatLacksValuesIsData(String first) {
+    assertThat(Parsed.csv("id,mass,heat\n" + first + "\nb,1,2\nc,3,4").rows()).hasSize(3);
   }
 
   @Test

@@ -32,7 +32,16 @@ import java.util.Set;
  */
 record Parsed(List<String> columns, List<String> rows, List<String> rejects) {
   private static final ReadOptions DEFAULTS =
-      new ReadOptions(UTF_8, null, true, false, null, ReadOptions.Total.REJECT, null, "");
+      new ReadOptions(
+          UTF_8,
+          null,
+          true,
+          false,
+          null,
+          ReadOptions.OddRow.REJECT,
+          ReadOptions.OddRow.REJECT,
+          null,
+          "");
 
   static Parsed csv(String text) {
     return of(Format.CSV, text.getBytes(UTF_8));
@@ -55,7 +64,8 @@ record Parsed(List<String> columns, List<String> rows, List<String> rejects) {
               Maps.transformValues(types, type -> ColumnType.parse(type).orElseThrow()),
               Set.of(),
               false,
-              false);
+              false,
+              Set.of());
       return of(
           new Scanner(table, ZoneId.of("Europe/Oslo"), visit, Columns.NONE)
               .scan(List.of(new Document("input", "1", format, () -> file))));

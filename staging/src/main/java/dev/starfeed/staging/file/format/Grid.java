@@ -1,11 +1,11 @@
 package dev.starfeed.staging.file.format;
 
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -18,6 +18,7 @@ final class Grid {
 
   private static final int UNNAMED = -1;
   private static final int LONGEST_TOTAL = 16;
+  private static final int MOST_UNIT_ROWS = 2;
   private static final Pattern FIGURE = Pattern.compile("[-+(]?\\d[-\\d.,:/ T)]*+");
   private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum|summe|gesamt):?");
 
@@ -74,13 +75,13 @@ final class Grid {
   private final RowSink sink;
   private final List<Row> head = new ArrayList<>();
   private long headSize;
-  private final Set<String> names = new HashSet<>();
+  private final List<String> names = new ArrayList<>();
   private boolean begun;
   private boolean quotesAllText;
   private int[] slots = {};
   private int fewest;
   private int most;
-  private @Nullable Row heading;
+  private final List<Row> headings = new ArrayList<>();
   private @Nullable Row perhapsTotal;
 
   Grid(RowSink.Form form, ReadOptions options, RowSink sink) {
@@ -119,7 +120,7 @@ final class Grid {
     if (!begun && !head.isEmpty()) {
       begin();
     }
-    if (perhapsTotal != null && options.total() == ReadOptions.Total.REJECT) {
+    if (perhapsTotal != null && options.total() == ReadOptions.OddRow.REJECT) {
       sink.bad(
           perhapsTotal.line(),
           perhapsTotal.original().get(),
@@ -136,9 +137,9 @@ final class Grid {
     sink.begin(form);
     int firstRow = 0;
     if (options.header() == null || options.header() > 0) {
-      int header = options.header() == null ? new Header(head, form, sink).find() : 0;
+      int header = options.header() == null ? new Header(head, form, options, sink).find() : 0;
       name(head.get(header));
-      firstRow = header + 1;
+      firstRow = pastUnits(header + 1);
     } else {
       fewest = most = head.get(0).cells().length;
       IntStream.range(0, most).forEach(this::slotOf);
@@ -149,20 +150,37 @@ final class Grid {
     head.clear();
   }
 
+  /** Sets aside the rows of units that begin here, and returns the first row of data. */
+  private int pastUnits(int first) {
+    int index = first;
+    while (index < Math.min(head.size(), first + MOST_UNIT_ROWS)
+        && Units.areIn(head.get(index), head.subList(index + 1, head.size()), options.units())) {
+      Row units = head.get(index++);
+      headings.add(units);
+      if (options.units() == ReadOptions.OddRow.REJECT) {
+        sink.bad(
+            units.line(),
+            units.original().get(),
+            "it looks like the units of the columns; set units: skip, or units: load");
+      }
+    }
+    return index;
+  }
+
   private void name(Row header) {
-    heading = header.filled() > 1 ? header : null;
+    if (header.filled() > 1) {
+      headings.add(header);
+    }
     String written = header.original().get();
     quotesAllText = form.separated() && written.startsWith("\"") && written.endsWith("\"");
     fewest = header.extent();
     most = header.cells().length;
     slots = new int[most];
+    header.filledCells().mapToObj(header::cell).forEach(names::add);
+    Iterator<String> columns = sink.columnsOf(Heading.of(names)).iterator();
     for (int index = 0; index < most; index++) {
-      slots[index] = header.has(index) ? slot(header.cell(index)) : UNNAMED;
+      slots[index] = header.has(index) ? sink.slot(columns.next(), null) : UNNAMED;
     }
-  }
-
-  private int slot(String name) {
-    return sink.slot(ColumnNames.free(name, names::add), null);
   }
 
   /** A column without a name comes into being with its first value. */
@@ -173,22 +191,25 @@ final class Grid {
       Arrays.fill(slots, known, slots.length, UNNAMED);
     }
     if (slots[index] == UNNAMED) {
-      slots[index] = slot("column_" + (index + 1));
+      names.add("column_" + (index + 1));
+      slots[index] = sink.slot(Iterables.getLast(sink.columnsOf(Heading.of(names))), null);
     }
     return slots[index];
   }
 
   private void body(Row row) throws IOException {
     // Files that were joined end to end, and printed reports, have their header again and again.
-    if (heading != null && Arrays.equals(heading.cells(), row.cells())) {
-      return;
+    for (Row heading : headings) {
+      if (Arrays.equals(heading.cells(), row.cells())) {
+        return;
+      }
     }
     if (perhapsTotal != null) {
       Row notLast = perhapsTotal;
       perhapsTotal = null;
       send(notLast);
     }
-    if (options.total() != ReadOptions.Total.LOAD && looksLikeTotal(row)) {
+    if (options.total() != ReadOptions.OddRow.LOAD && looksLikeTotal(row)) {
       perhapsTotal = row.kept();
     } else {
       send(row);

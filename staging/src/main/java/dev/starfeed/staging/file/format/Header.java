@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds the row of column names among a file's first rows, which may begin with titles. */
-record Header(List<Row> head, RowSink.Form form, RowSink sink) {
+record Header(List<Row> head, RowSink.Form form, ReadOptions options, RowSink sink) {
   private static final Pattern NAME = Pattern.compile("(?is)(?!(n/?a[nt]?|null|none)$)\\p{L}.*");
 
   int find() {
@@ -90,7 +90,9 @@ record Header(List<Row> head, RowSink.Form form, RowSink sink) {
       if (names && columnsOfFiguresBelow(index) > 0) {
         if (isSetOff(index) || IntStream.range(first, index).allMatch(this::isProse)) {
           return index;
-        } else if (index == first + 1 && columnsOfFiguresBelow(index) > 1) {
+        } else if (index == first + 1
+            && columnsOfFiguresBelow(index) > 1
+            && options.units() == ReadOptions.OddRow.REJECT) {
           throw ambiguous(head.get(first), head.get(index));
         }
         return first;
@@ -146,7 +148,8 @@ record Header(List<Row> head, RowSink.Form form, RowSink sink) {
     return new UnreadableFile(
         "is ambiguous: its header may be %s, or %s below a title"
             .formatted(place(upper), place(lower)),
-        "Add header: %d or header: %d to the table".formatted(upper.line(), lower.line()));
+        "Add header: %d or header: %d to the table, or units: skip if %s holds units"
+            .formatted(upper.line(), lower.line(), place(lower)));
   }
 
   private String place(Row row) {

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.function.BiConsumer;
 import org.apache.commons.io.function.IOConsumer;
 
 /** Finds things in JSON of any size by their pointers. It always reads to the end. */
@@ -62,26 +62,24 @@ public final class JsonFile {
     return found.stream().findFirst();
   }
 
-  /** The pointer of the first field outside any array that passes a test, with its text. */
-  public static Optional<String> firstField(Path file, BiPredicate<String, String> test)
+  /** Hands over each value that is no null and lies outside the rows, with its pointer. */
+  public static void eachBesideRows(Path file, String rows, BiConsumer<String, String> value)
       throws IOException {
-    List<String> found = new ArrayList<>();
-    IOConsumer<JsonParser> searching =
+    IOConsumer<JsonParser> walking =
         parser -> {
           do {
             JsonToken token = parser.currentToken();
-            if (token == JsonToken.START_ARRAY) {
-              parser.skipChildren();
-            } else if (found.isEmpty() && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
+            if (token.isStructStart() || token.isScalarValue()) {
               String pointer = parser.getParsingContext().pathAsPointer().toString();
-              if (test.test(pointer, parser.getText())) {
-                found.add(pointer);
+              if (pointer.equals(rows)) {
+                parser.skipChildren();
+              } else if (token.isScalarValue() && token != JsonToken.VALUE_NULL) {
+                value.accept(pointer, parser.getText());
               }
             }
           } while (parser.nextToken() != null);
         };
-    read(file, text -> eachRoot(text, searching));
-    return found.stream().findFirst();
+    read(file, text -> eachRoot(text, walking));
   }
 
   private static void read(Path file, IOConsumer<Reader> reading) throws IOException {

@@ -2,10 +2,13 @@ package dev.starfeed.staging.file.format;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import java.io.BufferedReader;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -28,16 +31,21 @@ final class JsonRows {
       this.whole = !path.isEmpty() && sink.keepsWhole(path);
     }
 
-    void send(JsonNode node) {
+    /** Gathers the fields at and below it that hold a value. */
+    void gather(JsonNode node) {
       if (node.isObject() && !whole) {
         for (Map.Entry<String, JsonNode> field : node.properties()) {
           inner
               .computeIfAbsent(field.getKey(), name -> new Field(path + ColumnNames.STEP + name))
-              .send(field.getValue());
+              .gather(field.getValue());
         }
-        return;
+      } else {
+        fields.add(this);
+        values.add(node);
       }
-      slot = slot < 0 ? sink.slot(path, null) : slot;
+    }
+
+    void send(JsonNode node) {
       if (node.isContainerNode()) {
         sink.value(slot, node.toString(), Kind.JSON);
       } else {
@@ -47,6 +55,9 @@ final class JsonRows {
     }
   }
 
+  private final List<Field> fields = new ArrayList<>();
+  private final List<JsonNode> values = new ArrayList<>();
+  private final BitSet taken = new BitSet();
   private final String pointer;
   private final RowSink sink;
   private final Field top;
@@ -131,7 +142,15 @@ final class JsonRows {
       sink.bad(line, original.get(), "it is not a JSON object");
       return;
     }
-    top.send(row);
+    fields.clear();
+    values.clear();
+    top.gather(row);
+    if (!haveOwnSlots()) {
+      findSlots();
+    }
+    for (int index = 0; index < fields.size(); index++) {
+      fields.get(index).send(values.get(index));
+    }
     if (JsonValues.storable(row)) {
       sink.row(line, original);
     } else {
@@ -139,6 +158,27 @@ final class JsonRows {
           line,
           original.get(),
           "it holds a NUL, half a surrogate pair or a number that PostgreSQL cannot store");
+    }
+  }
+
+  /** Fields such as "t" and "T" share a column until they meet in one row. */
+  private boolean haveOwnSlots() {
+    taken.clear();
+    for (Field field : fields) {
+      if (field.slot < 0 || taken.get(field.slot)) {
+        return false;
+      }
+      taken.set(field.slot);
+    }
+    return true;
+  }
+
+  private void findSlots() {
+    // A path begins with the step from the row.
+    List<String> columns =
+        sink.columnsOf(Heading.of(Lists.transform(fields, field -> field.path.substring(1))));
+    for (int index = 0; index < columns.size(); index++) {
+      fields.get(index).slot = sink.slot(columns.get(index), null);
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import dev.starfeed.staging.duckdb.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,12 +15,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Parquet, whose columns bring their types. Structs become columns, and lists and maps JSON. */
@@ -55,11 +55,11 @@ final class ParquetRows {
           entry("INTERVAL", "interval"),
           entry("UUID", "uuid"));
 
-  private record Column(String name, int slot, String text, Kind kind) {}
+  private record Column(String name, @Nullable String type, String text, Kind kind) {}
 
   private final RowSink sink;
   private final List<Column> columns = new ArrayList<>();
-  private final Set<String> names = new HashSet<>();
+
   private JsonNode notedTypes = MissingNode.getInstance();
   private String source = "";
 
@@ -140,29 +140,31 @@ final class ParquetRows {
   }
 
   private void add(String name, @Nullable String type, String value, Kind kind) {
-    String free = ColumnNames.free(name, names::add);
-    columns.add(new Column(free, sink.slot(free, type), value + "::VARCHAR", kind));
+    columns.add(new Column(name, type, value + "::VARCHAR", kind));
   }
 
   private void send(Statement statement) throws SQLException, IOException {
     String select = columns.stream().map(Column::text).collect(joining(", "));
+    List<String> names = sink.columnsOf(Heading.of(Lists.transform(columns, Column::name)));
+    int[] slots = new int[columns.size()];
+    Arrays.setAll(slots, index -> sink.slot(names.get(index), columns.get(index).type()));
     @Nullable String[] texts = new String[columns.size()];
     try (ResultSet rows = statement.executeQuery("SELECT " + select + " FROM " + source)) {
       for (long number = 1; rows.next(); number++) {
         for (int index = 0; index < texts.length; index++) {
-          Column column = columns.get(index);
+
           texts[index] = rows.getString(index + 1);
-          sink.value(column.slot(), texts[index], column.kind());
+          sink.value(slots[index], texts[index], columns.get(index).kind());
         }
-        sink.row(number, () -> asJson(texts));
+        sink.row(number, () -> asJson(names, texts));
       }
     }
   }
 
-  private String asJson(@Nullable String[] texts) {
+  private static String asJson(List<String> names, @Nullable String[] texts) {
     ObjectNode row = JsonValues.MAPPER.createObjectNode();
     for (int index = 0; index < texts.length; index++) {
-      row.put(columns.get(index).name(), texts[index]);
+      row.put(names.get(index), texts[index]);
     }
     return row.toString();
   }

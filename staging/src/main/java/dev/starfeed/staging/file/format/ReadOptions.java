@@ -18,17 +18,19 @@ public record ReadOptions(
     boolean quotes,
     boolean guarded,
     @Nullable Long header,
-    Total total,
+    OddRow total,
+    OddRow units,
     @Nullable String sheet,
     String rows) {
-  /** What becomes of a last row that looks like a total. */
-  public enum Total {
+  /** What becomes of a row that does not look like data: a last total, or a first of units. */
+  public enum OddRow {
     REJECT,
     SKIP,
     LOAD
   }
 
   public static ReadOptions ofJson(String rows) {
-    return new ReadOptions(StandardCharsets.UTF_8, null, true, false, null, Total.LOAD, null, rows);
+    return new ReadOptions(
+        StandardCharsets.UTF_8, null, true, false, null, OddRow.LOAD, OddRow.LOAD, null, rows);
   }
 }

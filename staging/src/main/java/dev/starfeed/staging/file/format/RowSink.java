@@ -1,6 +1,7 @@
 package dev.starfeed.staging.file.format;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +27,15 @@ public interface RowSink {
   /** Comes first, unless the file holds nothing at all. */
   void begin(Form form);
 
+  /** The columns for the headings of one header, or for the fields of one row. */
+  List<String> columnsOf(List<Heading> together);
+
   /**
    * Returns the slot for a column's values.
    *
    * @param type its type in PostgreSQL, if the file gives one
    */
-  int slot(String name, @Nullable String type);
+  int slot(String column, @Nullable String type);
 
   /** Whether an object by this name is one value, and not a column for each of its fields. */
   boolean keepsWhole(String name);

@@ -1,0 +1,117 @@
+package dev.starfeed.staging.file.type;
+
+import com.google.common.base.CharMatcher;
+import dev.starfeed.staging.file.format.Kind;
+import dev.starfeed.staging.file.type.Literal.Sort;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches one column for codes that look like numbers, such as 4.10 and 12e3, which a type of
+ * numbers would merge with others or spell anew.
+ */
+public final class Codes {
+  private static final int MOST_DECIMALS = 3;
+  private static final int MOST_WHOLE_DIGITS = 4;
+
+  private final boolean key;
+
+  /** The numbers of this file that are written as 4.1 and as 4.10, each as ten times its value. */
+  private final BitSet bare = new BitSet();
+
+  private final BitSet padded = new BitSet();
+
+  private Decimals decimals;
+  private boolean suspect;
+  private boolean exponents;
+
+  /**
+   * Begins a reading.
+   *
+   * @param key whether the column identifies rows
+   * @param decimals what earlier readings have found
+   */
+  public Codes(boolean key, @Nullable Decimals decimals) {
+    this.key = key;
+    this.decimals = decimals == null ? Decimals.NONE : decimals;
+  }
+
+  /** Two programs may well write one number in two ways. */
+  public void nextFile() {
+    bare.clear();
+    padded.clear();
+  }
+
+  /** Notes a number of a column whose type is yet to be found. */
+  public void see(String written, Literal number, Kind kind) {
+    exponents |= key && hasExponent(written, kind);
+    if (number.sort() == Sort.WHOLE || areQuantities()) {
+      return;
+    }
+    int point = pointOf(written, number);
+    if (point < 0) {
+      decimals = Decimals.OF_QUANTITIES;
+    } else if (key) {
+      suspect = true;
+    } else if (point <= MOST_WHOLE_DIGITS
+        && written.charAt(point + 1) != '0'
+        && isZeros(written, point + 2)) {
+      int tenths = 10 * Integer.parseInt(written, 0, point, 10) + written.charAt(point + 1) - '0';
+      boolean isBare = written.length() == point + 2;
+      // A format that has numbers of its own gives their zeros no meaning.
+      if (isBare || kind != Kind.NUMBER) {
+        (isBare ? bare : padded).set(tenths);
+        suspect |= (isBare ? padded : bare).get(tenths);
+      }
+    }
+  }
+
+  /** Whether the numbers that were seen must be kept as they are written. */
+  public boolean needText() {
+    return exponents || (suspect && !areQuantities());
+  }
+
+  /** Whether a column that has been loaded as numbers must refuse this one. */
+  public boolean refuses(String written, Literal number, Kind kind, ColumnType type) {
+    if (number.sort() == Sort.CODE) {
+      // Among decimals, +5, (5) and 1 200 are amounts.
+      return key || type.family() == ColumnType.Family.WHOLE || hasExponent(written, kind);
+    } else if (!key || number.sort() != Sort.DECIMAL) {
+      return false;
+    } else if (hasExponent(written, kind)) {
+      return true;
+    }
+    int point = pointOf(written, number);
+    // Data frames write 1 as 1.0.
+    if (point < 0 || areQuantities() || isZeros(written, point + 1)) {
+      return false;
+    }
+    Decimals with = decimals.with(written.length() - point - 1, written.endsWith("0"));
+    decimals = with.mayCollide() ? decimals : with;
+    return with.mayCollide();
+  }
+
+  /** What the next reading must know. */
+  public @Nullable Decimals decimals() {
+    return key && !decimals.equals(Decimals.NONE) ? decimals : null;
+  }
+
+  private boolean areQuantities() {
+    return decimals.equals(Decimals.OF_QUANTITIES);
+  }
+
+  /** Negative if no code looks like it: it has a sign, a comma, groups or many decimals. */
+  private static int pointOf(String written, Literal number) {
+    int point = written.indexOf('.');
+    boolean plain = written.equals(number.text()) && written.charAt(0) != '-';
+    return plain && written.length() - point - 1 <= MOST_DECIMALS ? point : -1;
+  }
+
+  private static boolean isZeros(String text, int from) {
+    return CharMatcher.isNot('0').indexIn(text, from) < 0;
+  }
+
+  private static boolean hasExponent(String written, Kind kind) {
+    return kind != Kind.NUMBER && (written.indexOf('e') > 0 || written.indexOf('E') > 0);
+  }
+}
