@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 final class RandomChanges {
   static final String TABLES =
       """
-      CREATE TABLE a (id int PRIMARY KEY, x int, y int);
-      CREATE TABLE b (id int PRIMARY KEY, x int, y int);
-      CREATE TABLE c (id int PRIMARY KEY, x int, y int) PARTITION BY HASH (id);
+      CREATE TABLE a (id int PRIMARY KEY, x int, y int, unread text DEFAULT 'hush');
+      CREATE TABLE b (id int PRIMARY KEY, x int, y int, unread text DEFAULT 'hush');
+      CREATE TABLE c (id int PRIMARY KEY, x int, y int, unread text DEFAULT 'hush') PARTITION BY HASH (id);
       CREATE TABLE c0 PARTITION OF c FOR VALUES WITH (MODULUS 2, REMAINDER 0);
       CREATE TABLE c1 PARTITION OF c FOR VALUES WITH (MODULUS 2, REMAINDER 1);
-      CREATE TABLE d (id int, x int, y int);
+      CREATE TABLE d (id int, x int, y int, unread text DEFAULT 'hush');
       ALTER TABLE d REPLICA IDENTITY FULL;
       """;
 

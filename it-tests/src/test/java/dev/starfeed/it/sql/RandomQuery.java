@@ -22,14 +22,17 @@ public record RandomQuery(String sql, int keyColumns) {
 
   public static RandomQuery of(long seed) {
     Random random = new Random(seed * 7919);
-    return new Maker(random).query(1 + random.nextInt(3));
+    // Every second run of twenty seeds reads its tables through layers of *.
+    return new Maker(random, (seed - 1) / 20 % 2 == 1).query(1 + random.nextInt(3));
   }
 
   private static final class Maker {
     private final Random random;
+    private final boolean layered;
     private int aliases;
 
-    Maker(Random random) {
+    Maker(Random random, boolean layered) {
+      this.layered = layered;
       this.random = random;
     }
 
@@ -57,17 +60,36 @@ public record RandomQuery(String sql, int keyColumns) {
       String t = "t" + ++aliases;
       if (depth <= 0 || random.nextInt(3) == 0) {
         return new Item(
-            pick("a", "a", "b", "b", "c", "c", "d") + " " + t,
+            layers(pick("a", "a", "b", "b", "c", "c", "d")) + " " + t,
             List.of(t + ".id"),
             t + ".x",
             t + ".y");
       }
       RandomQuery inner = query(depth);
       return new Item(
-          "(" + inner.sql + ") " + t,
+          layers("(" + inner.sql + ")") + " " + t,
           inner.key().stream().map(column -> t + "." + column).toList(),
           t + ".x",
           t + ".y");
+    }
+
+    /** The same rows, by way of queries that pass every column on. */
+    private String layers(String rows) {
+      if (!layered || random.nextInt(3) == 0) {
+        return rows;
+      }
+      String s = "s" + ++aliases;
+      return pick(
+              "(SELECT * FROM ROWS @)",
+              "(WITH @w AS (SELECT * FROM ROWS @) SELECT * FROM @w)",
+              "(WITH @w AS (SELECT * FROM ROWS @), @v AS (SELECT * FROM @w), @u AS (SELECT * FROM"
+                  + " d) SELECT * FROM @v)",
+              "(WITH @w AS (SELECT * FROM ROWS @) SELECT * FROM @w WHERE x > 2"
+                  + " UNION ALL SELECT * FROM @w WHERE coalesce(x, 0) <= 2)",
+              "(SELECT @.*, (SELECT max(unread) FROM b) AS @spare FROM ROWS @)",
+              "(SELECT * FROM ROWS @ WHERE EXISTS (SELECT *, 1 AS one FROM (SELECT 1 AS n) @e))")
+          .replace("@", s)
+          .replace("ROWS", rows);
     }
 
     private RandomQuery filter(int depth) {

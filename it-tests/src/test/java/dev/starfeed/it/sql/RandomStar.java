@@ -84,6 +84,7 @@ public final class RandomStar {
         softly.assertAll();
       }
     }
+    assertThat(project.run("plan").succeeds().out()).doesNotContain("unread");
   }
 
   private static List<String> rows(Connection connection, String query) throws SQLException {

@@ -29,7 +29,6 @@ import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Calendar;
 import dev.starfeed.loader.config.PipelineFile;
-import dev.starfeed.loader.warehouse.Describer;
 import dev.starfeed.loader.warehouse.Describer.Description;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Types;
@@ -54,7 +53,7 @@ public final class Compiler {
   private final Map<String, Source> sources;
   private final Session session;
   private final Layout layout;
-  private final Describer describer;
+  private final PruningDescriber describer;
   private final Types types;
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
@@ -67,7 +66,7 @@ public final class Compiler {
     this.sources = sources;
     this.session = session;
     this.layout = session.layout();
-    this.describer = session.describer();
+    this.describer = new PruningDescriber(session.describer());
     this.types =
         session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
   }

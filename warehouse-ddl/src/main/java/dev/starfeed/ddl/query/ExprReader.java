@@ -1,6 +1,7 @@
 package dev.starfeed.ddl.query;
 
 import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.query.Query.Subquery;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
@@ -76,6 +77,9 @@ final class ExprReader {
 
   Expr read(List<Token> bracketed) {
     List<Token> tokens = unwrap(bracketed);
+    if (tokens.isEmpty()) {
+      throw UnboundedQuery.unfamiliar();
+    }
     Token first = tokens.get(0);
     int equals = Token.find(tokens, "=");
     int cast = Token.find(tokens, "::");
@@ -125,6 +129,11 @@ final class ExprReader {
       clockReadings++;
     }
     subqueries.add(new Subquery(result.query(), tested, nullsMatter, result.outer()));
+  }
+
+  static boolean isAggregate(String function, Functions functions) {
+    return functions.aggregates().contains(function)
+        || function.matches("json_(array|object)agg|grouping");
   }
 
   /** Whether the call whose name stands at the index is over a window. */
@@ -249,9 +258,7 @@ final class ExprReader {
     }
 
     private void call(String function, boolean windowed) {
-      boolean aggregate =
-          reader.functions().aggregates().contains(function)
-              || function.matches("json_(array|object)agg|grouping");
+      boolean aggregate = isAggregate(function, reader.functions());
       boolean set = reader.functions().setReturning().contains(function);
       aggregates |= aggregate && !windowed;
       returnsSets |= set;

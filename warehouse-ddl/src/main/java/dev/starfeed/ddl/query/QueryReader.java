@@ -27,13 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a printed query clause by clause. */
 final class QueryReader {
   private static final int MAX_ITEMS = 2_000;
-  private static final String[] CLAUSES = {
-    "SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH",
-    "FOR"
-  };
-
-  /** These end in a clause's keyword, but start no clause. */
-  private static final Set<String> PHRASES = Set.of("WITHIN GROUP", "ROWS FROM", "COLLATION FOR");
 
   /**
    * A query that has been read.
@@ -240,52 +233,27 @@ final class QueryReader {
 
   /** Reads one {@code SELECT}. */
   private final class BlockReader {
-    private final Map<String, List<Token>> clauses = new HashMap<>();
+    private final Clauses clauses;
     private final ExprReader expressions;
     private final FromReader fromReader;
 
     BlockReader(List<Token> tokens, Names names) {
       expressions = new ExprReader(QueryReader.this, names);
       fromReader = new FromReader(QueryReader.this, names, expressions);
-      for (int i = 0; i < tokens.size(); ) {
-        int end = i + 1;
-        while (end < tokens.size() && !startsClause(tokens, end)) {
-          end++;
-        }
-        if (clauses.containsKey(tokens.get(i).text())) {
-          throw UnboundedQuery.unfamiliar();
-        }
-        clauses.put(
-            tokens.get(i).text(),
-            tokens.subList(Token.at(tokens, i + 1).is("BY") ? i + 2 : i + 1, end));
-        i = end;
-      }
-    }
-
-    private static boolean startsClause(List<Token> tokens, int index) {
-      return tokens.get(index).is(CLAUSES)
-          && !PHRASES.contains(tokens.get(index - 1).text() + " " + tokens.get(index).text());
-    }
-
-    private List<Token> clause(String keyword) {
-      return clauses.getOrDefault(keyword, List.of());
+      clauses = new Clauses(tokens);
     }
 
     Result read() {
       int firstItem = items.size();
       int firstUse = uses.size();
-      From from = fromReader.read(clause("FROM"));
-      List<Expr> where = expressions.conjuncts(clause("WHERE"));
+      From from = fromReader.read(clauses.get("FROM"));
+      List<Expr> where = expressions.conjuncts(clauses.get("WHERE"));
       List<Subquery> whereSubqueries = expressions.takeSubqueries();
 
       int firstLateUse = uses.size();
-      List<Token> select = clause("SELECT");
-      boolean distinct = Token.at(select, 0).is("DISTINCT");
-      boolean distinctOn = distinct && select.get(1).is("ON");
       List<List<Token>> spans = new ArrayList<>();
       Map<String, Names.Offer> offers = new LinkedHashMap<>();
-      for (List<Token> item :
-          Token.split(select.subList(distinctOn ? 3 : distinct ? 1 : 0, select.size()), ",")) {
+      for (List<Token> item : clauses.outputs()) {
         spans.add(item.subList(0, Token.find(item, "AS")));
         String name = Iterables.getLast(item).name();
         // The columns of a subquery in an expression need not have names of their own.
@@ -293,14 +261,14 @@ final class QueryReader {
             offers.containsKey(name) ? name + '\0' + offers.size() : name,
             expressions.output(Iterables.getLast(spans)));
       }
-      expressions.conjuncts(clause("HAVING"));
-      expressions.list(clause("ORDER"));
-      List<List<Partition>> peers = peers(distinctOn ? select.get(2).inside() : List.of());
+      expressions.conjuncts(clauses.get("HAVING"));
+      expressions.list(clauses.get("ORDER"));
+      List<List<Partition>> peers = peers(clauses.distinctOn());
       noteTwinGroups(spans);
       readGrouping(List.copyOf(uses.subList(firstLateUse, uses.size())));
 
-      boolean grouped = clauses.containsKey("GROUP");
-      boolean oneRow = !grouped && (expressions.aggregates() || clauses.containsKey("HAVING"));
+      boolean grouped = clauses.has("GROUP");
+      boolean oneRow = !grouped && (expressions.aggregates() || clauses.has("HAVING"));
       Set<String> own = Set.copyOf(items.subList(firstItem, items.size()));
       Query block =
           new Query.Block(
@@ -315,21 +283,22 @@ final class QueryReader {
               offers.values().stream().map(Names.Offer::value).toList());
       Set<Expr.Ref> outer =
           usedSince(firstUse).filter(use -> !own.contains(use.item())).collect(toSet());
-      boolean perRow = !distinct && !expressions.returnsSets();
-      boolean flat = perRow && !grouped && !oneRow && peers.isEmpty() && clause("ORDER").isEmpty();
+      boolean perRow = !clauses.distinct() && !expressions.returnsSets();
+      boolean flat =
+          perRow && !grouped && !oneRow && peers.isEmpty() && clauses.get("ORDER").isEmpty();
       return new Result(
           block, offers, own, outer, flat, perRow && !sortsByPosition() ? spans : List.of());
     }
 
     /** A condition around a column would then change the order too. */
     private boolean sortsByPosition() {
-      return Token.split(clause("ORDER"), ",").stream()
+      return Token.split(clauses.get("ORDER"), ",").stream()
           .anyMatch(item -> item.get(0).text().matches("\\d+"));
     }
 
     private void noteTwinGroups(List<List<Token>> outputs) {
-      List<Token> group = clause("GROUP");
-      if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()) {
+      List<Token> group = clauses.get("GROUP");
+      if (clauses.hasGroupingSets()) {
         List<String> grouped =
             outputs.stream().map(QueryReader.this::text).filter(text(group)::contains).toList();
         twinGroups |= Set.copyOf(grouped).size() < grouped.size();
@@ -339,7 +308,7 @@ final class QueryReader {
     private List<List<Partition>> peers(List<Token> distinctOn) {
       List<List<Partition>> stages = new ArrayList<>();
       Map<String, List<Token>> named = new HashMap<>();
-      for (List<Token> window : Token.split(clause("WINDOW"), ",")) {
+      for (List<Token> window : Token.split(clauses.get("WINDOW"), ",")) {
         named.put(window.get(0).name(), window.get(2).inside());
         expressions.list(window.subList(2, 3).get(0).inside());
       }
@@ -358,10 +327,9 @@ final class QueryReader {
                 new Partition(
                     expressions.list(distinctOn), "DISTINCT ON is not over plain values")));
       }
-      List<String> limits =
-          Stream.of("LIMIT", "OFFSET", "FETCH").filter(clauses::containsKey).toList();
+      List<String> limits = Stream.of("LIMIT", "OFFSET", "FETCH").filter(clauses::has).toList();
       if (!limits.isEmpty()) {
-        limits.forEach(limit -> expressions.list(clause(limit)));
+        limits.forEach(limit -> expressions.list(clauses.get(limit)));
         stages.add(List.of(new Partition(List.of(), "it has a LIMIT")));
       }
       return stages;
@@ -383,10 +351,8 @@ final class QueryReader {
      * but not once the table has been replaced by a subquery. So they are grouped by as well.
      */
     private void readGrouping(List<Use> lateUses) {
-      List<Token> group = clause("GROUP");
-      if (Token.find(group, "ROLLUP", "CUBE", "SETS") < group.size()
-          || group.stream()
-              .anyMatch(token -> token.is("(") && token.inside().isEmpty() && group.size() == 1)) {
+      List<Token> group = clauses.get("GROUP");
+      if (clauses.hasGroupingSets()) {
         throw new UnboundedQuery("it has ROLLUP, CUBE or GROUPING SETS");
       }
       List<Expr> by =

@@ -46,8 +46,8 @@ public final class Select {
     findMentions(tokens, wholeRowAliases(tokens).collect(toSet()));
     try {
       result = reader.whole(tokens);
-    } catch (RuntimeException e) {
-      unreadable = UnboundedQuery.reasonOf(e);
+    } catch (UnboundedQuery e) {
+      unreadable = e.reason();
     }
   }
 

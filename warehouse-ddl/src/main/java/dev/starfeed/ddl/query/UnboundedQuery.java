@@ -15,9 +15,7 @@ public final class UnboundedQuery extends RuntimeException {
     return new UnboundedQuery("it has syntax that Starfeed does not follow");
   }
 
-  /** The reason for any failure to analyse a query. Computing all rows is right whatever it was. */
-  public static String reasonOf(RuntimeException failure) {
-    return requireNonNull(
-        (failure instanceof UnboundedQuery ? failure : unfamiliar()).getMessage());
+  public String reason() {
+    return requireNonNull(getMessage());
   }
 }

@@ -34,8 +34,8 @@ public record Reach(
   public static Reach of(Target target, Select select) {
     try {
       return trace(target, select.structure());
-    } catch (RuntimeException e) {
-      return none(target, UnboundedQuery.reasonOf(e));
+    } catch (UnboundedQuery e) {
+      return none(target, e.reason());
     }
   }
 

@@ -1,0 +1,78 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.query.Pruner;
+import dev.starfeed.ddl.query.UnboundedQuery;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Describer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Describes a query without the parts that its result does not depend on. */
+final class PruningDescriber implements Describer {
+  private static final Logger LOG = LoggerFactory.getLogger(PruningDescriber.class);
+
+  private final Describer warehouse;
+  private final Map<String, Read> offers = new HashMap<>();
+
+  PruningDescriber(Describer warehouse) {
+    this.warehouse = warehouse;
+  }
+
+  @Override
+  public String requoted(String select) {
+    return warehouse.requoted(select);
+  }
+
+  @Override
+  public List<Column> offer(String input, List<Column> columns, List<String> primaryKey) {
+    List<Column> spelled = warehouse.offer(input, columns, primaryKey);
+    offers.put(input, new Read(input, spelled, List.of(), primaryKey));
+    return spelled;
+  }
+
+  /** What is on offer under a name. */
+  Read offered(String input) {
+    return requireNonNull(offers.get(input));
+  }
+
+  @Override
+  public Description describe(Sql query, String where) {
+    return pruned(warehouse.describe(query, where), Set.of(), where);
+  }
+
+  /**
+   * @param unwanted columns of the result that go too, unless its rows depend on them
+   */
+  Description pruned(Description whole, Set<String> unwanted, String where) {
+    try {
+      String pruned = Pruner.prune(whole.query(), whole.reads(), whole.functions(), unwanted);
+      return pruned.equals(whole.query()) ? whole : warehouse.describe(new Sql(pruned), where);
+    } catch (UnboundedQuery e) {
+      return unpruned(whole, where, e.reason());
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      return unpruned(whole, where, e.problems().get(0).what());
+    }
+  }
+
+  private static Description unpruned(Description whole, String where, String why) {
+    LOG.warn(
+        "All columns that the select at {} mentions are captured, since Starfeed cannot tell which"
+            + " it needs: {}",
+        where,
+        why);
+    return whole;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.starfeed.ddl.query;
+
+import dev.starfeed.ddl.sql.Token;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A query or subquery, and how much of it the {@link Pruner} has found to be needed. */
+abstract class Layer {
+  private final Pruner pruner;
+  private final List<String> labels;
+  private final Set<Integer> needed = new HashSet<>();
+  private boolean rowsNeeded;
+
+  Layer(Pruner pruner, List<String> labels) {
+    this.pruner = pruner;
+    this.labels = labels;
+  }
+
+  static Layer of(List<Token> tokens, LayerScope scope) {
+    if (Token.at(tokens, 0).is("WITH")) {
+      WithClause with = new WithClause(tokens, scope);
+      return of(with.body(), with.scope());
+    } else if (Token.find(tokens, SetLayer.OPERATORS) < tokens.size()) {
+      return SetLayer.read(tokens, scope);
+    } else if (tokens.size() == 1 && tokens.get(0).is("(")) {
+      return of(tokens.get(0).inside(), scope);
+    } else if (Token.at(tokens, 0).is("VALUES")) {
+      return new Values(tokens, scope);
+    }
+    return new SelectLayer(new Clauses(tokens), scope);
+  }
+
+  /** The names of its columns. */
+  final List<String> labels() {
+    return labels;
+  }
+
+  /** Notes that it matters how many rows there are. */
+  final void needRows() {
+    if (!rowsNeeded) {
+      rowsNeeded = true;
+      pruner.next(this::readRows);
+    }
+  }
+
+  final void need(int column) {
+    needRows();
+    if (column < labels.size() && needed.add(column)) {
+      pruner.next(() -> readColumn(column));
+    }
+  }
+
+  final void needAll() {
+    needRows();
+    IntStream.range(0, labels.size()).forEach(this::need);
+  }
+
+  final boolean rowsNeeded() {
+    return rowsNeeded;
+  }
+
+  final boolean needs(int column) {
+    return needed.contains(column);
+  }
+
+  /** Whether a column is still there afterwards: as it was, or as a placeholder. */
+  final boolean keeps(int column) {
+    return needs(column) || column == placeholder() || column >= labels.size();
+  }
+
+  /** The columns that are still there afterwards. */
+  final List<Integer> kept() {
+    return IntStream.range(0, labels.size()).filter(this::keeps).boxed().toList();
+  }
+
+  /** The column that stays without its value, since a query must have one; or -1. */
+  int placeholder() {
+    return needed.isEmpty() ? 0 : -1;
+  }
+
+  /** Passes the need on to all that decides which rows there are. */
+  abstract void readRows();
+
+  abstract void readColumn(int column);
+
+  private static final class Values extends Layer {
+    private final List<Token> tokens;
+    private final LayerScope scope;
+
+    Values(List<Token> tokens, LayerScope scope) {
+      super(
+          scope.pruner(),
+          IntStream.rangeClosed(1, Token.split(Token.at(tokens, 1).inside(), ",").size())
+              .mapToObj(number -> "column" + number)
+              .toList());
+      this.tokens = tokens;
+      this.scope = scope;
+    }
+
+    @Override
+    void readRows() {
+      needAll();
+      scope.need(tokens);
+    }
+
+    @Override
+    void readColumn(int column) {}
+  }
+}

@@ -1,0 +1,248 @@
+package dev.starfeed.ddl.query;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layers that the expressions at one level of a query can read. In a printed query no alias is
+ * that of an enclosing level too, so it does not matter which of them see their neighbours.
+ */
+final class LayerScope {
+  /** A layer, with its columns under the names by which they are read. */
+  record Relation(Layer layer, List<String> columns) {
+    Relation renamed(Token names) {
+      List<String> all = new ArrayList<>(FromReader.columnList(names));
+      all.addAll(columns.subList(Math.min(all.size(), columns.size()), columns.size()));
+      return new Relation(layer, all);
+    }
+
+    void need(String column) {
+      if (columns.contains(column)) {
+        layer.need(columns.indexOf(column));
+      }
+    }
+  }
+
+  private final Pruner pruner;
+  private final @Nullable LayerScope outer;
+  private final Map<String, Relation> ctes = new HashMap<>();
+  private final Set<String> indivisibleCtes = new HashSet<>();
+  private final ListMultimap<String, Relation> aliases = ArrayListMultimap.create();
+  private final Set<String> items = new HashSet<>();
+  private final Map<String, Token> unneededWindows = new HashMap<>();
+  private final Map<String, Sql> keyColumns = new HashMap<>();
+
+  LayerScope(Pruner pruner) {
+    this(pruner, null);
+  }
+
+  private LayerScope(Pruner pruner, @Nullable LayerScope outer) {
+    this.pruner = pruner;
+    this.outer = outer;
+  }
+
+  Pruner pruner() {
+    return pruner;
+  }
+
+  LayerScope inner() {
+    return new LayerScope(pruner, this);
+  }
+
+  private Stream<LayerScope> levels() {
+    return Stream.iterate(this, Objects::nonNull, level -> level.outer);
+  }
+
+  void defineCte(String name, Relation cte, boolean indivisible) {
+    ctes.put(name, cte);
+    if (indivisible) {
+      indivisibleCtes.add(name);
+    }
+  }
+
+  /** Reads a FROM clause, whose rows are needed. */
+  void from(List<Token> tokens) {
+    Token.split(tokens, ",").forEach(this::joined);
+  }
+
+  private List<Relation> joined(List<Token> tokens) {
+    int join = Token.find(tokens, "JOIN");
+    if (join == tokens.size()) {
+      return item(tokens);
+    }
+    int condition = Token.find(tokens, "ON", "USING");
+    boolean kind = Token.at(tokens, join - 1).is("LEFT", "RIGHT", "FULL", "CROSS");
+    List<Relation> sides = new ArrayList<>(item(tokens.subList(0, kind ? join - 1 : join)));
+    sides.addAll(item(tokens.subList(join + 1, condition)));
+    if (Token.at(tokens, condition).is("USING")) {
+      FromReader.columnList(tokens.get(condition + 1))
+          .forEach(column -> sides.forEach(side -> side.need(column)));
+    } else {
+      need(tokens.subList(condition, tokens.size()));
+    }
+    return sides;
+  }
+
+  private List<Relation> item(List<Token> all) {
+    List<Token> tokens = Token.at(all, 0).is("LATERAL") ? all.subList(1, all.size()) : all;
+    Token first = Token.at(tokens, 0);
+    Token second = Token.at(tokens, 1);
+    Token names = Token.at(tokens, 2);
+    String alias = (second.isName() ? second : first).name();
+    tokens.stream().filter(Token::isName).map(Token::name).forEach(items::add);
+    if (QueryReader.isQuery(first)) {
+      Layer layer = Layer.of(first.inside(), this);
+      return mention(new Relation(layer, layer.labels()), alias, names);
+    } else if (first.is("(")) {
+      List<Relation> sides = joined(first.inside());
+      if (second.isName()) {
+        aliases.putAll(alias, sides);
+      }
+      if (names.is("(")) {
+        // These names go by position, through all of the join.
+        sides.forEach(side -> side.layer().needAll());
+      }
+      return sides;
+    }
+    Optional<LayerScope> definer =
+        levels().filter(level -> level.ctes.containsKey(first.name())).findFirst();
+    Read read = pruner.input(first.name());
+    if (read != null) {
+      noteKey(read, alias, names);
+    } else if (definer.isPresent() && !second.is("(", ".") && !first.text().matches("[A-Z_]+")) {
+      Relation cte = Objects.requireNonNull(definer.get().ctes.get(first.name()));
+      if (definer.get().indivisibleCtes.contains(first.name())) {
+        cte.layer().needAll();
+      }
+      return mention(cte, alias, names);
+    } else {
+      need(tokens);
+    }
+    return List.of();
+  }
+
+  private List<Relation> mention(Relation relation, String alias, Token names) {
+    Relation renamed = relation.renamed(names);
+    aliases.put(alias, renamed);
+    relation.layer().needRows();
+    pruner.later(() -> pruner.fitNames(names, relation.layer()));
+    return List.of(renamed);
+  }
+
+  private void noteKey(Read read, String alias, Token names) {
+    if (!read.primaryKey().isEmpty()) {
+      String key = read.primaryKey().get(0);
+      int position = Column.names(read.columns()).indexOf(key);
+      List<String> renames = FromReader.columnList(names);
+      keyColumns.put(alias, Sql.name(position < renames.size() ? renames.get(position) : key));
+    }
+  }
+
+  /** Notes that all which an expression reads is needed. */
+  void need(List<Token> tokens) {
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      Token previous = Token.at(tokens, i - 1);
+      if (QueryReader.isQuery(token)) {
+        Layer subquery = Layer.of(token.inside(), this);
+        subquery.needRows();
+        if (!previous.is("EXISTS")) {
+          subquery.needAll();
+        }
+      } else if (token.isName() && Token.at(tokens, i + 1).is(".") && !previous.is(".")) {
+        needColumn(token.name(), Token.at(tokens, i + 2));
+      } else if (previous.is("count") && isWholeRow(token.inside())) {
+        countRows(token.inside());
+      } else {
+        if (previous.is("OVER")) {
+          needWindow(token.isName() ? token : Token.at(token.inside(), 0));
+        }
+        need(token.inside());
+      }
+    }
+  }
+
+  private static boolean isWholeRow(List<Token> tokens) {
+    return tokens.size() == 3 && tokens.get(1).is(".") && tokens.get(2).is("*");
+  }
+
+  /** {@code count(o.*)} asks only whether there is a row, which a table's key tells as well. */
+  private void countRows(List<Token> row) {
+    Sql key = keyColumns.get(row.get(0).name());
+    if (key != null) {
+      pruner.replace(row.get(2).start(), row.get(2).end(), key.text());
+    }
+  }
+
+  /** Reads a WINDOW clause. A window that nothing needs is emptied. */
+  void windows(List<Token> clause) {
+    Token.split(clause, ",")
+        .forEach(window -> unneededWindows.put(window.get(0).name(), Token.at(window, 2)));
+    pruner.later(
+        () ->
+            unneededWindows
+                .values()
+                .forEach(window -> pruner.replace(window.start(), window.end(), "()")));
+  }
+
+  private void needWindow(Token name) {
+    Token window = name.isName() ? unneededWindows.remove(name.name()) : null;
+    if (window != null) {
+      needWindow(Token.at(window.inside(), 0));
+      need(window.inside());
+    }
+  }
+
+  /** Whether an expression names an item of this level or of an enclosing one. */
+  boolean isReadIn(List<Token> tokens) {
+    return IntStream.range(0, tokens.size())
+        .anyMatch(
+            i ->
+                isReadIn(tokens.get(i).inside())
+                    || (Token.at(tokens, i + 1).is(".")
+                        && levels().anyMatch(level -> level.items.contains(tokens.get(i).name()))));
+  }
+
+  private void needColumn(String alias, Token column) {
+    for (Relation relation :
+        levels().flatMap(level -> level.aliases.get(alias).stream()).toList()) {
+      if (column.is("*")) {
+        relation.layer().needAll();
+      } else {
+        relation.need(column.name());
+      }
+    }
+  }
+
+  /** Follows the items of GROUP BY or ORDER BY that are positions in a layer's select list. */
+  void needPositions(List<Token> clause, Layer layer) {
+    for (List<Token> item : Token.split(clause, ",")) {
+      Token number = item.get(0);
+      if (number.text().matches("\\d{1,9}") && !Token.at(item, 1).is("::")) {
+        int column = Integer.parseInt(number.text()) - 1;
+        layer.need(column);
+        pruner.later(
+            () ->
+                pruner.replace(
+                    number.start(),
+                    number.end(),
+                    String.valueOf(layer.kept().indexOf(column) + 1)));
+      }
+    }
+  }
+}

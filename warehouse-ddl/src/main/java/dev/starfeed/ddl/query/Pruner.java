@@ -1,0 +1,114 @@
+package dev.starfeed.ddl.query;
+
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Functions;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes out of a printed query the columns and CTEs that its result does not depend on, so that
+ * what only they read need not be captured.
+ *
+ * <p>Need spreads inwards from the result. Each {@link Layer} is read when it is first needed, and
+ * once all is known it says how its text changes.
+ */
+public final class Pruner {
+  private final String text;
+  private final Map<String, Read> inputs;
+  private final Functions functions;
+  private final Queue<Runnable> unread = new ArrayDeque<>();
+  private final List<Runnable> rewrites = new ArrayList<>();
+  private final List<Edit> edits = new ArrayList<>();
+
+  private Pruner(String text, List<Read> reads, Functions functions) {
+    this.text = text;
+    this.inputs = Maps.uniqueIndex(reads, Read::input);
+    this.functions = functions;
+  }
+
+  /**
+   * A query with the same rows. It is the same text if all of it is needed.
+   *
+   * @param unwanted columns of the result that go too, unless its rows depend on them
+   * @throws UnboundedQuery if the text has a form that is not foreseen
+   */
+  public static String prune(
+      String query, List<Read> reads, Functions functions, Set<String> unwanted) {
+    Pruner pruner = new Pruner(query, reads, functions);
+    Layer result = Layer.of(Lexer.read(query), new LayerScope(pruner));
+    result.needRows();
+    IntStream.range(0, result.labels().size())
+        .filter(column -> !unwanted.contains(result.labels().get(column)))
+        .forEach(result::need);
+    while (!pruner.unread.isEmpty()) {
+      pruner.unread.remove().run();
+    }
+    pruner.rewrites.forEach(Runnable::run);
+    return Edit.apply(query, pruner.edits).text();
+  }
+
+  @Nullable Read input(String name) {
+    return inputs.get(name);
+  }
+
+  Functions functions() {
+    return functions;
+  }
+
+  /** Runs after all that came before, so that a FROM clause is whole before a column is read. */
+  void next(Runnable reading) {
+    unread.add(reading);
+  }
+
+  /** Runs once all needs are known. */
+  void later(Runnable rewrite) {
+    rewrites.add(rewrite);
+  }
+
+  void replace(int start, int end, String replacement) {
+    if (!text.substring(start, end).equals(replacement)) {
+      edits.add(new Edit(start, end, new Sql(replacement)));
+    }
+  }
+
+  /** Removes the other items of a list, with their commas. */
+  void keepOnly(List<List<Token>> items, IntPredicate kept) {
+    boolean anyKept = false;
+    for (int i = 0; i < items.size(); i++) {
+      if (kept.test(i)) {
+        anyKept = true;
+      } else if (anyKept) {
+        replace(end(items.get(i - 1)), end(items.get(i)), "");
+      } else {
+        int next = i + 1 < items.size() ? items.get(i + 1).get(0).start() : end(items.get(i));
+        replace(items.get(i).get(0).start(), next, "");
+      }
+    }
+  }
+
+  /** Fits the bracketed names after an alias, if there are any, to what is left of a layer. */
+  void fitNames(Token names, Layer layer) {
+    List<List<Token>> items = Token.split(names.inside(), ",");
+    if (IntStream.range(0, items.size()).anyMatch(layer::keeps)) {
+      keepOnly(items, layer::keeps);
+    } else if (!items.isEmpty()) {
+      replace(names.start(), names.end(), " ");
+    }
+  }
+
+  static int end(List<Token> tokens) {
+    return tokens.get(tokens.size() - 1).end();
+  }
+}

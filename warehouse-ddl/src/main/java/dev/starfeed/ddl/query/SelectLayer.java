@@ -1,0 +1,142 @@
+package dev.starfeed.ddl.query;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Functions;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.Token;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One {@code SELECT}, from whose list the columns go that nothing needs. */
+final class SelectLayer extends Layer {
+  private final Clauses clauses;
+  private final List<List<Token>> outputs;
+  private final LayerScope scope;
+  private final Functions functions;
+
+  SelectLayer(Clauses clauses, LayerScope outer) {
+    super(
+        outer.pruner(),
+        clauses.outputs().stream().map(item -> Iterables.getLast(item).name()).toList());
+    this.clauses = clauses;
+    this.outputs = clauses.outputs();
+    this.scope = outer.inner();
+    this.functions = outer.pruner().functions();
+  }
+
+  @Override
+  void readRows() {
+    scope.from(clauses.get("FROM"));
+    if (aggregates(clauses.get("WINDOW"))) {
+      scope.need(clauses.get("WINDOW"));
+    } else {
+      scope.windows(clauses.get("WINDOW"));
+    }
+    scope.need(clauses.distinctOn());
+    Stream.of("WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "FETCH")
+        .forEach(keyword -> scope.need(clauses.get(keyword)));
+    scope.needPositions(clauses.get("GROUP"), this);
+    scope.needPositions(clauses.get("ORDER"), this);
+    if ((clauses.distinct() && clauses.distinctOn().isEmpty())
+        || (clauses.hasGroupingSets() && hasPosition(clauses.get("GROUP")))) {
+      needAll();
+    }
+    IntStream.range(0, outputs.size())
+        .filter(column -> decidesRows(outputs.get(column), false))
+        .forEach(this::need);
+    scope.pruner().later(this::rewrite);
+  }
+
+  @Override
+  void readColumn(int column) {
+    scope.need(outputs.get(column));
+  }
+
+  private static boolean hasPosition(List<Token> group) {
+    return Token.split(group, ",").stream()
+        .anyMatch(
+            by ->
+                (by.size() == 1 && by.get(0).text().matches("\\d+"))
+                    || (by.get(0).is("(", "ROLLUP", "CUBE", "GROUPING")
+                        && hasPosition(Iterables.getLast(by).inside())));
+  }
+
+  /**
+   * Whether an output has a say in how many rows there are. A function that returns a set has, and
+   * so has an aggregate that stands in a subquery and yet sums up the rows of an enclosing query.
+   */
+  private boolean decidesRows(List<Token> tokens, boolean inSubquery) {
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (inSubquery
+          ? isAggregate(tokens, i) && readsThisLevel(tokens.subList(i, tokens.size()))
+          : Token.at(tokens, i + 1).is("(") && functions.setReturning().contains(token.name())) {
+        return true;
+      } else if (decidesRows(token.inside(), inSubquery || QueryReader.isQuery(token))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the call with which the tokens start names an item of this or an enclosing query. */
+  private boolean readsThisLevel(List<Token> call) {
+    int end = 1;
+    while (Token.at(call, end).is("(", "WITHIN", "GROUP", "FILTER")) {
+      end++;
+    }
+    return scope.isReadIn(call.subList(1, end));
+  }
+
+  private boolean isAggregate(List<Token> tokens, int index) {
+    Token name = tokens.get(index);
+    return name.isName()
+        && !name.is("ANY", "SOME")
+        && Token.at(tokens, index + 1).is("(")
+        && ExprReader.isAggregate(name.name(), functions)
+        && !ExprReader.isWindowed(tokens, index);
+  }
+
+  private boolean aggregates(List<Token> tokens) {
+    return IntStream.range(0, tokens.size())
+        .anyMatch(
+            i ->
+                isAggregate(tokens, i)
+                    || (!QueryReader.isQuery(tokens.get(i)) && aggregates(tokens.get(i).inside())));
+  }
+
+  /** The first of the aggregates that make one row of all, if none of them is needed; or -1. */
+  private int lastingAggregate() {
+    List<Integer> columns =
+        IntStream.range(0, outputs.size()).filter(i -> aggregates(outputs.get(i))).boxed().toList();
+    return clauses.has("GROUP") || columns.stream().anyMatch(this::needs)
+        ? -1
+        : Iterables.getFirst(columns, -1);
+  }
+
+  @Override
+  int placeholder() {
+    int aggregate = lastingAggregate();
+    return aggregate >= 0 ? aggregate : super.placeholder();
+  }
+
+  private void rewrite() {
+    int placeholder = placeholder();
+    scope.pruner().keepOnly(outputs, column -> needs(column) || column == placeholder);
+    if (placeholder >= 0 && !outputs.isEmpty()) {
+      List<Token> item = outputs.get(placeholder);
+      List<Token> value = item.subList(0, Token.find(item, "AS"));
+      String label =
+          value.size() == item.size() && Iterables.getLast(item).isName()
+              ? " AS " + Sql.name(labels().get(placeholder))
+              : "";
+      scope
+          .pruner()
+          .replace(
+              value.get(0).start(),
+              Pruner.end(value),
+              (lastingAggregate() >= 0 ? "count(*)" : "1") + label);
+    }
+  }
+}
