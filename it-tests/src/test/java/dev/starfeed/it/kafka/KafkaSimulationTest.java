@@ -78,6 +78,8 @@ class KafkaSimulationTest {
               .set("provide.transaction.metadata", "true")
               .producing("delivery.timeout.ms", "600000")
               .partitions(3);
+      // Its snapshot is dated a moment late, and no change is dated before that.
+      connector.settle();
     }
 
     @Override

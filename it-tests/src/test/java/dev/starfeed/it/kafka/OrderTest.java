@@ -44,6 +44,18 @@ class OrderTest extends Loading {
   }
 
   @Test
+  void noVersionBeginsBeforeTheOneThatCameBeforeIt() {
+    Topic topic = new Topic(1).change("r", 10, 1, "a").change("r", 10, 2, "a");
+    topic.change("u", 50, 1, "b");
+    project.pipeline(topic.source() + WITH_HISTORY);
+    load();
+    topic.change("u", 20, 2, "b").change("c", 60, 3, "a").change("u", Integer.MAX_VALUE, 3, "b");
+    load();
+    assertThat(history())
+        .containsExactly("1|a|f|0", "1|b|f|50", "2|a|f|0", "2|b|f|50", "3|a|f|0", "3|b|f|60");
+  }
+
+  @Test
   void aLateEventLoadsUnlessItsOwnRowHasANewerOne() {
     Topic topic = new Topic(2).change(0, "c", 50, 1, "new").change(0, "d", 60, 2, "gone");
     project.pipeline(topic.source() + COPY);

@@ -47,7 +47,7 @@ final class Model {
 
   void commit(List<Write> writes, long committedAt) {
     tick++;
-    time = committedAt;
+    time = tick > firstTick + 1 ? Math.max(committedAt, time + 1) : committedAt;
     for (Write write : writes) {
       table(write.table()).compute(write.id(), (id, old) -> write.values());
     }

@@ -42,7 +42,7 @@ final class PostgresFeed extends Feed {
 
   @Override
   protected Position reached(Position asked, Position last) {
-    assertThat(last.text()).startsWith(asked.text());
+    assertThat(last.text()).startsWith(asked.text().substring(0, asked.text().indexOf(' ') + 1));
     return asked;
   }
 

@@ -9,6 +9,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.staging.change.Remark;
@@ -16,6 +17,7 @@ import dev.starfeed.staging.source.Memory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,12 @@ record WarehouseMemory(String source, Engine engine, SideSession side, LongSuppl
             state.note(source, List.of(note));
           }
         });
+  }
+
+  @Override
+  public Optional<Instant> loadedThrough() {
+    return side.get(state -> Optional.ofNullable(state.checkpoints().get(source)))
+        .map(Checkpoint::sourceTime);
   }
 
   @Override

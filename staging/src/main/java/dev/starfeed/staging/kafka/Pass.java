@@ -3,14 +3,18 @@ package dev.starfeed.staging.kafka;
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.change.CommitClock;
 import dev.starfeed.staging.kafka.event.Shape;
 import dev.starfeed.staging.kafka.wire.Decoder;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One reading of some tables' topics into a sink, on one thread. */
 final class Pass implements AutoCloseable {
+  /** The source's own clock cannot be asked, and may be ahead of this machine's. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
   private final Topics topics;
   private final List<Lane> lanes = new ArrayList<>();
   private final @Nullable Track ends;
@@ -26,6 +33,8 @@ final class Pass implements AutoCloseable {
   private final ArrivalOrder arrival;
   private final @Nullable TransactionOrder transactions;
   private final Order order;
+  private final CommitClock clock;
+  private boolean copying;
   private Supplier<Progress> committed;
 
   /**
@@ -43,6 +52,11 @@ final class Pass implements AutoCloseable {
       Sink sink) {
     this.topics = topics;
     this.sink = sink;
+    clock =
+        new CommitClock(
+            Instant.EPOCH.plus(
+                from.dated() > 0 ? from.dated() : latest(from).time(), ChronoUnit.MICROS),
+            () -> Instant.now().plus(CLOCK_SKEW));
     for (Shape table : tables) {
       lanes.add(
           new Lane(
@@ -71,7 +85,7 @@ final class Pass implements AutoCloseable {
             tracks,
             through != null ? through : topics.extents(),
             through != null);
-    arrival = new ArrivalOrder(lanes, this::commit);
+    arrival = new ArrivalOrder(lanes, this::commitLogged);
     transactions =
         ends == null
             ? null
@@ -83,7 +97,7 @@ final class Pass implements AutoCloseable {
                 new Decoder(topics.registry()),
                 sink,
                 arrival,
-                this::commit);
+                this::commitLogged);
     order = transactions != null ? transactions : arrival;
     committed = freeze();
   }
@@ -114,6 +128,7 @@ final class Pass implements AutoCloseable {
 
   /** Reads the rows of Debezium's snapshot with which each partition begins. */
   Progress readCopies() throws InterruptedException {
+    copying = true;
     return read(
         () -> {
           for (Lane lane : lanes) {
@@ -173,6 +188,16 @@ final class Pass implements AutoCloseable {
         .collect(Collectors.toSet());
   }
 
+  private void commitLogged(Instant time) {
+    // One table's snapshot may be younger than another's changes, which are still to come.
+    if (copying && !clock.lastChange().equals(Instant.EPOCH)) {
+      commit(time);
+    } else {
+      // The events of one transaction may come apart, and then share its time.
+      commit(time.equals(clock.lastChange()) ? time : clock.date(time));
+    }
+  }
+
   private void commit(Instant time) {
     committed = freeze();
     sink.commit(committed, time);
@@ -183,12 +208,17 @@ final class Pass implements AutoCloseable {
     lanes.forEach(lane -> tables.add(lane.freeze()));
     Supplier<Progress.Offsets> offsets = ends == null ? null : ends.freeze();
     Commits commits = transactions == null ? Commits.NONE : transactions.commits();
+    Instant dated = clock.lastChange();
     return () -> {
       Map<String, Progress.Table> byName = new TreeMap<>();
       for (int at = 0; at < tables.size(); at++) {
         byName.put(lanes.get(at).table().name(), tables.get(at).get());
       }
-      return new Progress(byName, offsets == null ? null : offsets.get(), commits);
+      return new Progress(
+          byName,
+          offsets == null ? null : offsets.get(),
+          commits,
+          TimeUnit.SECONDS.toMicros(dated.getEpochSecond()) + dated.getNano() / 1000);
     };
   }
 

@@ -19,9 +19,11 @@ import org.jspecify.annotations.Nullable;
  * it has copied.
  *
  * @param transactions in the transaction topic
+ * @param dated the date of the last commit that was read, in microseconds; 0 if there is none
  */
-record Progress(Map<String, Table> tables, @Nullable Offsets transactions, Commits commits) {
-  static final Progress NONE = new Progress(Map.of(), null, Commits.NONE);
+record Progress(
+    Map<String, Table> tables, @Nullable Offsets transactions, Commits commits, long dated) {
+  static final Progress NONE = new Progress(Map.of(), null, Commits.NONE, 0);
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String COPIED = "copied ";
@@ -73,7 +75,7 @@ record Progress(Map<String, Table> tables, @Nullable Offsets transactions, Commi
   Remark.Note noteFor(String table) {
     return new Remark.Note(
         COPIED + table,
-        write(new Progress(Maps.filterKeys(tables, table::equals), transactions, commits)));
+        write(new Progress(Maps.filterKeys(tables, table::equals), transactions, commits, dated)));
   }
 
   static Remark.Note noNoteFor(String table) {
@@ -98,7 +100,7 @@ record Progress(Map<String, Table> tables, @Nullable Offsets transactions, Commi
                         ? own
                         : copy));
     return tables.isEmpty() && transactions == null
-        ? new Progress(further, copied.transactions, copied.commits)
-        : new Progress(further, transactions, commits);
+        ? new Progress(further, copied.transactions, copied.commits, copied.dated)
+        : new Progress(further, transactions, commits, dated);
   }
 }

@@ -7,6 +7,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.CommitClock;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
@@ -47,10 +48,21 @@ final class BinlogStream implements ChangeStream {
   private static final Duration PASSING_REPORT = Duration.ofSeconds(2);
 
   /** A place in the binlog, with the server's clock there. */
-  record Moment(BinlogPosition place, Instant time) implements ChangeBuffer.CommitPoint {
+  record Moment(BinlogPosition place, Instant time) {
+    Position position() {
+      return place.position();
+    }
+  }
+
+  private record Point(Moment moment, Instant lastChange) implements ChangeBuffer.CommitPoint {
     @Override
     public Position position() {
-      return place.position();
+      return moment.place().position(lastChange);
+    }
+
+    @Override
+    public Instant time() {
+      return moment.time();
     }
   }
 
@@ -73,6 +85,7 @@ final class BinlogStream implements ChangeStream {
   private final SchemaNotes notes;
   private final List<Capture> captures;
   private final ChangeBuffer buffer;
+  private final CommitClock clock;
   private final MendCounts mends;
   private final FollowedTables tables;
   private final @Nullable Moment through;
@@ -90,7 +103,7 @@ final class BinlogStream implements ChangeStream {
       Memory memory,
       List<Capture> captures,
       List<SourceTable> present,
-      Moment after,
+      Position after,
       @Nullable Moment through,
       long lastTransaction,
       Runnable catalogChanged) {
@@ -98,7 +111,12 @@ final class BinlogStream implements ChangeStream {
     this.captures = captures;
     this.through = through;
     this.catalogChanged = catalogChanged;
-    reached = after;
+    Instant loaded = memory.loadedThrough().orElse(Instant.EPOCH);
+    clock =
+        new CommitClock(
+            BinlogPosition.lastChange(after).orElse(loaded.minus(CommitClock.SNAPSHOT_DELAY)),
+            () -> sessions.get(BinlogStatus::clock));
+    reached = new Moment(BinlogPosition.of(after).orElseThrow(), clock.reach(loaded));
     notes = new SchemaNotes(memory);
     buffer = new ChangeBuffer(captures, lastTransaction);
     mends = new MendCounts(memory);
@@ -133,7 +151,7 @@ final class BinlogStream implements ChangeStream {
   private void run() {
     try {
       if (through != null && (tables.isEmpty() || isThrough())) {
-        buffer.end(through);
+        end();
       } else {
         read();
       }
@@ -179,10 +197,16 @@ final class BinlogStream implements ChangeStream {
         }
         answerPulse();
       }
-      buffer.end(through != null ? through : reached);
+      end();
     } catch (Gap gap) {
       giveUp(gap.refusal);
     }
+  }
+
+  private void end() {
+    Moment last =
+        through == null ? reached : new Moment(through.place(), clock.reach(through.time()));
+    buffer.end(new Point(last, clock.lastChange()));
   }
 
   private boolean isThrough() {
@@ -219,7 +243,10 @@ final class BinlogStream implements ChangeStream {
     for (Effect effect : transaction.effects()) {
       follow(effect, transaction);
     }
-    reached = new Moment(transaction.end(), transaction.time());
+    reached =
+        new Moment(
+            transaction.end(),
+            bears ? clock.date(transaction.time()) : clock.reach(transaction.time()));
     if (bears || System.nanoTime() - reportedAt > PASSING_REPORT.toNanos()) {
       commit();
     }
@@ -288,14 +315,14 @@ final class BinlogStream implements ChangeStream {
     Pulse asked = pulse.get();
     if (asked != null && !reached.place().offset().isBefore(asked.end())) {
       pulse.set(null);
-      reached = new Moment(reached.place(), asked.time());
+      reached = new Moment(reached.place(), clock.reach(asked.time()));
       commit();
     }
   }
 
   private void commit() throws InterruptedException {
     mends.remarks().forEach(buffer::remark);
-    buffer.commit(reached);
+    buffer.commit(new Point(reached, clock.lastChange()));
     reportedAt = System.nanoTime();
     makeRoom();
   }
@@ -344,6 +371,6 @@ final class BinlogStream implements ChangeStream {
       notes.noteGap(QualifiedName.of(capture.name()), refusal);
       buffer.stale(capture.name());
     }
-    buffer.end(through != null ? through : reached);
+    end();
   }
 }

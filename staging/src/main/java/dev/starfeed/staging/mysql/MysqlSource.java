@@ -341,7 +341,7 @@ public final class MysqlSource implements Source {
             memory,
             captures,
             describe(Lists.transform(captures, Capture::name)),
-            start,
+            after,
             end,
             lastTransaction,
             () -> catalogChanged.set(true));

@@ -4,6 +4,8 @@ import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.CommitClock;
+import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Route;
 import dev.starfeed.staging.change.Row;
 import dev.starfeed.staging.postgres.catalog.Layouts;
@@ -17,16 +19,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Leads the log's changes into the buffer, up to the stream's end. */
 final class Router implements LogListener {
+  /** The place keeps the date of the last change, from which the next reading's clock starts. */
+  private record Point(LogPosition place, Instant time) implements ChangeBuffer.CommitPoint {
+    @Override
+    public Position position() {
+      return place.position();
+    }
+  }
+
   private final ChangeBuffer buffer;
   private final Layouts layouts;
+  private final CommitClock clock;
   private final LogPosition after;
   private final @Nullable LogPosition through;
   private final Map<Long, Layout> byRelation = new HashMap<>();
   private long messages;
+  private boolean changed;
 
-  Router(ChangeBuffer buffer, Layouts layouts, LogPosition after, @Nullable LogPosition through) {
+  Router(
+      ChangeBuffer buffer,
+      Layouts layouts,
+      CommitClock clock,
+      LogPosition after,
+      @Nullable LogPosition through) {
     this.buffer = buffer;
     this.layouts = layouts;
+    this.clock = clock;
     this.after = after;
     this.through = through;
   }
@@ -73,10 +91,15 @@ final class Router implements LogListener {
     messages += 3;
     verify(lsn > after.lsn(), "the server sent a commit from before the start");
     if (through != null && lsn > through.lsn()) {
-      buffer.end(through.witnessedBy(lsn, time));
+      buffer.end(point(through, through.lsn(), clock.reach(through.time()), lsn, time));
     } else {
-      buffer.commit(after.later(lsn, time));
+      buffer.commit(point(after, lsn, changed ? clock.date(time) : clock.reach(time), lsn, time));
     }
+    changed = false;
+  }
+
+  private Point point(LogPosition log, long lsn, Instant date, long witness, Instant logged) {
+    return new Point(log.later(lsn, clock.lastChange()).witnessedBy(witness, logged), date);
   }
 
   private List<Route> routes(long relation) {
@@ -85,6 +108,7 @@ final class Router implements LogListener {
     if (!layout.unreadable().isEmpty()) {
       layout.unreadable().forEach(buffer::stale);
     }
+    changed |= !layout.routes().isEmpty();
     return layout.routes();
   }
 }

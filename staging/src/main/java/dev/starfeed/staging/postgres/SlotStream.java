@@ -5,14 +5,18 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.CommitClock;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Layouts;
+import dev.starfeed.staging.postgres.catalog.Queries;
 import dev.starfeed.staging.postgres.log.LogReader;
 import dev.starfeed.staging.source.ChangeStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private final Session catalog;
   private final ChangeBuffer buffer;
   private final LogPosition after;
+  private final CommitClock clock;
   private final Router router;
   private final AtomicLong acknowledged = new AtomicLong();
   private @Nullable Thread thread;
@@ -53,10 +58,23 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     connections = new Connections(url);
     catalog = new Session(connections);
     buffer = new ChangeBuffer(captures, lastTransaction);
+    clock =
+        new CommitClock(
+            after.witness() == null ? after.time().minus(CommitClock.SNAPSHOT_DELAY) : after.time(),
+            this::sourceClock);
     Layouts layouts =
         new Layouts(
             captures, roots -> catalog.atOneMoment(session -> Catalog.byOid(session, roots)));
-    router = new Router(buffer, layouts, after, through);
+    router = new Router(buffer, layouts, clock, after, through);
+  }
+
+  private Instant sourceClock() {
+    return catalog.get(
+        session ->
+            Queries.one(
+                session,
+                "SELECT clock_timestamp()",
+                row -> row.getObject(1, OffsetDateTime.class).toInstant()));
   }
 
   /** Ends where it would begin, with nothing read. */
@@ -72,6 +90,8 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   private void follow(LogReader reader) {
     try {
+      LogPosition.Commit witness = after.witness();
+      clock.reach(witness == null ? after.time() : witness.time());
       reader.read(slot.name(), after.lsn(), router, this);
     } catch (SQLException e) {
       buffer.fail(explain(e));

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.Remark;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,11 @@ public interface Memory {
    * check} and {@code plan} change nothing.
    */
   void note(Remark.Note note);
+
+  /** The time of the last commit or snapshot that is loaded. */
+  default Optional<Instant> loadedThrough() {
+    return Optional.empty();
+  }
 
   /** What the stored star takes from a table, with the table as it was described then. */
   Optional<Capture> stored(TableName table);

@@ -1,6 +1,7 @@
 package dev.starfeed.staging.mysql.binlog;
 
 import dev.starfeed.staging.change.Position;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
  *     server, or from one that was begun after a reset
  */
 public record BinlogPosition(Offset offset, String origin) {
-  private static final Pattern FORM = Pattern.compile("(.*\\.\\d+):(\\d+)@(\\d+/\\d+)");
+  private static final Pattern FORM = Pattern.compile("(.*\\.\\d+):(\\d+)@(\\d+/\\d+)(?: (\\S+))?");
 
   /** Empty if another type of source made the position. */
   public static Optional<BinlogPosition> of(Position position) {
@@ -22,6 +23,16 @@ public record BinlogPosition(Offset offset, String origin) {
             new BinlogPosition(
                 Offset.of(form.group(1), Long.parseLong(form.group(2))), form.group(3)))
         : Optional.empty();
+  }
+
+  /** The date of the last change before a position, if a stream has made that. */
+  public static Optional<Instant> lastChange(Position position) {
+    Matcher form = FORM.matcher(position.text());
+    return Optional.ofNullable(form.matches() ? form.group(4) : null).map(Instant::parse);
+  }
+
+  public Position position(Instant lastChange) {
+    return new Position(position().text() + " " + lastChange);
   }
 
   public Position position() {
