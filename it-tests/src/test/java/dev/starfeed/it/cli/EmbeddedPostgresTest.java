@@ -40,6 +40,7 @@ class EmbeddedPostgresTest {
           .isInstanceOf(ProblemException.class)
           .hasMessageContaining("password");
     }
+    assertThat(odd.resolve("postgres/.gitignore")).hasContent("*");
     assertThat(odd.resolve("postgres/server/data/postmaster.pid")).doesNotExist();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
         .isEqualTo("rwx------");

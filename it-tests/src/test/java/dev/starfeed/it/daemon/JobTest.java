@@ -51,6 +51,37 @@ class JobTest {
         .contains("other tables than this file has");
   }
 
+  @Test
+  void valuesThatDifferReachTheCommandAndStayNowhere() {
+    String damage = "UPDATE dim_customer SET name = 'private-name' WHERE customer_id = 1";
+    String onRecord = "SELECT count(*) FROM dw_starfeed.jobs WHERE result LIKE '%private-name%'";
+    project.run("run", "--once").succeeds();
+    project.warehouse().run(damage);
+    assertThat(project.run("verify").exits(1).out()).contains("private-name");
+    assertThat(project.warehouse().value(onRecord)).isEqualTo("0");
+
+    Running daemon = project.start("run", "--verbose");
+    Client client = Shop.following(daemon);
+    assertThat(Client.json(project.run("verify", "--json").exits(1).out()).at("/found/0/rows"))
+        .isEqualTo(
+            Client.json(
+                """
+                [{"key": "{\\"customer_id\\": 1}", "expected_rows": 1, "found_rows": 1, "more_columns": 0,
+                  "columns": [{"column": "name", "expected": "Ada", "found": "private-name"}]}]
+                """));
+    assertThat(
+            List.of(
+                client.send("GET", "api/status", Shop.TOKEN, "").body(),
+                client.get("metrics").body(),
+                project.run("status", "--json").out(),
+                daemon.stop().succeeds().printed()))
+        .noneMatch(text -> text.contains("private-name"));
+
+    project.warehouse().run("UPDATE dw_starfeed.jobs SET ended_at = ended_at - interval '1 hour'");
+    Shop.following(project.start("run"));
+    project.warehouse().await(onRecord, "0");
+  }
+
   private List<Outcome> damageAndMend(String name) {
     List<Outcome> outcomes = new ArrayList<>();
     project.warehouse().run("UPDATE fact_orders SET price = 0 WHERE order_id = 'a'");

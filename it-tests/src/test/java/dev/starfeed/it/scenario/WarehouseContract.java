@@ -55,6 +55,7 @@ public abstract class WarehouseContract {
               "sql/targets-read-targets",
               "sql/verify-and-repair",
               "sql/verify-finds-every-damage",
+              "sql/verify-names-open-answers",
               "tables/bags",
               "tables/names-like-our-own",
               "edits/keys-and-references",

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "verify",
     description =
-        "Compare every table with the source at one position, and name the rows that differ.",
+        "Compare every table with the source at one position, and show the values that differ.",
     footerHeading = Starfeed.EXAMPLES,
     footer = {"  starfeed verify", "  starfeed verify --repair"})
 final class VerifyCommand extends TaskCommand {

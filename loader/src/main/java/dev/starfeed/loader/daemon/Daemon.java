@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.engine.Pipeline;
 import dev.starfeed.loader.engine.SideSession;
@@ -20,6 +21,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
@@ -49,10 +51,11 @@ public final class Daemon implements Backend, AutoCloseable {
   private final Bell bell = new Bell();
   private final Trend trend = new Trend();
   private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
-  // One each for the loop, the pulse, the trend, exports, a stop, and the watch's four readings.
+  // One each for the loop, the pulse, the trend, exports, old results, a stop, and the watch's four
+  // readings.
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(
-          9, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
+          10, new ThreadFactoryBuilder().setNameFormat("daemon-%d").setDaemon(true).build());
   private volatile @Nullable String fault;
 
   /** The observer is told how loading goes, as under {@code run --once}. */
@@ -79,6 +82,7 @@ public final class Daemon implements Backend, AutoCloseable {
       repeat(pulse, Pulse.PERIOD);
       repeat(() -> trend.add(watch.glance()), Trend.STEP);
       repeat(exports, ExportClock.PERIOD);
+      repeat(this::forgetValues, Jobs.VALUES_KEPT);
       JobRunner jobs = new JobRunner(pipeline, jobSession, activity, metrics, bell);
       CompletableFuture<Void> loop =
           CompletableFuture.runAsync(
@@ -98,6 +102,15 @@ public final class Daemon implements Backend, AutoCloseable {
   public void stop() {
     bell.ringForStop();
     stopAsked.complete(null);
+  }
+
+  private void forgetValues() {
+    try {
+      jobSession.tell(board -> new Jobs(board).forgetValues());
+    } catch (ProblemException | CancellationException e) {
+      // The loop meets the same trouble, and reports it.
+      LOG.debug("Could not look through the jobs' results", e);
+    }
   }
 
   private void repeat(Runnable chore, Duration period) {

@@ -55,6 +55,11 @@ final class Lease {
       Files.createDirectories(
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      // It holds rows and a password, and lies beside a pipeline file that users commit.
+      Path ignore = folder.resolve(".gitignore");
+      if (Files.notExists(ignore)) {
+        Files.writeString(ignore, "*\n");
+      }
       lease = HELD.containsKey(folder) ? HELD.get(folder) : new Lease(folder, settings);
       HELD.put(folder, lease);
     } catch (IOException e) {

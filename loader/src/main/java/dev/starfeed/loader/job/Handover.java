@@ -55,6 +55,7 @@ public final class Handover {
       }
       pipeline.lead();
       side.tell(board -> new Jobs(board).endAbandoned());
+      side.tell(board -> new Jobs(board).forgetValues());
       return runHere(side, side.atBoard(board -> new Jobs(board).note(task, askedBy)));
     }
   }
@@ -136,7 +137,7 @@ public final class Handover {
       }
       throw e;
     }
-    side.tell(board -> new Jobs(board).end(job, result));
+    side.tell(board -> new Jobs(board).end(job, result.withoutValues()));
     return result;
   }
 }

@@ -4,12 +4,19 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.loader.print.Json;
 import dev.starfeed.loader.warehouse.Board;
 import dev.starfeed.loader.warehouse.JobStore;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** The queue of jobs, which is also their record. Only the writer starts one. */
 public record Jobs(Board board) {
   private static final int RECENT = 10;
+
+  /** For how long a result keeps rows' values, so that the commands that wait can fetch them. */
+  public static final Duration VALUES_KEPT = Duration.ofMinutes(1);
+
+  private static final int SEARCHED_FOR_VALUES = 100;
 
   /** Queues a task for a daemon. If the same one is waiting already, that will do for both. */
   public Job ask(Task task, String askedBy) {
@@ -55,6 +62,21 @@ public record Jobs(Board board) {
     }
   }
 
+  /** Takes rows' values out of older results, where they would outlive the rows themselves. */
+  public void forgetValues() {
+    Instant before = Instant.now().minus(VALUES_KEPT);
+    for (Job job : recent(SEARCHED_FOR_VALUES)) {
+      Result result = job.result();
+      Instant endedAt = job.endedAt();
+      if (result != null
+          && endedAt != null
+          && endedAt.isBefore(before)
+          && !result.withoutValues().equals(result)) {
+        board.jobs().amend(job.id(), Json.write(result.withoutValues()));
+      }
+    }
+  }
+
   Job get(long id) {
     return board
         .jobs()
@@ -71,8 +93,12 @@ public record Jobs(Board board) {
 
   /** Newest first. */
   public List<Job> recent() {
+    return recent(RECENT);
+  }
+
+  private List<Job> recent(int limit) {
     return board.exists()
-        ? board.jobs().recent(RECENT).stream().map(Jobs::read).toList()
+        ? board.jobs().recent(limit).stream().map(Jobs::read).toList()
         : List.of();
   }
 

@@ -33,6 +33,11 @@ public record Result(
     return new Result(problems, rejects, reports, findings);
   }
 
+  /** The same without the values that {@code verify} quotes. */
+  Result withoutValues() {
+    return new Result(problems, rejects, loads, findings == null ? null : findings.withoutValues());
+  }
+
   /** One line, with no values of rows. */
   public String summary() {
     if (!problems.isEmpty()) {
@@ -49,7 +54,7 @@ public record Result(
           Words.count(loads.stream().mapToLong(LoadReport::rowsCopied).sum(), "row") + " copied");
     }
     if (rejects > 0) {
-      parts.add(Words.count(rejects, "key") + " held back");
+      parts.add(Words.count(rejects, "reject"));
     }
     return String.join(", ", parts);
   }

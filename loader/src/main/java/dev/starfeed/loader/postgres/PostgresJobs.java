@@ -84,6 +84,16 @@ record PostgresJobs(PostgresSession session, Sql table) implements JobStore {
             Sql.number(attempt)));
   }
 
+  @Override
+  public void amend(long id, String result) {
+    session.run(
+        Sql.of(
+            "UPDATE ${jobs} SET result = ${result} WHERE result IS NOT NULL AND id = ${id}",
+            table,
+            Sql.literal(result),
+            Sql.number(id)));
+  }
+
   private List<Entry> select(Sql rest) {
     return entries(Sql.of("SELECT ${columns} FROM ${jobs} ${rest}", COLUMNS, table, rest));
   }

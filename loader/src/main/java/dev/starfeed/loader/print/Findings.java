@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.starfeed.loader.verify.VerifyReport;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code verify} found, as lines for people. */
 public final class Findings {
@@ -19,9 +20,21 @@ public final class Findings {
               + Words.count(difference.keys(), "key")
               + ": "
               + difference.what());
-      difference.sample().forEach(key -> lines.add("  " + TextTable.visible(key)));
+      for (String key : difference.sample()) {
+        difference.rows().stream()
+            .filter(row -> row.key().equals(key))
+            .findFirst()
+            .map(Findings::of)
+            .orElse(List.of(key))
+            .forEach(line -> lines.add("  " + TextTable.visible(line)));
+      }
       if (difference.keys() > difference.sample().size()) {
         lines.add("  ...");
+      }
+      for (VerifyReport.Cause cause : difference.causes()) {
+        lines.add(
+            "  The cause %s an answer that SQL leaves open: %s. %s."
+                .formatted(cause.confirmed() ? "is" : "may be", cause.what(), cause.remedy()));
       }
     }
     if (report.remaining().isEmpty()) {
@@ -37,10 +50,36 @@ public final class Findings {
     }
     if (report.rejects() > 0) {
       lines.add(
-          "Not compared: "
-              + Words.count(report.rejects(), "key")
-              + " held back. See: starfeed rejects");
+          "Not compared: " + Words.count(report.rejects(), "reject") + ". See: starfeed rejects");
     }
     return lines;
+  }
+
+  private static List<String> of(VerifyReport.Row row) {
+    List<String> lines = new ArrayList<>(List.of(row.key() + presence(row)));
+    for (VerifyReport.Values values : row.columns()) {
+      lines.add(
+          "  %s: expected %s, found %s"
+              .formatted(values.column(), quoted(values.expected()), quoted(values.found())));
+    }
+    if (row.moreColumns() > 0) {
+      lines.add("  and " + Words.count(row.moreColumns(), "more column"));
+    }
+    return lines;
+  }
+
+  private static String presence(VerifyReport.Row row) {
+    if (row.foundRows() == 0) {
+      return " is missing";
+    } else if (row.expectedRows() == 0) {
+      return " should not be there";
+    }
+    return row.columns().isEmpty() && row.expectedRows() != row.foundRows()
+        ? ": expected " + Words.count(row.expectedRows(), "row") + ", found " + row.foundRows()
+        : "";
+  }
+
+  private static String quoted(@Nullable String value) {
+    return value == null ? "NULL" : "'" + value + "'";
   }
 }

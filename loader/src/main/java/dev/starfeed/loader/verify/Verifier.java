@@ -8,7 +8,7 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.source.TableName;
-import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Check;
 import dev.starfeed.ddl.statement.Checks;
 import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.batch.Targets;
@@ -19,6 +19,7 @@ import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.verify.VerifyReport.Difference;
 import dev.starfeed.loader.warehouse.Session;
+import dev.starfeed.loader.warehouse.Workspace;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,7 +31,6 @@ import java.util.function.Predicate;
 
 /** All comparing is done in the warehouse, so it takes no memory here however large the tables. */
 public record Verifier(Workbench bench, Survey survey) {
-  private static final int SAMPLE = 20;
   private static final String ROWS_DIFFER = "rows differ from its select";
 
   /** Empty if the changes on the way showed that a table must first be copied again. */
@@ -52,7 +52,7 @@ public record Verifier(Workbench bench, Survey survey) {
       find(
               copy == null ? table.toString() : copy.name(),
               copy == null ? "its mirror differs from the source" : ROWS_DIFFER,
-              new MirrorTable(plan.mirror(table)).differences())
+              Check.of(new MirrorTable(plan.mirror(table)).comparison()))
           .ifPresent(
               difference -> {
                 found.add(difference);
@@ -114,12 +114,19 @@ public record Verifier(Workbench bench, Survey survey) {
   private List<Difference> check(Target target) {
     Plan plan = survey.plan();
     Checks checks = new Checks(plan, target);
-    Map<String, Sql> queries = new LinkedHashMap<>();
+    List<Difference> found = new ArrayList<>();
+    Workspace workspace = bench.session().workspace();
+    Map<String, Check> queries = new LinkedHashMap<>();
     if (target.calendar()) {
       queries.put("days do not agree with their dates", checks.calendarDays());
-    } else if (new Targets(bench.session().workspace(), plan)
-        .evaluate(plan.upkeep(target.name()))) {
-      queries.put(ROWS_DIFFER, checks.rows());
+    } else if (new Targets(workspace, plan).evaluate(plan.upkeep(target.name()))) {
+      Causes causes = new Causes(workspace, plan, target, bench.checkRunning());
+      sample(Check.of(checks.rows()))
+          .ifPresent(
+              sample -> {
+                Difference rows = sample.difference(target.name(), ROWS_DIFFER);
+                found.add(rows.with(rows.rows(), causes.of(sample, rows)));
+              });
       if (target.versioned()) {
         queries.put("versions differ in a column without history", checks.typeOne());
       }
@@ -133,28 +140,16 @@ public record Verifier(Workbench bench, Survey survey) {
     if (target.dimension()) {
       queries.put("the unknown member is missing", checks.unknownMember());
     }
-    return queries.entrySet().stream()
-        .flatMap(query -> find(target.name(), query.getKey(), query.getValue()).stream())
-        .toList();
+    queries.forEach((what, check) -> find(target.name(), what, check).ifPresent(found::add));
+    return found;
   }
 
-  private Optional<Difference> find(String table, String what, Sql keys) {
+  private Optional<Difference> find(String table, String what, Check check) {
+    return sample(check).map(sample -> sample.difference(table, what));
+  }
+
+  private Optional<Sample> sample(Check check) {
     bench.checkRunning().run();
-    List<Map.Entry<String, Long>> rows =
-        bench
-            .session()
-            .rows(
-                Sql.of(
-                    "SELECT key::text, count(*) OVER () FROM (${keys}) AS wrong (key) ORDER BY"
-                        + " wrong.key LIMIT ${sample}",
-                    keys,
-                    Sql.number(SAMPLE)),
-                row -> Map.entry(row.text(1), row.number(2)));
-    return rows.stream()
-        .findFirst()
-        .map(
-            first ->
-                new Difference(
-                    table, what, first.getValue(), rows.stream().map(Map.Entry::getKey).toList()));
+    return Sample.take(bench.session(), check);
   }
 }

@@ -39,4 +39,7 @@ public interface JobStore {
 
   /** Does nothing if the job has ended, or has been started again since that attempt. */
   void end(long id, int attempt, String result);
+
+  /** Replaces the result of a job that has ended. */
+  void amend(long id, String result);
 }

@@ -18,9 +18,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The jobs, as files that are created once and never change: one when a job is asked for, one for
- * each attempt, and one at its end. Creating is all the agreement that there needs to be, and one
- * listing tells how every job stands.
+ * The jobs, as files that are created once: one when a job is asked for, one for each attempt, and
+ * one at its end. Creating is all the agreement that there needs to be, and one listing tells how
+ * every job stands. Only a result may be amended, and a process that has read it need not learn of
+ * that.
  */
 final class ZoneJobs implements JobStore {
   /** Few enough that a listing is one request. */
@@ -111,6 +112,17 @@ final class ZoneJobs implements JobStore {
     if (get(id).filter(job -> job.result() == null && job.attempts() == attempt).isPresent()) {
       create(id, ENDED, Event.now(result));
     }
+  }
+
+  @Override
+  public synchronized void amend(long id, String result) {
+    read(id, ENDED)
+        .map(ended -> new Event(ended.author(), ended.at(), result, "", false))
+        .ifPresent(
+            amended -> {
+              zone.write(path(id, ENDED), Json.write(amended));
+              known.put(path(id, ENDED), amended);
+            });
   }
 
   private boolean create(long id, String name, Event event) {

@@ -27,6 +27,9 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
    */
   boolean procedural();
 
+  /** Whether any aggregate takes an {@code ORDER BY} among its arguments. */
+  boolean ordersAggregates();
+
   /** Whether a column's type holds all that the source's can. Otherwise see {@link Unfit}. */
   boolean holdsEveryValue();
 
@@ -56,6 +59,12 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
   Sql json(List<String> names, List<Sql> values);
 
   Sql sha256(Sql text);
+
+  /** The same in hex. */
+  Sql digest(Sql text);
+
+  /** A column's value as text for people. */
+  Sql readable(Column column, Sql value);
 
   Sql bytes(String hex);
 

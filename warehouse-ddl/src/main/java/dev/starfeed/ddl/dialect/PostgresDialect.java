@@ -19,6 +19,11 @@ record PostgresDialect() implements Dialect {
   }
 
   @Override
+  public boolean ordersAggregates() {
+    return true;
+  }
+
+  @Override
   public boolean holdsEveryValue() {
     return true;
   }
@@ -55,6 +60,16 @@ record PostgresDialect() implements Dialect {
   @Override
   public Sql sha256(Sql text) {
     return Sql.of("sha256(convert_to(${text}, 'UTF8'))", text);
+  }
+
+  @Override
+  public Sql digest(Sql text) {
+    return Sql.of("encode(${digest}, 'hex')", sha256(text));
+  }
+
+  @Override
+  public Sql readable(Column column, Sql value) {
+    return Sql.of("${value}::text COLLATE \"C\"", value);
   }
 
   @Override

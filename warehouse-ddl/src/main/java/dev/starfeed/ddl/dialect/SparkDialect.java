@@ -27,6 +27,11 @@ record SparkDialect() implements Dialect {
   }
 
   @Override
+  public boolean ordersAggregates() {
+    return false;
+  }
+
+  @Override
   public boolean holdsEveryValue() {
     return false;
   }
@@ -71,6 +76,17 @@ record SparkDialect() implements Dialect {
   @Override
   public Sql sha256(Sql text) {
     return Sql.of("unhex(sha2(${text}, 256))", text);
+  }
+
+  @Override
+  public Sql digest(Sql text) {
+    return Sql.of("sha2(${text}, 256)", text);
+  }
+
+  @Override
+  public Sql readable(Column column, Sql value) {
+    // Bytes that are cast to a string need not be valid text.
+    return Sql.of(column.type().equals("bytea") ? "lower(hex(${value}))" : "${value}::text", value);
   }
 
   @Override

@@ -130,12 +130,15 @@ public record MirrorTable(MirrorInput input) {
     return Sql.of("DROP TABLE IF EXISTS ${mirror}", own());
   }
 
-  /** Gives the keys of the rows in which the mirror and the new copy differ. */
-  public Sql differences() {
+  /** Compares the mirror with the new copy. */
+  public Comparison comparison() {
     Guard guard = new Guard(input);
-    List<String> columns = copied();
-    columns.remove(Versions.COLUMN.name());
-    return Checks.differences(
+    List<Column> columns = new ArrayList<>(input.mirror().columns());
+    if (input.inParts()) {
+      columns.add(MirrorInput.PART);
+    }
+    columns.removeIf(column -> column.name().equals(Versions.COLUMN.name()));
+    return new Comparison(
         input.layout().dialect(),
         input.mirror().capture().table().identity(),
         input.leadingKey(),

@@ -1,0 +1,167 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.dialect.Dialect;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/**
+ * Two sets of rows that should be equal.
+ *
+ * @param key what users know a row by; if empty, that is all of the row
+ * @param unique the columns that tell rows apart, if any do
+ */
+public record Comparison(
+    Dialect dialect,
+    List<String> key,
+    List<String> unique,
+    List<Column> columns,
+    Sql expected,
+    Sql found) {
+
+  /**
+   * The keys of the rows that differ, as JSON objects. Text decides, but is slow to make, so rows
+   * that a join can pair are first compared as they are stored.
+   */
+  public Sql keys() {
+    if (key.isEmpty()) {
+      return uneven(expected, found);
+    }
+    Sql joinable = NullPattern.noNulls(unique).holds("side");
+    BiFunction<Sql, Sql, Sql> rows =
+        (table, filter) ->
+            Sql.of(
+                "(SELECT *, true AS sf$there FROM ${table} AS side WHERE ${filter})",
+                table,
+                filter);
+    Sql rest = Sql.of("NOT (${joinable})", joinable);
+    return Sql.of(
+        """
+        SELECT ${name} FROM (
+          SELECT ${key} FROM ${expected} AS one FULL JOIN ${found} AS other USING (${unique})
+          WHERE CASE WHEN one.sf$there IS NULL OR other.sf$there IS NULL THEN true
+                     WHEN ${differs} THEN ${one} <> ${other} END
+        ) AS pairs
+        UNION ${rest}
+        """,
+        Rows.json(dialect, "pairs", key),
+        Sql.names(key),
+        rows.apply(expected, joinable),
+        rows.apply(found, joinable),
+        Sql.names(unique),
+        Rows.differ(dialect, "one", "other", names()),
+        dialect.text(Rows.values("one", names())),
+        dialect.text(Rows.values("other", names())),
+        uneven(rows.apply(expected, rest), rows.apply(found, rest)));
+  }
+
+  /** The keys of the rows that two tables do not have equally often. */
+  private Sql uneven(Sql one, Sql other) {
+    return Sql.of(
+        """
+        SELECT DISTINCT ${name} FROM (
+          SELECT ${key}${text} AS sf$text, 1 AS sf$side FROM ${expected} AS one
+          UNION ALL SELECT ${key}${text}, -1 FROM ${found} AS other
+        ) AS sides
+        GROUP BY ${key}sf$text HAVING sum(sf$side) <> 0
+        """,
+        key.isEmpty() ? wholeRow(Sql.of("sf$text")) : Rows.json(dialect, "sides", key),
+        Rows.each(key, Sql::name),
+        dialect.text(Rows.names(names())),
+        one,
+        other);
+  }
+
+  /** Stands for a key in later queries, so that no statement quotes a row's values. */
+  public static Sql digest(Dialect dialect, Sql key) {
+    return dialect.digest(Sql.of("${key}::text", key));
+  }
+
+  /** The columns whose values are shown. A row that has no key is shown whole, in its place. */
+  public List<Column> shownColumns() {
+    return key.isEmpty() ? List.of() : columns;
+  }
+
+  /** The expected rows of the keys with these digests, as {@link #sampled} gives them. */
+  public Sql expectedRows(List<String> digests, int length, int limit) {
+    return sampled(digestOf("side"), Sql.of("${rows} AS side", expected), digests, length, limit);
+  }
+
+  /** The same for the rows that were found. */
+  public Sql foundRows(List<String> digests, int length, int limit) {
+    if (key.isEmpty()) {
+      return sampled(digestOf("side"), Sql.of("${rows} AS side", found), digests, length, limit);
+    }
+    // An equal key may be spelled in another way, as 1.0 and 1.00 are.
+    return sampled(
+        Sql.of("coalesce(partner.sf$digest, ${own})", digestOf("side")),
+        Sql.of(
+            """
+            ${found} AS side LEFT JOIN (
+              SELECT DISTINCT ${unique}, ${digest} AS sf$digest FROM ${expected} AS one WHERE ${digest} IN (${digests})
+            ) AS partner ON ${paired}
+            """,
+            found,
+            Rows.of("one", unique),
+            digestOf("one"),
+            expected,
+            Sql.list(digests, Sql::literal),
+            Rows.equal("partner", "side", unique)),
+        digests,
+        length,
+        limit);
+  }
+
+  /**
+   * Gives the key's digest, one text for each shown column, and how often the row is there. The
+   * text is the value's digest and then, unless the value is NULL, a colon and the value's start.
+   */
+  private Sql sampled(Sql digest, Sql from, List<String> digests, int length, int limit) {
+    List<Sql> values =
+        shownColumns().stream()
+            .map(
+                column -> {
+                  Sql value = Rows.column("side", column.name());
+                  return Sql.of(
+                      "(${digest} || coalesce(':' || substr(${text}, 1, ${length}), '')) COLLATE"
+                          + " \"C\" AS ${name}",
+                      digest(dialect, Sql.of("(${text})", dialect.text(List.of(value)))),
+                      dialect.readable(column, value),
+                      Sql.number(length),
+                      Sql.name(column.name()));
+                })
+            .toList();
+    Sql names = Rows.each(Column.names(shownColumns()), Sql::name);
+    return Sql.of(
+        """
+        SELECT sf$digest, ${names}count(*) FROM (
+          SELECT ${values}${digest} AS sf$digest FROM ${from}
+          WHERE ${digest} IN (${digests})
+        ) AS sampled
+        GROUP BY ${names}sf$digest ORDER BY sf$digest LIMIT ${limit}
+        """,
+        names,
+        Rows.each(values, value -> value),
+        digest,
+        from,
+        Sql.list(digests, Sql::literal),
+        Sql.number(limit));
+  }
+
+  private Sql digestOf(String alias) {
+    return digest(
+        dialect,
+        key.isEmpty()
+            ? wholeRow(dialect.text(Rows.values(alias, names())))
+            : Rows.json(dialect, alias, key));
+  }
+
+  private Sql wholeRow(Sql text) {
+    return dialect.json(List.of("row"), List.of(text));
+  }
+
+  private List<String> names() {
+    return Column.names(columns);
+  }
+}
