@@ -8,6 +8,8 @@ import dev.starfeed.it.rig.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +62,87 @@ class InitTest {
         .contains(
             "{\"name\": \"Ada\", \"region_name\": \"north\", \"item\": \"anvil\", \"date\":"
                 + " \"2025-03-04\", \"notes\": 2}");
+  }
+
+  @Test
+  void noSecretReachesTheFileOrTheWarehouse() throws IOException {
+    project
+        .source()
+        .run(
+            """
+            CREATE TABLE team (id uuid PRIMARY KEY, sort_key text, hmac_key text, config jsonb, layout jsonb);
+            CREATE TABLE person (id int PRIMARY KEY, team_id uuid REFERENCES team, pass_crypt text, legacy text,
+                                 ref bigint, token_count int, nationalidnumber text UNIQUE);
+            CREATE TABLE sessions (id text PRIMARY KEY, person_id int REFERENCES person);
+            CREATE TABLE session_steps (of_visit text REFERENCES sessions, step int, PRIMARY KEY (of_visit, step));
+            CREATE TABLE trip (id int PRIMARY KEY, person_id int REFERENCES person, visit text REFERENCES sessions,
+                               driver text REFERENCES person (nationalidnumber), passenger_count int, note text);
+            CREATE TABLE api_keys (id int PRIMARY KEY, label text, value text);
+            CREATE TABLE settings (name text PRIMARY KEY, value text);
+            CREATE TABLE themes (name text PRIMARY KEY, value text);
+            CREATE TABLE attempts (who text, password text);
+            CREATE TABLE old_passwords (password text);
+            ALTER TABLE attempts REPLICA IDENTITY FULL;
+            ALTER TABLE old_passwords REPLICA IDENTITY FULL;
+            INSERT INTO team VALUES (gen_random_uuid(), 'a', 'hush', '{"smtp": {"password": "hush"}}', '{"columns": 2}');
+            INSERT INTO person SELECT 1, id, 'hush', '$2b$12$' || repeat('hush', 13), 4111111111111111, 5, 'hush' FROM team;
+            INSERT INTO sessions VALUES ('hush' || 'K3x9Qm2Lp7Zr4Tn8Vb1Wc6Yd', 1);
+            INSERT INTO session_steps SELECT id, 1 FROM sessions;
+            INSERT INTO trip SELECT n, 1, id, 'hush', 2, 'fine' FROM sessions, generate_series(1, 600) n;
+            INSERT INTO trip (id, note) VALUES (601, 'see https://example.com/?token=hush');
+            INSERT INTO api_keys VALUES (1, 'ci', 'hush');
+            INSERT INTO settings VALUES ('title', 'Shop'), ('smtp.password', 'hush');
+            INSERT INTO themes VALUES ('colour', 'red');
+            INSERT INTO attempts VALUES ('ada', 'hush');
+            """);
+    assertThat(project.run("init", "--verbose", project.source().url()).succeeds().printed())
+        .contains("Left out 3 tables")
+        .doesNotContain("hush");
+    assertThat(Files.readString(project.folder().resolve("starfeed.yaml")))
+        .contains(
+            "person.pass_crypt: its name suggests passwords",
+            "person.ref: sampled values seem to hold card numbers",
+            "api_keys.value: its table's name suggests tokens or keys",
+            "settings.value: some of its rows are named like passwords",
+            "trip.visit: it has the values of sessions.id",
+            "Left out sessions: a table's key is always stored",
+            "Left out session_steps: a table's key is always stored",
+            "t.sort_key",
+            "t.layout",
+            "p.token_count",
+            "t.passenger_count",
+            "SELECT t.name, t.value\n      FROM themes")
+        .doesNotContain("hush", "4111", "smtp");
+
+    project.run("run", "--once").succeeds();
+    project.source().run("INSERT INTO attempts VALUES ('bo', 'hush')");
+    project.run("run", "--once").succeeds();
+    String everything =
+        """
+        SELECT query_to_xml(format('TABLE %I.%I', schemaname, tablename), false, false, '')
+        FROM pg_tables WHERE schemaname LIKE 'dw%'
+        """;
+    assertThat(project.run("sql", "--json", everything).succeeds().out())
+        .contains("<who>bo</who>", "<passenger_count>2<")
+        .doesNotContain("hush", "4111111111111111");
+  }
+
+  @Test
+  void waitsForNoLockAndLeavesOutTheTextThatItCouldNotSample() throws Exception {
+    project
+        .source()
+        .run(
+            """
+            CREATE TABLE busy (id int PRIMARY KEY, units bigint, note text);
+            CREATE TABLE calm (id int PRIMARY KEY, note text);
+            """);
+    try (Connection other = project.source().connect();
+        Statement statement = other.createStatement()) {
+      statement.execute("BEGIN; LOCK busy");
+      project.run("init", project.source().url()).succeeds();
+    }
+    assertThat(Files.readString(project.folder().resolve("starfeed.yaml")))
+        .contains("busy.note: its table was locked", "SELECT b.id, b.units\n", "c.id, c.note");
   }
 
   @Test

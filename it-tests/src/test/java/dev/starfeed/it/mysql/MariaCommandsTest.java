@@ -43,6 +43,28 @@ class MariaCommandsTest {
   }
 
   @Test
+  void initLeavesOutWhatNamesAndValuesShowToBeSecret() throws Exception {
+    try (MariaProject maria = new MariaProject(MariaServer.shared().createDatabase("shop"))) {
+      maria.shop.run(
+          """
+          CREATE TABLE `pay ee` (id int PRIMARY KEY, CardNumber bigint, `to` varchar(40), extra json, sort_key text);
+          CREATE TABLE resets (token char(8) PRIMARY KEY, email text);
+          INSERT INTO `pay ee` SELECT seq, 1, NULL, '{}', 'a' FROM seq_1_to_600;
+          INSERT INTO `pay ee` VALUES (601, 1, 'DE89370400440532013000', '{"apiKey": "hush"}', 'b')
+          """);
+      maria.run("init", maria.shop.url()).succeeds();
+      assertThat(Files.readString(maria.project.folder().resolve("starfeed.yaml")))
+          .contains(
+              "pay ee.CardNumber: its name suggests card numbers",
+              "pay ee.to: sampled values seem to hold bank account numbers",
+              "pay ee.extra: sampled values seem to hold tokens or keys",
+              "resets.token may be a secret",
+              "SELECT p.id, p.sort_key\n")
+          .doesNotContain("hush", "DE89");
+    }
+  }
+
+  @Test
   void theStarOfInitMatchesTextKeysAsTheSourceDoes() throws Exception {
     try (MariaProject maria = new MariaProject(MariaServer.shared().createDatabase("shop"))) {
       maria.shop.run(

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a source's tables and foreign keys. */
+/** Reads a source's tables and foreign keys, and marks what may be a secret. */
 final class Catalog {
   private static final String TABLES =
       """
@@ -90,7 +90,7 @@ final class Catalog {
                 obstacle(row)));
       }
     }
-    return tables;
+    return Secrets.mark(tables, Sampler.ofPostgres(connection));
   }
 
   private static List<Column> columns(ResultSet row) throws SQLException {

@@ -61,7 +61,11 @@ final class MysqlTables {
                     ? null
                     : obstacles.get(0).what() + ". " + obstacles.get(0).remedy()));
       }
-      return new Findings(url.toString(), url.database(), settings(cascading), tables);
+      return new Findings(
+          url.toString(),
+          url.database(),
+          settings(cascading),
+          Secrets.mark(tables, Sampler.ofMysql(session)));
     } catch (SQLException e) {
       throw url.explain(e);
     }

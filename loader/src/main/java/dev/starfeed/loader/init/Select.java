@@ -7,10 +7,8 @@ import dev.starfeed.loader.init.Table.Column;
 import dev.starfeed.loader.init.Table.ForeignKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A target's {@code select}, put together from one table and others that it refers to. */
@@ -25,7 +23,6 @@ final class Select {
   private final Map<String, String> outputs = new LinkedHashMap<>();
   private final List<String> items = new ArrayList<>();
   private final List<String> from = new ArrayList<>();
-  private final Set<String> leftOut = new LinkedHashSet<>();
   private final Input root;
 
   /** Selects the table's own columns, under other names where Starfeed adds the same ones. */
@@ -61,9 +58,7 @@ final class Select {
 
   /** Selects a column unless it should stay at the source. */
   void offer(Input input, Column column) {
-    if (column.isLeftOut() && !input.table().key().contains(column.name())) {
-      leftOut.add(input.table().name() + "." + column.name());
-    } else {
+    if (!input.table().leavesOut(column)) {
       output(input, column.name());
     }
   }
@@ -95,10 +90,6 @@ final class Select {
   /** A name for a column that Starfeed will add. */
   String claim(String name) {
     return names.claim(name);
-  }
-
-  Set<String> leftOut() {
-    return leftOut;
   }
 
   String text() {

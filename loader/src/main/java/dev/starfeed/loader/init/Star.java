@@ -1,6 +1,7 @@
 package dev.starfeed.loader.init;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
@@ -58,6 +59,21 @@ final class Star {
 
   List<Target> copies() {
     return copies;
+  }
+
+  /** Each column that stays at the source, with the reason. */
+  List<String> leftOut() {
+    return tables.values().stream()
+        .flatMap(
+            table ->
+                table.columns().stream()
+                    .filter(table::leavesOut)
+                    .map(
+                        column ->
+                            table.shown(column.name())
+                                + ": "
+                                + requireNonNullElse(column.secret(), "it is binary or bulky")))
+        .toList();
   }
 
   boolean hasCalendar() {

@@ -36,8 +36,14 @@ final class StarYaml {
             .formatted(name, name, String.join("\n    ", settings), TextNode.valueOf(url)));
     if (!skipped.isEmpty()) {
       yaml.line("");
-      skipped.forEach(
-          table -> yaml.comment("", "Left out " + table.sql() + ": " + table.obstacle()));
+      skipped.forEach(table -> yaml.comment("Left out " + table.sql() + ": " + table.obstacle()));
+    }
+    if (!star.leftOut().isEmpty()) {
+      yaml.line(
+          "\n"
+              + "# These columns stay at the source. Name one in a select to load it; `from:` and"
+              + " `*` load all.");
+      star.leftOut().forEach(column -> yaml.comment("  " + column));
     }
     yaml.targets(star);
     return yaml.text.toString();
@@ -76,12 +82,6 @@ final class StarYaml {
   private void target(Target target) {
     Select select = target.select();
     line("  " + name(target.name()) + ":");
-    if (!select.leftOut().isEmpty()) {
-      comment(
-          "    ",
-          "Left at the source, as they look secret or bulky: "
-              + String.join(", ", select.leftOut()));
-    }
     line("    select: |");
     text.append(literally(select.text()).indent(6));
     if (!select.key().isEmpty()) {
@@ -105,8 +105,8 @@ final class StarYaml {
     text.append(line).append('\n');
   }
 
-  private void comment(String indent, String comment) {
-    line(indent + "# " + TextTable.visible(comment));
+  private void comment(String comment) {
+    line("# " + TextTable.visible(comment));
   }
 
   private static String values(List<String> names) {
