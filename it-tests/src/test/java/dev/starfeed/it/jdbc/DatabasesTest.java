@@ -100,6 +100,26 @@ class DatabasesTest {
         .doesNotContain("s3cret");
   }
 
+  /** SQL Server's driver gives the late row's time as .007, which is where the window begins. */
+  @Test
+  void anAddedDriverIsAskedForRowsThatItMayRoundUp() throws Exception {
+    inH2(
+        """
+        CREATE TABLE item (id int PRIMARY KEY, at timestamp(7));
+        INSERT INTO item VALUES (1, '2024-01-01 10:01:00.007')
+        """);
+    project.pipeline(
+        source(h2("s3cret"), "item: {watermark: at, lookback: 1m}")
+            + "tables: {item: {from: item}}");
+    project.run("run", "--once").succeeds();
+
+    inH2("INSERT INTO item VALUES (2, '2024-01-01 10:00:00.0066667')");
+    project.run("run", "--once").succeeds();
+
+    assertThat(project.warehouse().value("SELECT at FROM item WHERE id = 2"))
+        .isEqualTo("2024-01-01 10:00:00.006666");
+  }
+
   private void follows(String settings, String timeType, Writer source) throws SQLException {
     String columns = " (region varchar(5), id int, n int, updated_at " + timeType;
     source.run("CREATE TABLE item" + columns + ", PRIMARY KEY (id, region))");

@@ -19,7 +19,7 @@ import org.apache.kafka.connect.errors.DataException;
  *
  * <p>A value may come as Connect has it, or as it travels: any number for an integer or a time,
  * bytes for a decimal, and a map for a struct. One that the type cannot hold is refused, never
- * rounded.
+ * rounded, except that times are cut to the microsecond.
  */
 public final class LogicalType {
   private static final String SOURCE_TYPE = "__debezium.source.column.type";

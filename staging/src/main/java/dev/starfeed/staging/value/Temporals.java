@@ -32,6 +32,7 @@ final class Temporals {
   private static final long MICROS = 1_000_000;
   private static final long MILLIS_PER_DAY = 86_400_000;
   private static final String USUAL_INSTANT = "0000-00-00T00:00:00.000000000";
+  private static final Pattern PAST_MICROS = Pattern.compile("(\\.\\d{6})\\d+");
   private static final Pattern ISO_PERIOD =
       Pattern.compile("P(?=.)(-?\\d+[YMWD]){0,4}(T(-?\\d+(\\.\\d+)?[HMS]){1,3})?");
 
@@ -82,24 +83,27 @@ final class Temporals {
 
   private static LogicalType inMicros(String sql, Function<Object, String> spelling) {
     return new LogicalType(
-        new SourceType.Builtin(sql), spelling.andThen(Temporals::unrounded), spelling);
+        new SourceType.Builtin(sql), spelling.andThen(Temporals::cutToMicros), spelling);
   }
 
   private static LogicalType time(String sql, Function<Object, String> spelling) {
     return new LogicalType(
         new SourceType.Builtin(sql),
-        spelling.andThen(text -> withinADay(unrounded(text))),
+        spelling.andThen(text -> withinADay(cutToMicros(text))),
         spelling);
   }
 
-  private static String unrounded(String text) {
+  /**
+   * SQL Server's DATETIME2 has seven decimals by default. Rounding would move its last moment into
+   * the year 10000.
+   */
+  private static String cutToMicros(String text) {
     int seventh = text.indexOf('.') + 7;
-    checkArgument(
-        seventh < 7
-            || seventh >= text.length()
-            || !text.substring(seventh - 6, seventh + 1).chars().allMatch(Character::isDigit),
-        "a time finer than a microsecond, which only a text column keeps");
-    return text;
+    return seventh >= 7 && seventh < text.length() && Character.isDigit(text.charAt(seventh))
+        ? PAST_MICROS
+            .matcher(text)
+            .replaceFirst(found -> found.group(1).replaceFirst("\\.?0*$", ""))
+        : text;
   }
 
   private static String withinADay(String text) {

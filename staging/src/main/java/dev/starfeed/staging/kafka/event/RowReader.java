@@ -174,7 +174,21 @@ public final class RowReader {
     Shape.Known column = known.get(name);
     return field == null || column == null
         ? spelling(name)
-        : Spellings.of(field.schema(), column.type(), shape.table().columns().get(name));
+        : keepingKeysApart(
+            name,
+            field.schema(),
+            Spellings.of(field.schema(), column.type(), shape.table().columns().get(name)));
+  }
+
+  private Function<Object, String> keepingKeysApart(
+      String name, @Nullable Schema schema, Function<Object, String> spelling) {
+    return shape.key().contains(name)
+        ? Spellings.forKey(
+            spelling,
+            schema,
+            requireNonNull(known.get(name)).type(),
+            shape.table().columns().get(name))
+        : spelling;
   }
 
   private Function<Object, String> spelling(String name) {
@@ -187,7 +201,7 @@ public final class RowReader {
         throw new IllegalArgumentException("a value that cannot be read without a schema");
       };
     }
-    Function<Object, String> spelling = Spellings.of(type.get());
+    Function<Object, String> spelling = keepingKeysApart(name, null, Spellings.of(type.get()));
     if (column.inferred() == null) {
       return spelling;
     }

@@ -1,6 +1,7 @@
 package dev.starfeed.staging.kafka.event;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -40,6 +41,8 @@ final class Spellings {
   private static final Pattern ZONED =
       Pattern.compile(".*(Z|:\\d\\d(\\.\\d+)?[-+]\\d\\d(:\\d\\d)?|infinity)");
 
+  private static final Pattern FINER_THAN_MICROS = Pattern.compile("\\.\\d{6}0*[1-9]");
+
   private Spellings() {}
 
   /**
@@ -65,6 +68,30 @@ final class Spellings {
       spelling = spelling.compose(Spellings::paired);
     }
     return spelling.andThen(checked(column));
+  }
+
+  /** Refuses times that would be cut to the microsecond, since two keys might then be one. */
+  static Function<Object, String> forKey(
+      Function<Object, String> spelling,
+      @Nullable Schema schema,
+      SourceType column,
+      @Nullable ColumnType declared) {
+    if (!ColumnType.sql(column).matches("(time|interval).*")) {
+      return spelling;
+    }
+    boolean logical = schema != null && isLogical(schema);
+    boolean nanos = declared != null && declared.encoding().equals("nanos");
+    LogicalType whole =
+        (logical ? LogicalType.of(requireNonNull(schema)) : named("NanoTimestamp"))
+            .as(ColumnType.TEXT.type());
+    return value -> {
+      String uncut =
+          logical || (nanos && value instanceof Number) ? whole.text(value) : value.toString();
+      checkArgument(
+          !FINER_THAN_MICROS.matcher(uncut).find(),
+          "a key finer than a microsecond, which only a text column keeps");
+      return spelling.apply(value);
+    };
   }
 
   /** Whether a schema says more of its values than how they travel, in a way that is known here. */
