@@ -165,6 +165,12 @@ class CsvTest {
     assertThat(parsed.rejects()).singleElement().asString().startsWith("2: " + units + ": ");
   }
 
+  @Test
+  void aDataFramesWholeKeysStayNumbers() {
+    assertThat(Parsed.of(Format.CSV, "k\n1.0\n2.0".getBytes(UTF_8), List.of("k"), Map.of()))
+        .isEqualTo(new Parsed(List.of("k numeric"), List.of("1", "2"), List.of()));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"a,,", "a,n/a,-", "a,kg,7", "a,open,"})
   void aFirstRowThatLacksValuesIsData(String first) {

@@ -46,7 +46,7 @@ final class Units {
     // A code such as SW1A belongs among the figures.
     long plain = words.stream().filter(word -> word.chars().noneMatch(Character::isDigit)).count();
     boolean nameless = row.filledCells().allMatch(at -> figures.contains(at) || !isWord(row, at));
-    return words.stream().anyMatch(word -> UNIT.matcher(word).matches() && row.cells().length > 1)
+    return words.stream().anyMatch(word -> UNIT.matcher(word).matches())
         || plain > 1
         || (plain == 1 && nameless && row.cells().length > 1);
   }

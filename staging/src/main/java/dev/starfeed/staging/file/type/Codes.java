@@ -22,6 +22,7 @@ public final class Codes {
   private final BitSet padded = new BitSet();
 
   private Decimals decimals;
+  private int zerosOfWholes = -1;
   private boolean suspect;
   private boolean exponents;
 
@@ -40,22 +41,26 @@ public final class Codes {
   public void nextFile() {
     bare.clear();
     padded.clear();
+    zerosOfWholes = -1;
   }
 
   /** Notes a number of a column whose type is yet to be found. */
   public void see(String written, Literal number, Kind kind) {
     exponents |= key && hasExponent(written, kind);
-    if (number.sort() == Sort.WHOLE || areQuantities()) {
+    if (areQuantities()) {
+      return;
+    } else if (number.sort() == Sort.WHOLE) {
+      seeWhole(0);
       return;
     }
     int point = pointOf(written, number);
     if (point < 0) {
       decimals = Decimals.OF_QUANTITIES;
+    } else if (isZeros(written, point + 1)) {
+      seeWhole(written.length() - point - 1);
     } else if (key) {
       suspect = true;
-    } else if (point <= MOST_WHOLE_DIGITS
-        && written.charAt(point + 1) != '0'
-        && isZeros(written, point + 2)) {
+    } else if (point <= MOST_WHOLE_DIGITS && isZeros(written, point + 2)) {
       int tenths = 10 * Integer.parseInt(written, 0, point, 10) + written.charAt(point + 1) - '0';
       boolean isBare = written.length() == point + 2;
       // A format that has numbers of its own gives their zeros no meaning.
@@ -64,6 +69,12 @@ public final class Codes {
         suspect |= (isBare ? padded : bare).get(tenths);
       }
     }
+  }
+
+  /** Data frames write 1 as 1.0, but then all the others too. */
+  private void seeWhole(int zeros) {
+    suspect |= key && zerosOfWholes >= 0 && zeros != zerosOfWholes;
+    zerosOfWholes = zeros;
   }
 
   /** Whether the numbers that were seen must be kept as they are written. */
