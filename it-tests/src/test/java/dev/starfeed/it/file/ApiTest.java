@@ -139,6 +139,28 @@ class ApiTest {
   }
 
   @Test
+  void aRowThatSlipsBetweenPagesIsNotDeleted() {
+    // During the second reading, 1 is deleted after the first page, and 3 moves up into that.
+    for (String path : List.of("/a", "/b")) {
+      Reply first = ok("[{'id': 1}, {'id': 2}]");
+      api.on(path + "?page=1", first, first, ok("[{'id': 2}, {'id': 3}]"));
+      api.on(path + "?page=2", ok("[{'id': 3}, {'id': 4}, {'id': 5}]"), ok("[{'id': 4}]"));
+      api.on(path + "?page=3", ok("[]"));
+    }
+    pipeline(
+        "http",
+        "a: {url: '${API}/a', paging: {by: number}, key: [id]}",
+        "b: {url: '${API}/b', paging: {by: number}}");
+    load().succeeds();
+
+    load().succeeds();
+    assertThat(List.of("a", "b")).map(this::ids).containsOnly("1 2 3 4");
+
+    load().succeeds();
+    assertThat(List.of("a", "b")).map(this::ids).containsOnly("2 3 4");
+  }
+
+  @Test
   void aPageThatFailsDeletesNothingAndHoldsUpNoOtherTable() {
     api.on("/a?key=" + SECRET, ok("[{'id': 1}]").with("Link", "</a2>; rel=next"));
     api.on("/a2", ok("[{'id': 2}]"));

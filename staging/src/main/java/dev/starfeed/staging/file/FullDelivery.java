@@ -3,21 +3,25 @@ package dev.starfeed.staging.file;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.file.Places.Anchor;
 import dev.starfeed.staging.poll.Changes;
+import dev.starfeed.staging.poll.Line;
 import dev.starfeed.staging.poll.Rows;
 import dev.starfeed.staging.source.Snapshot;
 import dev.starfeed.staging.source.SourceContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -142,35 +146,62 @@ final class FullDelivery extends Delivery {
     IntToLongFunction firstPlaces = file -> anchors.isEmpty() ? 0 : anchors.get(file).first();
     scan.requireClear(capture);
     Rows read = out -> scan.write(scan.stretches(), capture, true, firstPlaces, out);
-    refuseDeletesByAPart(scan, capture, read);
+    Optional<MissingRows> skipped = skippedRows(scan, capture, read);
     Optional<HeldRows> held = held(capture).filter(HeldRows::sameKey);
-    if (afresh || !scan.knowsRejects() || held.isEmpty()) {
+    if (afresh || held.isEmpty() || (!scan.knowsRejects() && skipped.isEmpty())) {
       return inParts(scan, capture, firstPlaces);
     }
     return List.of(
         slice(
             capture,
             scan.stretches().stream().mapToLong(RowFile.Stretch::rows).sum(),
-            out ->
-                table.key().isEmpty()
-                    ? held.get().writeBeside(read, scan.turnedBad(capture), out)
-                    : held.get().writeUnder(read, scan.rejectedKeys()::contains, out)));
+            out -> {
+              Predicate<Line> stays =
+                  turnedBad(scan, held.get())
+                      .or(skipped.map(MissingRows::found).orElse(row -> false));
+              return table.key().isEmpty()
+                  ? held.get().writeBeside(read, stays, out)
+                  : held.get().writeUnder(read, stays, out);
+            }));
   }
 
-  /** The rows that a first page lacks may only have moved to the second. */
-  private void refuseDeletesByAPart(Scan scan, Capture capture, Rows read) throws IOException {
-    Optional<HeldRows> held = held(capture);
-    if (extent.doubt() != null
-        && changed != null
-        && held.isPresent()
-        && held.get().anyMissingFrom(read, scan.rejectedKeys(), scan.turnedBad(capture))) {
+  private Predicate<Line> turnedBad(Scan scan, HeldRows held) {
+    int[] key = held.keyFields();
+    return table.key().isEmpty()
+        ? scan.turnedBad(held.wanted())
+        : row -> scan.rejectedKeys().contains(Duplicates.keyOf(row, key));
+  }
+
+  /**
+   * The rows that the pages lack though the API still has them. They may have moved to a page that
+   * is not read, which stops the table, or to one that was read already, which a second reading
+   * shows.
+   */
+  private Optional<MissingRows> skippedRows(Scan scan, Capture capture, Rows read)
+      throws IOException {
+    HeldRows held = held(capture).orElse(null);
+    if (held == null || changed == null || (extent.doubt() == null && !extent.mayShift())) {
+      return Optional.empty();
+    }
+    MissingRows missing = new MissingRows(held, read, turnedBad(scan, held));
+    if (missing.isEmpty()) {
+      return Optional.empty();
+    } else if (extent.doubt() != null) {
       throw stop(
-          mayBePartial()
-              + ". It lacks rows that were loaded, so table "
-              + table.name()
-              + " is left as it is",
+          "%s. It lacks rows that were loaded, so table %s is left as it is"
+              .formatted(mayBePartial(), table.name()),
           SAY_HOW_IT_IS_PAGED);
     }
+    Scan again = scan(table.origin().list(visit, Map.of()).ready(), scan.columns());
+    if (!again.columns().writesAs(scan.columns())) {
+      throw Problem.outage(
+              table.origin().shown() + " changed its columns while it was being read",
+              table.where(),
+              "Run again; the table is left as it is")
+          .exception();
+    }
+    missing.seekIn(out -> again.write(again.stretches(), capture, true, file -> 0, out));
+    return Optional.of(missing).filter(MissingRows::anyFound);
   }
 
   private String mayBePartial() {

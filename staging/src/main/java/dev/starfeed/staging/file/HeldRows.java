@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -66,9 +66,8 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
    * Writes the rows that were read, and the held rows of some keys that those do not have. Without
    * a key, it writes all of both.
    */
-  long writeUnder(Rows read, Predicate<String> keys, OutputStream out) throws IOException {
-    List<String> names = wanted.columns().stream().map(SourceColumn::name).toList();
-    int[] key = wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
+  long writeUnder(Rows read, Predicate<Line> stays, OutputStream out) throws IOException {
+    int[] key = keyFields();
     Copying copying = new Copying(out, any -> true);
     if (key.length == 0) {
       Line.each(this::write, copying::gone);
@@ -80,7 +79,7 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
       Line.each(
           this::write,
           line -> {
-            if (keys.test(Duplicates.keyOf(line, key))) {
+            if (stays.test(line)) {
               comparison.held(line);
             }
           });
@@ -94,53 +93,47 @@ record HeldRows(Memory memory, Capture stored, Columns known, Capture wanted) {
     Copying copying = new Copying(out, stays);
     // A row that has only moved is still there.
     int[] values = IntStream.range(0, RowOrder.without(wanted.columns()).size()).toArray();
-    try (Comparison comparison = new Comparison(values)) {
-      Line.each(read, comparison::read);
-      Line.each(this::write, comparison::held);
-      comparison.report(copying);
-    }
+    compare(read, values, copying);
     return copying.rows;
   }
 
   /** Whether each held row is among some that were read, as many times. */
   boolean areAmong(Rows read) throws IOException {
     Copying all = new Copying(OutputStream.nullOutputStream(), any -> true);
-    try (Comparison comparison = new Comparison(new int[0])) {
-      Line.each(read, comparison::read);
-      Line.each(this::write, comparison::held);
-      comparison.report(all);
-    }
+    compare(read, new int[0], all);
     return !all.anyGone;
   }
 
-  /**
-   * Whether some held row would be deleted if those that were read took their place.
-   *
-   * @param badKeys the keys of the rows that were read and are rejects
-   * @param badRows tells such rows where there is no key
-   */
-  boolean anyMissingFrom(Rows read, Set<String> badKeys, Predicate<Line> badRows)
-      throws IOException {
+  /** The key's fields if it is held, and else all that are. */
+  int[] identifyingFields() {
     List<SourceColumn> columns = RowOrder.without(wanted.columns());
-    List<String> names = columns.stream().map(SourceColumn::name).toList();
-    int[] key = wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
-    int[] comparable =
-        key.length > 0 && IntStream.of(key).allMatch(field -> isHeld(columns.get(field)))
-            ? key
-            : IntStream.range(0, columns.size()).filter(at -> isHeld(columns.get(at))).toArray();
-    boolean[] missing = {false};
+    int[] key = keyFields();
+    return key.length > 0 && IntStream.of(key).allMatch(field -> isHeld(columns.get(field)))
+        ? key
+        : IntStream.range(0, columns.size()).filter(at -> isHeld(columns.get(at))).toArray();
+  }
+
+  int[] keyFields() {
+    List<String> names = wanted.columns().stream().map(SourceColumn::name).toList();
+    return wanted.table().identity().stream().mapToInt(names::indexOf).toArray();
+  }
+
+  /** Hands over the held rows that have no match, in some fields, among those that were read. */
+  void eachNotAmong(Rows read, int[] fields, Consumer<Line> each) throws IOException {
     Predicate<Line> noting =
-        gone ->
-            missing[0] |=
-                !(key.length > 0
-                    ? badKeys.contains(Duplicates.keyOf(gone, key))
-                    : badRows.test(gone));
-    try (Comparison comparison = new Comparison(comparable)) {
+        gone -> {
+          each.accept(gone);
+          return false;
+        };
+    compare(read, fields, new Copying(OutputStream.nullOutputStream(), noting));
+  }
+
+  private void compare(Rows read, int[] fields, Comparison.Outcome outcome) throws IOException {
+    try (Comparison comparison = new Comparison(fields)) {
       Line.each(read, comparison::read);
       Line.each(this::write, comparison::held);
-      comparison.report(new Copying(OutputStream.nullOutputStream(), noting));
+      comparison.report(outcome);
     }
-    return missing[0];
   }
 
   /** With NULL in the wanted columns that are not held. */

@@ -29,9 +29,10 @@ public interface Origin {
    * What is known of a listing's extent.
    *
    * @param doubt why it may be only a part, as a phrase; null if it is whole
+   * @param mayShift whether rows may have moved between its pages while those were fetched
    */
-  record Verdict(@Nullable String doubt, @Nullable String note) {
-    public static final Verdict WHOLE = new Verdict(null, null);
+  record Verdict(@Nullable String doubt, boolean mayShift, @Nullable String note) {
+    public static final Verdict WHOLE = new Verdict(null, false, null);
   }
 
   /** The versions are those of the files that have been loaded, by name. */

@@ -61,7 +61,7 @@ public final class ApiPages implements Origin {
         throw walk.stop(requireNonNull(e.getMessage()), e.remedy());
       }
     }
-    return new Listing(walk.pages, null, walk.extent);
+    return new Listing(walk.pages, null, walk.extent());
   }
 
   private boolean counted() {
@@ -82,7 +82,7 @@ public final class ApiPages implements Origin {
     private long rowsSoFar;
     private long total = -1;
     private boolean listed;
-    private Extent extent = noted -> Verdict.WHOLE;
+    private @Nullable OnlyPage onlyPage;
 
     Walk(Visit visit) {
       this.visit = visit;
@@ -110,6 +110,13 @@ public final class ApiPages implements Origin {
       }
       rowsSoFar += count;
       return nothing ? ended(false) : after(page, count);
+    }
+
+    Extent extent() {
+      // A link may well hold a page's number. A cursor stays with its row.
+      boolean mayShift = number > 1 && paging.by() != Paging.By.CURSOR;
+      String note = number > 1 && !paging.stated() ? OnlyPage.LINKED : null;
+      return onlyPage != null ? onlyPage : noted -> new Verdict(null, mayShift, note);
     }
 
     /** Some APIs report a failure with status 200, as an object in place of the array. */
@@ -153,8 +160,8 @@ public final class ApiPages implements Origin {
           && paging.by() != Paging.By.NONE) {
         refuseUnfollowed(page);
       }
-      if (next.isEmpty() && listed && !paging.stated()) {
-        extent = number == 1 ? new OnlyPage(page, rows, count) : noted -> OnlyPage.LINKED;
+      if (next.isEmpty() && number == 1 && listed && !paging.stated()) {
+        onlyPage = new OnlyPage(page, rows, count);
       }
       return next.isPresent() ? next : ended(promised);
     }

@@ -29,8 +29,10 @@ import org.jspecify.annotations.Nullable;
  * once it has come unchanged with two different numbers of rows, as the shorter was no full page.
  */
 final class OnlyPage implements Origin.Extent {
-  /** For an API that has led from page to page by the Link header, and would do so again. */
-  static final Verdict LINKED = new Verdict(null, "linked");
+  /**
+   * The note on an API that has led from page to page by the Link header, and would do so again.
+   */
+  static final String LINKED = "linked";
 
   /** What HTTP itself, caches and proxies add to some replies and not to others. */
   private static final Pattern TRANSPORT =
@@ -95,8 +97,8 @@ final class OnlyPage implements Origin.Extent {
 
   @Override
   public Verdict after(@Nullable String noted) {
-    if (noted != null && noted.equals(LINKED.note())) {
-      return LINKED;
+    if (LINKED.equals(noted)) {
+      return new Verdict(null, false, LINKED);
     }
     String hash = HashCode.fromLong(envelope).toString();
     Seen before = noted == null ? new Seen(hash, rows, rows, headers) : read(noted);
@@ -108,7 +110,7 @@ final class OnlyPage implements Origin.Extent {
                 Math.max(before.most(), rows),
                 before.headers())
             : new Seen(hash, rows, rows, before.headers());
-    return new Verdict(doubt(now), JSON.valueToTree(now).toString());
+    return new Verdict(doubt(now), false, JSON.valueToTree(now).toString());
   }
 
   private @Nullable String doubt(Seen seen) {
