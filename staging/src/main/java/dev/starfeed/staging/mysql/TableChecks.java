@@ -83,7 +83,9 @@ public final class TableChecks {
     }
     columns.stream().flatMap(column -> table.column(column).stream()).forEach(it -> read(name, it));
     try {
-      Queries.execute(session, "SELECT * FROM " + name.quoted() + " LIMIT 0");
+      // The driver fails on a result with a vector in it.
+      Queries.execute(
+          session, "SELECT 1 FROM (SELECT * FROM " + name.quoted() + " LIMIT 0) AS whole");
       for (Cascade cascade : Cascade.reaching(session, name, columns)) {
         logged(cascade.ancestor());
         if (cascade.onDelete() && cascades == MysqlSource.Cascades.REFUSE) {

@@ -3,11 +3,8 @@ package dev.starfeed.staging.mysql.value;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
 import com.google.common.base.Joiner;
 import dev.starfeed.staging.mysql.catalog.MysqlColumn;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -30,7 +27,7 @@ public final class LoggedValues {
       case TEXT, UNKNOWN -> charsets.toUtf8(column.charset());
       case ENUM -> label(column.labels());
       case SET -> members(column.labels());
-      case JSON -> LoggedValues::json;
+      case JSON -> BinaryJson::text;
       // The binlog leaves out the zeros at the end of a value of fixed length.
       case BYTES -> {
         int length = column.length();
@@ -71,14 +68,6 @@ public final class LoggedValues {
       }
       return members.toString().getBytes(UTF_8);
     };
-  }
-
-  private static byte[] json(byte[] binary) {
-    try {
-      return (binary.length == 0 ? "null" : JsonBinary.parseAsString(binary)).getBytes(UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static byte[] uuid(byte[] value) {

@@ -2,6 +2,8 @@ package dev.starfeed.staging.mysql.value;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Booleans;
 import dev.starfeed.staging.mysql.catalog.MysqlColumn;
 import dev.starfeed.staging.mysql.catalog.MysqlTable;
 import dev.starfeed.staging.mysql.catalog.Queries;
@@ -23,6 +25,7 @@ public final class MysqlRows {
   private final MysqlTable table;
   private final List<MysqlColumn> columns;
   private final ValueText[] texts;
+  private final boolean[] isJson;
 
   public MysqlRows(MysqlTable table, List<String> columns, Mends mends) {
     this.table = table;
@@ -34,6 +37,9 @@ public final class MysqlRows {
                     new ValueText(
                         table.name(), column, table.identity().contains(column.name()), mends))
             .toArray(ValueText[]::new);
+    isJson =
+        Booleans.toArray(
+            Lists.transform(this.columns, it -> it.family() == MysqlColumn.Family.JSON));
   }
 
   /** What to select for {@link #value}. It is a constant if there are no columns. */
@@ -47,7 +53,9 @@ public final class MysqlRows {
   private static String printed(MysqlColumn column) {
     String name = Queries.quote(column.name());
     return switch (column.family()) {
-      case TEXT, ENUM, SET, JSON, BYTES, BIT -> name;
+      case TEXT, ENUM, SET, JSON, BIT -> name;
+      // The driver fails on a result with a vector in it.
+      case BYTES -> column.baseType().equals("vector") ? "CAST(" + name + " AS BINARY)" : name;
       // A FLOAT prints with six digits only, and a YEAR(2) with two.
       case FLOAT -> "CAST(" + name + " * 1e0 AS CHAR)";
       case YEAR ->
@@ -70,9 +78,14 @@ public final class MysqlRows {
 
   /** A value of the current row as PostgreSQL's text. Columns count from 0. */
   public @Nullable String value(ResultSet row, int column) throws SQLException {
-    byte[] value = row.getBytes(column + 1);
+    byte[] value = isJson[column] ? utf8(row.getString(column + 1)) : row.getBytes(column + 1);
     byte[] text = value == null ? null : texts[column].of(value);
     return text == null ? null : new String(text, StandardCharsets.UTF_8);
+  }
+
+  /** The driver gives MySQL's JSON as a string only. */
+  private static byte @Nullable [] utf8(@Nullable String json) {
+    return json == null ? null : json.getBytes(StandardCharsets.UTF_8);
   }
 
   /**
