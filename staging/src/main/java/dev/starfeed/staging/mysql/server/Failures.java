@@ -36,7 +36,7 @@ final class Failures {
     }
     if (code == TLS_REQUIRED
         || said.contains("RSA public key")
-        || said.contains("ssl not enabled")
+        || lacksTls(failure)
         || said.contains("Self signed certificates")
         || causedBy(failure, SSLHandshakeException.class)
         || causedBy(failure, GeneralSecurityException.class)) {
@@ -89,6 +89,10 @@ final class Failures {
         server + " reported an error: " + said + (code > 0 ? " (" + code + ")" : ""),
         where,
         "The server's error log may have the details");
+  }
+
+  static boolean lacksTls(SQLException failure) {
+    return String.valueOf(failure.getMessage()).contains("ssl not enabled");
   }
 
   private static boolean causedBy(Throwable failure, Class<? extends Throwable> kind) {

@@ -17,6 +17,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 
@@ -42,7 +43,8 @@ public final class MysqlUrl {
       sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, \
       net_write_timeout = 86400, wait_timeout = 86400 \
       /*M!100300 , max_statement_time = 0, idle_transaction_timeout = 0, \
-      idle_readonly_transaction_timeout = 0 */ /*!50708 , max_execution_time = 0 */\
+      idle_readonly_transaction_timeout = 0 */ /*!50708 , max_execution_time = 0 */ \
+      /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */\
       """;
 
   // The login runs to the last @ before the path, so that a password may hold a bare one.
@@ -51,6 +53,7 @@ public final class MysqlUrl {
           "(?:jdbc:)?(?:mysql|mariadb)://(?:(?<user>[^:/?]*)(?::(?<password>[^/]*))?@)?"
               + "(?<host>\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
+  private static final String PREFERRED = "preferred";
   private static final Map<String, Tls> TLS_NAMES =
       Map.of(
           "disable", Tls.DISABLE,
@@ -64,7 +67,8 @@ public final class MysqlUrl {
   private final String host;
   private final int port;
   private final String database;
-  private final Tls tls;
+  private final @Nullable Tls asked;
+  private volatile @Nullable Tls offered;
   private final Map<String, String> settings;
   private final String where;
 
@@ -75,7 +79,7 @@ public final class MysqlUrl {
     this.database = database;
     this.settings = settings;
     this.where = where;
-    tls = tls(settings, where);
+    asked = tls(settings, where);
   }
 
   /** Whether a URL is meant for one of these servers, be it well formed or not. */
@@ -116,9 +120,12 @@ public final class MysqlUrl {
     return new MysqlUrl(form.group("host"), port, database, settings, where);
   }
 
-  /** Takes each client's way of asking for TLS out of the settings, so that none is overlooked. */
-  private static Tls tls(Map<String, String> settings, String where) {
-    String mode = "disable";
+  /**
+   * Takes each client's way of asking for TLS out of the settings, so that none is overlooked. Null
+   * if it is left to the server.
+   */
+  private static @Nullable Tls tls(Map<String, String> settings, String where) {
+    String mode = settings.containsKey("trustStore") ? "verify-ca" : PREFERRED;
     for (String key : List.of("ssl", "useSSL", "requireSSL", "tls", "ssl-mode", "sslMode")) {
       String value = settings.remove(key);
       if (value != null) {
@@ -128,8 +135,9 @@ public final class MysqlUrl {
     Tls tls =
         TLS_NAMES.get(
             mode.equals("true") ? "verify-full" : mode.equals("false") ? "disable" : mode);
-    if (tls == null) {
-      throw malformed("its sslMode is none of disable, trust, verify-ca and verify-full", where);
+    if (tls == null && !mode.equals(PREFERRED)) {
+      throw malformed(
+          "its sslMode is none of preferred, disable, trust, verify-ca and verify-full", where);
     }
     return tls;
   }
@@ -139,24 +147,42 @@ public final class MysqlUrl {
    * forms of values are the same everywhere.
    */
   public Connection connect() {
+    try {
+      return asked != null ? connect(asked) : connectAsOffered();
+    } catch (SQLException e) {
+      offered = null;
+      throw explain(e);
+    }
+  }
+
+  /** The driver has no such mode. The answer is kept, since the server counts each failed try. */
+  private Connection connectAsOffered() throws SQLException {
+    try {
+      return connect(tls());
+    } catch (SQLException e) {
+      if (!Failures.lacksTls(e)) {
+        throw e;
+      }
+      offered = Tls.DISABLE;
+      return connect(Tls.DISABLE);
+    }
+  }
+
+  private Connection connect(Tls tls) throws SQLException {
     Properties properties = driverSettings();
     properties.put("user", user());
     properties.put("password", password());
     properties.put("database", database);
     properties.put("sslMode", tls.setting());
-    try {
-      Connection connection =
-          Driver.connect(Configuration.parse("jdbc:mariadb://" + host + ":" + port, properties));
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(PIN_SESSION);
-      } catch (SQLException e) {
-        connection.close();
-        throw e;
-      }
-      return connection;
+    Connection connection =
+        Driver.connect(Configuration.parse("jdbc:mariadb://" + host + ":" + port, properties));
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(PIN_SESSION);
     } catch (SQLException e) {
-      throw explain(e);
+      connection.close();
+      throw e;
     }
+    return connection;
   }
 
   /** The driver's settings, apart from the login and the TLS mode. */
@@ -166,6 +192,10 @@ public final class MysqlUrl {
     all.put("tcpKeepIdle", "30");
     all.put("tcpKeepInterval", "10");
     all.put("tcpKeepCount", "3");
+    // Without TLS, caching_sha2_password needs the server's key until the login is in its cache.
+    all.put(
+        "allowPublicKeyRetrieval",
+        Boolean.toString(!settings.containsKey("serverRsaPublicKeyFile")));
     all.putAll(settings);
     all.remove("user");
     all.remove("password");
@@ -202,8 +232,9 @@ public final class MysqlUrl {
     return settings.getOrDefault("password", "");
   }
 
+  /** Where the URL leaves it to the server, what the latest session has found there. */
   public Tls tls() {
-    return tls;
+    return asked != null ? asked : Objects.requireNonNullElse(offered, Tls.TRUST);
   }
 
   public Optional<String> setting(String name) {

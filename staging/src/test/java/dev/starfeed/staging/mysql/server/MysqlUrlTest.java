@@ -10,7 +10,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MysqlUrlTest {
   @ParameterizedTest
   @CsvSource({
-    "mysql://me:s@c+t%2F@db/shop, DISABLE",
+    "mysql://me:s@c+t%2F@db/shop, TRUST",
+    "mysql://me:s@c+t%2F@db/shop?useSSL=false, DISABLE",
+    "mysql://me:s@c+t%2F@db/shop?trustStore=ca.p12, VERIFY_CA",
     "mariadb://me:s%40c+t%2F@db:3306/shop?ssl-mode=REQUIRED, TRUST",
     "jdbc:mysql://db/shop?user=me&password=s@c+t/&useSSL=true, VERIFY_FULL",
     "jdbc:mariadb://db/shop?user=me&password=s@c+t/&sslmode=verify_ca&allowLocalInfile, VERIFY_CA"
@@ -31,7 +33,7 @@ class MysqlUrlTest {
         "mysql://me:secret@db:99999/shop",
         "mysql://me:secret@a,b/shop",
         "mysql://me:secret%@db/shop",
-        "mysql://me:secret@db/shop?sslMode=preferred",
+        "mysql://me:secret@db/shop?sslMode=maybe",
         "postgresql://me:secret@db/shop"
       })
   void refusesTheRestWithoutThePassword(String text) {
