@@ -98,11 +98,13 @@
           <groupId>io.debezium</groupId>
           <artifactId>debezium-storage-kafka</artifactId>
         </exclusion>
-        <exclusion>
-          <groupId>com.github.luben</groupId>
-          <artifactId>zstd-jni</artifactId>
-        </exclusion>
       </exclusions>
+    </dependency>
+    <!-- For MySQL's compressed transactions, in the version that Kafka's client brings. -->
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.6-10</version>
     </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>

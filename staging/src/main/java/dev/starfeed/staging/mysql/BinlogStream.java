@@ -11,13 +11,15 @@ import dev.starfeed.staging.change.CommitClock;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
+import dev.starfeed.staging.mysql.binlog.Continuity;
 import dev.starfeed.staging.mysql.binlog.Hiding;
 import dev.starfeed.staging.mysql.binlog.Lookout;
 import dev.starfeed.staging.mysql.binlog.Offset;
+import dev.starfeed.staging.mysql.binlog.Replication;
 import dev.starfeed.staging.mysql.binlog.Transaction;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
-import dev.starfeed.staging.mysql.catalog.Queries;
 import dev.starfeed.staging.mysql.debezium.DecodedLog;
+import dev.starfeed.staging.mysql.layout.LayoutProofs;
 import dev.starfeed.staging.mysql.layout.SchemaNotes;
 import dev.starfeed.staging.mysql.server.Sessions;
 import dev.starfeed.staging.mysql.statement.Effect;
@@ -27,12 +29,11 @@ import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Memory;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.connect.data.Struct;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -73,10 +74,9 @@ final class BinlogStream implements ChangeStream {
   private static final class Gap extends Exception {
     private static final long serialVersionUID = 1L;
 
-    /** Null if new copies are all that it takes. */
-    final transient @Nullable Problem refusal;
+    final transient Problem refusal;
 
-    Gap(@Nullable Problem refusal) {
+    Gap(Problem refusal) {
       this.refusal = refusal;
     }
   }
@@ -92,11 +92,11 @@ final class BinlogStream implements ChangeStream {
   private final Runnable catalogChanged;
   private final Thread thread = new Thread(this::run, "starfeed-binlog");
   private final AtomicReference<@Nullable Pulse> pulse = new AtomicReference<>();
-  private final Map<String, Set<QualifiedName>> prepared = new HashMap<>();
+  private final PreparedTransactions prepared = new PreparedTransactions();
+  private final Set<QualifiedName> diverged;
   private @Nullable DecodedLog decoded;
   private Moment reached;
   private long reportedAt = System.nanoTime();
-  private boolean altered;
 
   BinlogStream(
       Sessions sessions,
@@ -104,19 +104,21 @@ final class BinlogStream implements ChangeStream {
       List<Capture> captures,
       List<SourceTable> present,
       Position after,
+      Continuity.Resumes start,
       @Nullable Moment through,
       long lastTransaction,
       Runnable catalogChanged) {
     this.sessions = sessions;
     this.captures = captures;
     this.through = through;
+    diverged = start.diverged();
     this.catalogChanged = catalogChanged;
     Instant loaded = memory.loadedThrough().orElse(Instant.EPOCH);
     clock =
         new CommitClock(
             BinlogPosition.lastChange(after).orElse(loaded.minus(CommitClock.SNAPSHOT_DELAY)),
             () -> sessions.get(BinlogStatus::clock));
-    reached = new Moment(BinlogPosition.of(after).orElseThrow(), clock.reach(loaded));
+    reached = new Moment(start.place(), clock.reach(loaded));
     notes = new SchemaNotes(memory);
     buffer = new ChangeBuffer(captures, lastTransaction);
     mends = new MendCounts(memory);
@@ -150,6 +152,9 @@ final class BinlogStream implements ChangeStream {
 
   private void run() {
     try {
+      reached = new Moment(withGtids(reached.place()), reached.time());
+      diverged.forEach(
+          table -> tables.drop(table, "changed on the new server before it took over"));
       if (through != null && (tables.isEmpty() || isThrough())) {
         end();
       } else {
@@ -167,14 +172,10 @@ final class BinlogStream implements ChangeStream {
   }
 
   private void read() throws InterruptedException {
-    Set<QualifiedName> names = tables.layouts().keySet();
-    boolean ignoringCase =
-        !sessions
-            .get(session -> Queries.text(session, "SELECT @@lower_case_table_names"))
-            .equals("0");
-    try (Lookout lookout =
-        new Lookout(
-            sessions.url(), reached.place(), names, new StatementReader(names, ignoringCase))) {
+    StatementReader reader =
+        sessions.get(session -> StatementReader.of(session, tables.layouts().keySet()));
+    LayoutProofs proofs = new LayoutProofs(sessions, reader);
+    try (Lookout lookout = new Lookout(sessions.url(), reached.place(), reader)) {
       lookout.start();
       if (through == null && !tables.isEmpty()) {
         decoded();
@@ -183,10 +184,10 @@ final class BinlogStream implements ChangeStream {
         Transaction transaction = lookout.next(PATIENCE);
         if (transaction != null) {
           try {
-            apply(transaction);
+            apply(transaction, proofs);
           } catch (DecodedLog.Undecodable e) {
             LOG.debug("Debezium has stopped: {}", e.getMessage());
-            throw new Gap(causeAhead(transaction, lookout));
+            throw new Gap(refusal(Hiding.UNDECODABLE, transaction));
           } catch (ProblemException e) {
             // A value that cannot be loaded would stop every later reading of the binlog too.
             if (e.kind() != Problem.Kind.STOPPED || e.getCause() != null) {
@@ -205,16 +206,33 @@ final class BinlogStream implements ChangeStream {
 
   private void end() {
     Moment last =
-        through == null ? reached : new Moment(through.place(), clock.reach(through.time()));
+        through == null ? reached : new Moment(placeOf(through), clock.reach(through.time()));
     buffer.end(new Point(last, clock.lastChange()));
+  }
+
+  /** A stream that skips to its end has not seen the GTIDs on the way. */
+  private BinlogPosition placeOf(Moment end) {
+    return end.place().offset().equals(reached.place().offset())
+        ? reached.place()
+        : withGtids(end.place());
+  }
+
+  private BinlogPosition withGtids(BinlogPosition place) {
+    return place.gtids() != null
+        ? place
+        : sessions.get(Replication::read).withGtids(place, sessions.url());
   }
 
   private boolean isThrough() {
     return through != null && !reached.place().offset().isBefore(through.place().offset());
   }
 
-  /** Debezium starts only when there are rows for it, where a stream has an end. */
+  /** Where a stream has an end, or a layout has changed, Debezium starts when there are rows. */
   private DecodedLog decoded() {
+    if (tables.takeReshaped() && decoded != null) {
+      decoded.close();
+      decoded = null;
+    }
     if (decoded == null) {
       decoded =
           new DecodedLog(
@@ -226,22 +244,25 @@ final class BinlogStream implements ChangeStream {
     return decoded;
   }
 
-  private void apply(Transaction transaction)
+  private void apply(Transaction transaction, LayoutProofs proofs)
       throws InterruptedException, DecodedLog.Undecodable, Gap {
     if (transaction.hiddenBy() != null && !tables.isEmpty()) {
       throw new Gap(refusal(transaction.hiddenBy(), transaction));
     }
     boolean bears = !transaction.rowEvents().isEmpty() || !transaction.effects().isEmpty();
-    if (transaction.effects().contains(new Effect.Undone())) {
-      transaction
-          .rowEvents()
-          .keySet()
-          .forEach(table -> tables.doubt(table, "the binlog holds rows that were rolled back"));
-    } else if (transaction.rowEvents().keySet().stream().anyMatch(tables::wants)) {
-      rows(transaction);
-    }
+    // The statements first, since one that makes a table anew may fill it too.
+    Consumer<SourceRecord> rows = tables::change;
     for (Effect effect : transaction.effects()) {
-      follow(effect, transaction);
+      if (effect instanceof Effect.Prepared xa) {
+        rows = prepared.hold(xa.xid(), transaction.rowEvents().keySet());
+      } else {
+        follow(effect, transaction, proofs);
+      }
+    }
+    transaction.maps().forEach((table, map) -> tables.prove(table, map, proofs, transaction.end()));
+    if (!transaction.effects().contains(new Effect.Undone())
+        && transaction.rowEvents().keySet().stream().anyMatch(tables::wants)) {
+      rows(transaction, rows);
     }
     reached =
         new Moment(
@@ -252,7 +273,7 @@ final class BinlogStream implements ChangeStream {
     }
   }
 
-  private void rows(Transaction transaction)
+  private void rows(Transaction transaction, Consumer<SourceRecord> rows)
       throws InterruptedException, DecodedLog.Undecodable, Gap {
     DecodedLog log = decoded();
     Map<QualifiedName, Integer> missing = transaction.rowEvents();
@@ -260,55 +281,37 @@ final class BinlogStream implements ChangeStream {
     for (SourceRecord record = log.next(transaction);
         record != null;
         record = log.next(transaction)) {
-      if (!DecodedLog.isSchemaChange(record)) {
-        QualifiedName table = tables.change(record);
-        if (event != DecodedLog.event(record)) {
-          event = DecodedLog.event(record);
-          missing.computeIfPresent(table, (same, count) -> count - 1);
-          makeRoom();
-        }
+      rows.accept(record);
+      if (event != DecodedLog.event(record)) {
+        event = DecodedLog.event(record);
+        missing.computeIfPresent(tables.tableOf(record), (same, count) -> count - 1);
+        makeRoom();
       }
     }
     for (Map.Entry<QualifiedName, Integer> table : missing.entrySet()) {
       if (table.getValue() > 0 && tables.wants(table.getKey())) {
-        throw new Gap(altered ? null : refusal(Hiding.UNDECODABLE, transaction));
+        throw new Gap(refusal(Hiding.UNDECODABLE, transaction));
       }
     }
   }
 
-  private void follow(Effect effect, Transaction transaction)
-      throws InterruptedException, DecodedLog.Undecodable {
+  private void follow(Effect effect, Transaction transaction, LayoutProofs proofs) {
     if (effect instanceof Effect.Truncated truncated) {
       tables.truncate(truncated.table());
     } else if (effect instanceof Effect.Replaced replaced) {
-      altered = true;
       catalogChanged.run();
       tables.replace(replaced.table());
-    } else if (effect instanceof Effect.Altered alteration) {
-      altered = true;
+    } else if (effect instanceof Effect.Altered altered) {
       catalogChanged.run();
-      boolean parsed = !alteration.columns().isEmpty() && tables.wants(alteration.table());
-      tables.alter(alteration, parsed ? tableChange(transaction) : null);
-    } else if (effect instanceof Effect.Prepared xa) {
-      prepared.put(xa.xid(), transaction.rowEvents().keySet());
+      tables.alter(altered, proofs, transaction.end());
+    } else if (effect instanceof Effect.Undone) {
+      transaction
+          .rowEvents()
+          .keySet()
+          .forEach(table -> tables.doubt(table, "the binlog holds rows that were rolled back"));
     } else if (effect instanceof Effect.Decided xa) {
-      // One that was prepared before this stream began may be missing from the last copy.
-      Set<QualifiedName> written = prepared.remove(xa.xid());
-      if (written == null || !xa.committed()) {
-        (written == null ? tables.captured() : written)
-            .forEach(table -> tables.doubt(table, "a prepared XA transaction has ended"));
-      }
+      prepared.decide(xa, tables);
     }
-  }
-
-  private @Nullable Struct tableChange(Transaction transaction)
-      throws InterruptedException, DecodedLog.Undecodable {
-    SourceRecord record = decoded().next(transaction);
-    List<Struct> changes =
-        record != null && DecodedLog.isSchemaChange(record)
-            ? ((Struct) record.value()).getArray("tableChanges")
-            : List.of();
-    return changes.size() == 1 ? changes.get(0) : null;
   }
 
   private void answerPulse() throws InterruptedException {
@@ -336,37 +339,12 @@ final class BinlogStream implements ChangeStream {
     }
   }
 
-  /**
-   * Why Debezium has stopped, somewhere after this transaction's beginning. If a table was altered
-   * in a way that it could not follow, a new copy is all that it takes.
-   */
-  private @Nullable Problem causeAhead(Transaction first, Lookout lookout)
-      throws InterruptedException {
-    Offset end = sessions.get(BinlogStatus::read).map(BinlogStatus::end).orElse(first.begin());
-    for (Transaction next = first; ; next = lookout.next(PATIENCE)) {
-      if (next == null) {
-        continue;
-      } else if (next.hiddenBy() != null) {
-        return refusal(next.hiddenBy(), next);
-      }
-      altered |=
-          next.effects().stream()
-              .anyMatch(it -> it instanceof Effect.Altered || it instanceof Effect.Replaced);
-      if (!next.end().offset().isBefore(end)) {
-        return altered ? null : refusal(Hiding.UNDECODABLE, first);
-      }
-    }
-  }
-
   private Problem refusal(Hiding hiding, Transaction transaction) {
     return hiding.after(transaction.begin(), sessions.url().where());
   }
 
   /** What lies between here and the end is skipped, so every table is marked first. */
-  private void giveUp(@Nullable Problem refusal) {
-    if (refusal == null) {
-      LOG.info("The tables need new copies: the binlog cannot be decoded past a change to one");
-    }
+  private void giveUp(Problem refusal) {
     for (Capture capture : captures) {
       notes.noteGap(QualifiedName.of(capture.name()), refusal);
       buffer.stale(capture.name());

@@ -1,20 +1,20 @@
 package dev.starfeed.staging.mysql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.ChangeBuffer;
 import dev.starfeed.staging.change.Route;
-import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
-import dev.starfeed.staging.mysql.catalog.MysqlColumn;
+import dev.starfeed.staging.mysql.binlog.BinlogPosition;
+import dev.starfeed.staging.mysql.binlog.TableMap;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.mysql.debezium.TableTopics;
 import dev.starfeed.staging.mysql.layout.Cascade;
 import dev.starfeed.staging.mysql.layout.Followed;
 import dev.starfeed.staging.mysql.layout.Layout;
+import dev.starfeed.staging.mysql.layout.LayoutProofs;
 import dev.starfeed.staging.mysql.layout.SchemaNotes;
 import dev.starfeed.staging.mysql.server.Sessions;
 import dev.starfeed.staging.mysql.statement.Effect;
@@ -27,7 +27,6 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -45,17 +44,6 @@ import org.slf4j.LoggerFactory;
 final class FollowedTables {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedTables.class);
 
-  /** Names that Debezium keeps as a statement spelled them, and the catalog does not. */
-  private static final Map<String, String> SYNONYMS =
-      Map.of(
-          "integer", "int",
-          "serial", "bigint",
-          "bool", "tinyint",
-          "boolean", "tinyint",
-          "numeric", "decimal");
-
-  private static final String NEW_KEY = "__debezium.newkey";
-
   private record Watch(QualifiedName child, Cascade cascade) {}
 
   /** What to do with the rows of one of Debezium's schemas. */
@@ -72,10 +60,12 @@ final class FollowedTables {
   private final Map<QualifiedName, Followed> followed = new LinkedHashMap<>();
   private final IdentityHashMap<Schema, Handler> handlers = new IdentityHashMap<>();
   private final Set<QualifiedName> stale = new HashSet<>();
-  private final Sessions sessions;
+  private final Map<QualifiedName, TableMap> proven = new HashMap<>();
+  private final Map<QualifiedName, Integer> hiddenColumns = new HashMap<>();
   private final Charsets charsets;
   private final Mends mends;
   private final ChangeBuffer buffer;
+  private boolean reshaped;
 
   /** A capture may be older than its table's present description. */
   FollowedTables(
@@ -86,7 +76,6 @@ final class FollowedTables {
       Mends mends,
       ChangeBuffer buffer) {
     this.captures = captures;
-    this.sessions = sessions;
     this.charsets = new Charsets(sessions);
     this.mends = mends;
     this.buffer = buffer;
@@ -112,7 +101,32 @@ final class FollowedTables {
     for (Followed table : followed.values()) {
       table.cascades().forEach(it -> layouts.putIfAbsent(it.ancestor().table(), it.ancestor()));
     }
+    layouts.replaceAll(
+        (name, it) ->
+            new Layout(name, it.columns(), hiddenColumns.getOrDefault(name, it.hashKeys())));
     return layouts;
+  }
+
+  /** Whether the layouts have changed since the last call. */
+  boolean takeReshaped() {
+    boolean was = reshaped;
+    reshaped = false;
+    return was;
+  }
+
+  /** Stops following a table unless the rows that come with this map can be decoded. */
+  void prove(QualifiedName name, TableMap map, LayoutProofs proofs, BinlogPosition here) {
+    if (map.equals(proven.put(name, map)) || !wants(name)) {
+      return;
+    }
+    Layout expected = requireNonNull(layouts().get(name));
+    Optional<Layout> found = proofs.ofRows(expected, map, here);
+    if (found.isEmpty()) {
+      drop(name, "altered in a way that the binlog does not show");
+    } else if (!found.get().equals(expected)) {
+      hiddenColumns.put(name, found.get().hashKeys());
+      reshape();
+    }
   }
 
   /** Those that are to be decoded. The first is among them, since Debezium needs one. */
@@ -150,34 +164,31 @@ final class FollowedTables {
     return indexes.keySet();
   }
 
-  /** Writes a row's change, and returns its table. */
-  QualifiedName change(SourceRecord record) {
+  QualifiedName tableOf(SourceRecord record) {
+    return handler(record).table();
+  }
+
+  /** Writes a row's change. */
+  void change(SourceRecord record) {
     Struct change = (Struct) record.value();
-    Handler handler = handlers.get(change.schema());
-    if (handler == null) {
-      handler = handler(TableTopics.tableOf(record), change);
-      handlers.put(change.schema(), handler);
-    }
+    Handler handler = handler(record);
     Struct before = (Struct) change.get(handler.before());
     Struct after = (Struct) change.get(handler.after());
     if (handler.rows() != null) {
       handler.rows().write(before, after, buffer);
     }
     for (Watch watch : handler.watches()) {
-      if (before != null && setsOff(watch.cascade(), record, before, after)) {
+      if (before != null && setsOff(watch.cascade(), before, after)) {
         stale(
             watch.child(),
             "its rows may have changed by the foreign key " + watch.cascade().rule());
       }
     }
-    return handler.table();
   }
 
-  private static boolean setsOff(
-      Cascade cascade, SourceRecord record, Struct before, @Nullable Struct after) {
+  private static boolean setsOff(Cascade cascade, Struct before, @Nullable Struct after) {
     if (after == null) {
-      // Once Debezium has learned of a key, it gives its update as a delete and an insert.
-      return cascade.onDelete() || record.headers().lastWithName(NEW_KEY) != null;
+      return cascade.onDelete();
     }
     return cascade.key().stream()
         .map(before.schema()::field)
@@ -186,6 +197,16 @@ final class FollowedTables {
                 field == null
                     || !Arrays.equals(
                         TableRows.logged(before, field), TableRows.logged(after, field)));
+  }
+
+  private Handler handler(SourceRecord record) {
+    Struct change = (Struct) record.value();
+    Handler handler = handlers.get(change.schema());
+    if (handler == null) {
+      handler = handler(TableTopics.tableOf(record), change);
+      handlers.put(change.schema(), handler);
+    }
+    return handler;
   }
 
   private Handler handler(QualifiedName name, Struct change) {
@@ -225,68 +246,63 @@ final class FollowedTables {
     }
   }
 
-  /** The change is Debezium's record of the statement, if it could parse it. */
-  void alter(Effect.Altered altered, @Nullable Struct change) {
+  void alter(Effect.Altered altered, LayoutProofs proofs, BinlogPosition here) {
     QualifiedName name = altered.table();
-    boolean reshaped = !altered.columns().isEmpty();
-    if (reshaped || altered.changesRows()) {
+    proven.remove(name);
+    if (!altered.edits().isEmpty() || altered.changesRows()) {
       watches(name)
           .forEach(watch -> forget(watch.child(), "its ancestor " + name + " was altered"));
     }
     Followed table = followed.get(name);
     if (table == null) {
       return;
-    } else if (reshaped && (change == null || table.layout().hashKeys() > 0)) {
-      forget(name, "its columns were altered");
-      return;
     }
     SourceTable described = capture(name).table();
-    Set<String> read = read(name).stream().map(FollowedTables::lower).collect(toSet());
     if (altered.changesRows()
-        || altered.columns().stream().anyMatch(read::contains)
         || (altered.dropsKey()
             && (!described.identity().equals(described.primaryKey())
                 || !table.cascades().isEmpty()))) {
       stale(name, "it was altered");
     }
-    if (reshaped) {
-      table =
-          new Followed(reshaped(table.layout(), altered, requireNonNull(change)), table.cascades());
-      followed.put(name, table);
-      handlers.clear();
-      buffer.remark(SchemaNotes.follow(table));
+    if (!altered.edits().isEmpty()) {
+      proofs
+          .after(table.layout(), altered.edits(), read(name), here)
+          .ifPresentOrElse(
+              after -> adopt(new Followed(after.layout(), table.cascades()), after),
+              () -> forget(name, "nothing proves what columns it had after an ALTER"));
     }
   }
 
-  /**
-   * The order of the columns is Debezium's. Their types are the catalog's, which is exact but shows
-   * today: a column that has been altered again is left out of the changes.
-   */
-  private Layout reshaped(Layout old, Effect.Altered altered, Struct change) {
-    Optional<Layout> today =
-        sessions.get(session -> MysqlCatalog.table(session, old.table())).map(Layout::of);
-    List<MysqlColumn> columns = new ArrayList<>();
-    for (Struct column : change.getStruct("table").<Struct>getArray("columns")) {
-      String name = column.getString("name");
-      String spelled = lower(column.getString("typeName")).replaceFirst(" .*", "");
-      String type = SYNONYMS.getOrDefault(spelled, spelled);
-      Optional<MysqlColumn> known =
-          altered.columns().contains(lower(name))
-              ? today.flatMap(it -> it.column(name)).filter(it -> it.baseType().equals(type))
-              : old.column(name);
-      columns.add(
-          known
-              .map(it -> new MysqlColumn(name, it.type(), it.charset()))
-              .orElse(new MysqlColumn(name, "unknown", "")));
+  private void adopt(Followed table, LayoutProofs.Altered altered) {
+    QualifiedName name = table.layout().table();
+    if (read(name).stream().anyMatch(altered.affected()::contains)) {
+      stale(name, "it was altered");
     }
-    return new Layout(old.table(), columns, 0);
+    Map<String, String> names = requireNonNull(renamed.get(name));
+    for (SourceColumn column : capture(name).sent()) {
+      altered
+          .reshaping()
+          .nameOf(column.name())
+          .filter(now -> !now.equals(column.name()))
+          .or(
+              () ->
+                  Optional.ofNullable(names.get(column.name()))
+                      .flatMap(altered.reshaping()::nameOf))
+          .ifPresent(now -> names.put(column.name(), now));
+    }
+    followed.put(name, table);
+    reshape();
+    buffer.remark(SchemaNotes.follow(table));
   }
 
-  /** The table and all that its changes cascade to. */
   void replace(QualifiedName table) {
-    watches(table)
-        .forEach(watch -> forget(watch.child(), "its ancestor " + table + " was replaced"));
-    forget(table, "it was dropped, replaced or converted");
+    drop(table, "dropped, replaced or converted");
+  }
+
+  /** Stops following a table and all that its changes cascade to. */
+  void drop(QualifiedName table, String how) {
+    watches(table).forEach(watch -> forget(watch.child(), "its ancestor " + table + " was " + how));
+    forget(table, "it was " + how);
   }
 
   /** The same tables need a new copy, and their later rows can still be read. */
@@ -298,9 +314,14 @@ final class FollowedTables {
   private void forget(QualifiedName table, String reason) {
     stale(table, reason);
     if (followed.remove(table) != null) {
-      handlers.clear();
+      reshape();
       buffer.remark(SchemaNotes.forget(table));
     }
+  }
+
+  private void reshape() {
+    handlers.clear();
+    reshaped = true;
   }
 
   private void stale(QualifiedName table, String reason) {
@@ -316,9 +337,5 @@ final class FollowedTables {
 
   private Capture capture(QualifiedName table) {
     return captures.get(index(table));
-  }
-
-  private static String lower(String name) {
-    return name.toLowerCase(Locale.ROOT);
   }
 }

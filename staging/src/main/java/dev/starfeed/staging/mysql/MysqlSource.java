@@ -2,6 +2,7 @@ package dev.starfeed.staging.mysql;
 
 import com.google.common.collect.Collections2;
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.RateLimiter;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
@@ -13,8 +14,11 @@ import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.mysql.BinlogStream.Moment;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
+import dev.starfeed.staging.mysql.binlog.Continuity;
 import dev.starfeed.staging.mysql.binlog.Dump;
 import dev.starfeed.staging.mysql.binlog.Offset;
+import dev.starfeed.staging.mysql.binlog.Replication;
+import dev.starfeed.staging.mysql.binlog.Resumption;
 import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
 import dev.starfeed.staging.mysql.catalog.MysqlTable;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
@@ -24,6 +28,7 @@ import dev.starfeed.staging.mysql.layout.Followed;
 import dev.starfeed.staging.mysql.layout.SchemaNotes;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import dev.starfeed.staging.mysql.server.Sessions;
+import dev.starfeed.staging.mysql.statement.StatementReader;
 import dev.starfeed.staging.mysql.value.MendCounts;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Memory;
@@ -35,6 +40,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +48,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,7 +71,9 @@ public final class MysqlSource implements Source {
   private final MysqlUrl url;
   private final Cascades cascades;
   private final Sessions sessions;
+  private final Resumption resumption;
   private final AtomicBoolean catalogChanged = new AtomicBoolean(true);
+  private final RateLimiter replicationChecks = RateLimiter.create(0.1);
   private List<QualifiedName> published = List.of();
   private String catalogVersion = "";
   private volatile @Nullable Sessions copying;
@@ -79,6 +88,7 @@ public final class MysqlSource implements Source {
     this.url = url;
     this.cascades = cascades;
     sessions = new Sessions(url);
+    resumption = new Resumption(sessions);
   }
 
   @Override
@@ -134,15 +144,17 @@ public final class MysqlSource implements Source {
 
   @Override
   public Snapshot subscribe(String subscription) {
-    return snapshotWith(notes.forgetAll());
+    return snapshotWith(
+        notes.forgetAll(), place -> sessions.get(Replication::read).withGtids(place, url));
   }
 
   @Override
   public Snapshot snapshot(String subscription) {
-    return snapshotWith(List.of());
+    // The stream that comes to this place knows its GTIDs.
+    return snapshotWith(List.of(), place -> place);
   }
 
-  private Snapshot snapshotWith(List<Remark> remarks) {
+  private Snapshot snapshotWith(List<Remark> remarks, UnaryOperator<BinlogPosition> completed) {
     return copying(
         own -> {
           Offset logged = sessions.get(this::binlogEnd);
@@ -154,7 +166,7 @@ public final class MysqlSource implements Source {
           return new MysqlSnapshot(
               own,
               opened.sessions(),
-              moment.position(),
+              completed.apply(moment.place()).position(),
               moment.time(),
               new MendCounts(memory),
               remarks,
@@ -208,43 +220,40 @@ public final class MysqlSource implements Source {
 
   @Override
   public Optional<Problem> lost(String subscription, Position position) {
-    return notes.refusal().or(() -> whyGone(position).map(this::gone));
+    return notes
+        .refusal()
+        .or(
+            () ->
+                continuity(position) instanceof Continuity.Lost lost
+                    ? Optional.of(gone(lost))
+                    : Optional.empty());
   }
 
-  private Problem gone(String why) {
+  private Problem gone(Continuity.Lost lost) {
     return Problem.stopped(
-        "The changes since the last load are lost: " + why,
+        "The changes since the last load are lost: " + lost.why(),
         url.where(),
-        "See that binlog_expire_logs_seconds covers the longest stop, and run starfeed reload,"
-            + " which keeps the history");
+        lost.advice() + ", and run starfeed reload, which keeps the history");
   }
 
-  private Optional<String> whyGone(Position position) {
-    Optional<BinlogPosition> stored = BinlogPosition.of(position);
-    if (stored.isEmpty()) {
-      return Optional.of("it was from another type of source");
-    }
-    Offset offset = stored.get().offset();
-    Optional<Offset> file =
-        sessions
-            .get(
-                session ->
-                    BinlogStatus.read(session).isPresent()
-                        ? BinlogStatus.files(session)
-                        : List.<Offset>of())
-            .stream()
-            .filter(end -> end.file().equals(offset.file()))
-            .findFirst();
-    if (file.isEmpty()) {
-      return Optional.of("the binlog file " + offset.file() + " has been purged");
-    } else if (file.get().isBefore(offset)
-        || !Dump.origin(url, offset.file()).equals(stored.get().origin())) {
-      return Optional.of(
-          "the binlog file "
-              + offset.file()
-              + " is not the one that was read, as after a reset, a restore or a failover");
-    }
-    return Optional.empty();
+  private Continuity continuity(Position position) {
+    return BinlogPosition.of(position)
+        .map(stored -> resumption.from(stored, this::readerOfFollowed))
+        .orElse(
+            new Continuity.Lost(
+                "it was from another type of source", "See that the source's type is right"));
+  }
+
+  private StatementReader readerOfFollowed() {
+    Set<QualifiedName> tables = new HashSet<>();
+    notes
+        .followed()
+        .forEach(
+            (table, its) -> {
+              tables.add(table);
+              its.cascades().forEach(cascade -> tables.add(cascade.ancestor().table()));
+            });
+    return sessions.get(session -> StatementReader.of(session, tables));
   }
 
   /** What the catalog shows. The stream finds the rest, when it comes to the statement. */
@@ -297,6 +306,10 @@ public final class MysqlSource implements Source {
   public void heartbeat() {
     BinlogStream open = stream;
     if (open != null) {
+      // A primary may become a replica while it is being read.
+      if (replicationChecks.tryAcquire()) {
+        ProblemException.throwIfAny(ServerChecks.replicaLogs(sessions.get(Replication::read), url));
+      }
       Instant time = sessions.get(BinlogStatus::clock);
       open.pulse(sessions.get(this::binlogEnd), time);
     }
@@ -312,7 +325,8 @@ public final class MysqlSource implements Source {
 
   private Moment named(Offset offset) {
     Instant time = sessions.get(BinlogStatus::clock);
-    Moment moment = new Moment(new BinlogPosition(offset, Dump.origin(url, offset.file())), time);
+    Moment moment =
+        new Moment(new BinlogPosition(offset, Dump.origin(url, offset.file()), null), time);
     lastNamed = moment;
     return moment;
   }
@@ -325,8 +339,12 @@ public final class MysqlSource implements Source {
       @Nullable Position through,
       long lastTransaction) {
     ProblemException.throwIfAny(sessions.get(session -> new ServerChecks(session, url).settings()));
-    ProblemException.throwIfAny(lost(subscription, after).stream().toList());
-    Moment start = moment(after);
+    ProblemException.throwIfAny(notes.refusal().stream().toList());
+    Continuity continuity = continuity(after);
+    if (continuity instanceof Continuity.Lost lost) {
+      throw gone(lost).exception();
+    }
+    Continuity.Resumes start = (Continuity.Resumes) continuity;
     Moment end = through == null ? null : moment(through);
     if (end != null && end.place().offset().isBefore(start.place().offset())) {
       throw Problem.outage(
@@ -342,6 +360,7 @@ public final class MysqlSource implements Source {
             captures,
             describe(Lists.transform(captures, Capture::name)),
             after,
+            start,
             end,
             lastTransaction,
             () -> catalogChanged.set(true));

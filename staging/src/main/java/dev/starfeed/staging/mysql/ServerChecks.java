@@ -4,6 +4,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
 import dev.starfeed.staging.mysql.binlog.Dump;
+import dev.starfeed.staging.mysql.binlog.Replication;
 import dev.starfeed.staging.mysql.catalog.Queries;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import java.sql.Connection;
@@ -29,8 +30,7 @@ final class ServerChecks {
           new Setting("binlog_format", "ROW", "statements are logged in place of their rows"),
           new Setting("binlog_row_image", "FULL", "rows are logged without some columns"),
           new Setting("binlog_row_value_options", "", "only parts of JSON values are logged"),
-          new Setting("log_bin_compress", "OFF", "rows are logged compressed"),
-          new Setting("binlog_transaction_compression", "OFF", "rows are logged compressed"));
+          new Setting("log_bin_compress", "OFF", "rows are logged compressed"));
 
   private final Connection session;
   private final MysqlUrl url;
@@ -39,16 +39,13 @@ final class ServerChecks {
   ServerChecks(Connection session, MysqlUrl url) throws SQLException {
     this.session = session;
     this.url = url;
-    for (String query :
-        List.of(
-            "SHOW GLOBAL VARIABLES WHERE variable_name REGEXP"
-                + " 'bin|^log_.*_updates|^expire|wsrep_on'",
-            "SHOW GLOBAL STATUS LIKE 'Slave%_running'")) {
-      Queries.list(session, query, row -> values.put(row.getString(1), row.getString(2)));
-    }
+    Queries.list(
+        session,
+        "SHOW GLOBAL VARIABLES WHERE variable_name REGEXP 'bin|^basedir|^aurora_version'",
+        row -> values.put(row.getString(1), row.getString(2)));
   }
 
-  List<Problem> settings() {
+  List<Problem> settings() throws SQLException {
     List<Problem> problems = new ArrayList<>();
     if (!is("log_bin", "ON")) {
       problems.add(
@@ -71,19 +68,21 @@ final class ServerChecks {
                     .formatted(setting.name(), setting.wanted())));
       }
     }
-    boolean replica =
-        is("Slave_running", "ON")
-            || is("wsrep_on", "ON")
-            || !values.getOrDefault("Slaves_running", "0").equals("0");
-    if (replica && is("log_slave_updates", "OFF")) {
-      problems.add(
-          Problem.setup(
-              "Cannot capture changes: log_slave_updates is OFF, so the binlog lacks what this"
-                  + " server replicates",
-              url.where(),
-              "Put log_slave_updates into its option file and restart it, or read the primary"));
-    }
+    problems.addAll(replicaLogs(Replication.read(session), url));
     return problems;
+  }
+
+  static List<Problem> replicaLogs(Replication server, MysqlUrl url) {
+    String setting = server.mariaDb() ? "log_slave_updates" : "log_replica_updates";
+    return !server.replica() || server.logsUpdates()
+        ? List.of()
+        : List.of(
+            Problem.setup(
+                "Cannot capture changes: "
+                    + setting
+                    + " is OFF, so the binlog lacks what this server replicates",
+                url.where(),
+                "Put " + setting + " into its option file and restart it, or read the primary"));
   }
 
   /** Tried rather than looked up, since roles and versions spell them in many ways. */
@@ -130,17 +129,40 @@ final class ServerChecks {
     return Queries.quote(account.substring(0, at)) + "@" + Queries.quote(account.substring(at + 1));
   }
 
-  List<Problem> warnings() {
+  List<Problem> warnings() throws SQLException {
+    Optional<Duration> onRds = RdsRetention.read(session);
+    if (onRds.isPresent()) {
+      return retention(
+          onRds.get(),
+          "Run "
+              + RdsRetention.REMEDY
+              + ", since 'binlog retention hours' decides on RDS, and must");
+    } else if (values.containsKey("aurora_version")
+        || values.getOrDefault("basedir", "").startsWith("/rdsdbbin/")) {
+      return List.of(
+          Problem.setup(
+              "RDS keeps its binlog for 'binlog retention hours', by default not at all, and the"
+                  + " user may not see that setting",
+              url.where(),
+              "Run %s, and GRANT EXECUTE ON PROCEDURE mysql.rds_show_configuration TO %s"
+                  .formatted(RdsRetention.REMEDY, account(session))));
+    }
     long seconds = Long.parseLong(values.getOrDefault("binlog_expire_logs_seconds", "0"));
-    return seconds == 0 || seconds >= SHORT_RETENTION.toSeconds()
+    return seconds == 0
+        ? List.of()
+        : retention(Duration.ofSeconds(seconds), "Raise binlog_expire_logs_seconds to");
+  }
+
+  private List<Problem> retention(Duration kept, String remedy) {
+    return kept.compareTo(SHORT_RETENTION) >= 0
         ? List.of()
         : List.of(
             Problem.setup(
                 "The server keeps its binlog for only "
-                    + seconds
+                    + kept.toSeconds()
                     + " seconds, and a pipeline that is stopped for longer must reload",
                 url.where(),
-                "Raise binlog_expire_logs_seconds to cover the longest stop, and the first load"));
+                remedy + " cover the longest stop, and the first load"));
   }
 
   private boolean is(String name, String value) {

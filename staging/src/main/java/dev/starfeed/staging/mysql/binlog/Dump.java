@@ -13,6 +13,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -65,6 +67,26 @@ public final class Dump {
               return event.type() != BinlogEvent.FORMAT_DESCRIPTION;
             });
     return origin[0];
+  }
+
+  /** The place before a file's first transaction, on a server with GTIDs. */
+  static BinlogPosition start(MysqlUrl url, String file) {
+    String[] origin = {""};
+    List<BinlogPosition> start = new ArrayList<>();
+    new Dump(url)
+        .read(
+            Offset.of(file, Offset.FIRST),
+            event -> {
+              if (event.type() == BinlogEvent.FORMAT_DESCRIPTION) {
+                origin[0] = event.origin();
+              }
+              Gtids before = GtidEvents.listed(event);
+              if (before != null) {
+                start.add(new BinlogPosition(Offset.of(file, event.end()), origin[0], before));
+              }
+              return start.isEmpty();
+            });
+    return start.get(0);
   }
 
   /** Reads on this thread until the listener has had enough, or until {@link #stop}. */

@@ -14,15 +14,13 @@ public enum Hiding {
   PARTIAL_JSON(
       "parts of JSON values, logged with binlog_row_value_options PARTIAL_JSON",
       "Set binlog_row_value_options = '' for the server and its sessions"),
-  COMPRESSION(
-      "events compressed by log_bin_compress or binlog_transaction_compression",
-      "Turn that setting off for the server and its sessions"),
+  COMPRESSION("events compressed by log_bin_compress", "Turn that setting off"),
   INCIDENT(
       "an incident, by which the server says that it failed to log some changes",
       "Look in the server's error log for the cause"),
   UNDECODABLE(
-      "rows that do not fit their table's definition, as after a change made with sql_log_bin = 0",
-      "Keep sql_log_bin on when altering the tables that Starfeed reads");
+      "rows that Debezium cannot decode",
+      "Look at that place with the server's SHOW BINLOG EVENTS, and report it");
 
   private final String found;
   private final String remedy;

@@ -1,16 +1,17 @@
 package dev.starfeed.staging.mysql.binlog;
 
 import com.google.common.base.Throwables;
-import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import dev.starfeed.staging.mysql.statement.StatementReader;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +28,50 @@ public final class Lookout implements AutoCloseable {
   private final Deque<Transaction> taken = new ArrayDeque<>();
   private volatile @Nullable Throwable failure;
 
-  public Lookout(
-      MysqlUrl url, BinlogPosition after, Set<QualifiedName> tables, StatementReader reader) {
+  public Lookout(MysqlUrl url, BinlogPosition after, StatementReader reader) {
     dump = new Dump(url);
-    Outliner outliner = new Outliner(after, tables, reader, url.where());
+    Outliner outliner = new Outliner(after, reader, url.where());
     thread = new Thread(() -> read(after.offset(), outliner), "starfeed-binlog-lookout");
     thread.setDaemon(true);
+  }
+
+  /** Hands over the transactions from one place up to another, on this thread. */
+  public static void scan(
+      MysqlUrl url,
+      BinlogPosition after,
+      Offset through,
+      StatementReader reader,
+      Consumer<Transaction> each) {
+    if (after.offset().isBefore(through)) {
+      scan(
+          url,
+          after,
+          reader,
+          transaction -> {
+            each.accept(transaction);
+            return transaction.end().offset().isBefore(through);
+          });
+    }
+  }
+
+  /** The same for as long as more are wanted. There must be one more. */
+  static void scan(
+      MysqlUrl url,
+      BinlogPosition after,
+      StatementReader reader,
+      Predicate<Transaction> wantsMore) {
+    Outliner outliner = new Outliner(after, reader, url.where());
+    new Dump(url)
+        .read(
+            after.offset(),
+            event -> {
+              if (Thread.currentThread().isInterrupted()) {
+                throw Problem.outage("Reading the binlog was interrupted", url.where(), "Run again")
+                    .exception();
+              }
+              Transaction transaction = outliner.take(event);
+              return transaction == null || wantsMore.test(transaction);
+            });
   }
 
   public void start() {

@@ -5,7 +5,6 @@ import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.mysql.statement.Effect;
 import dev.starfeed.staging.mysql.statement.StatementReader;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups the binlog's events into transactions. */
 final class Outliner {
-  private static final int STANDALONE = 1;
-  private static final int COMMIT_TIME_AT = 42;
-  private static final int COMMIT_TIME_BYTES = 7;
   private static final int QUERY_HEAD = 13;
   private static final int LOAD_QUERY_HEAD = 26;
   private static final int TWO_BYTE_NUMBER = 252;
@@ -32,6 +28,11 @@ final class Outliner {
   private final StatementReader reader;
   private final String where;
   private final Map<Long, @Nullable QualifiedName> mapped = new HashMap<>();
+  private final Map<QualifiedName, TableMap> lastMaps = new HashMap<>();
+  private final GtidEvents gtidEvents = new GtidEvents();
+  private @Nullable BinlogEvent unpacked;
+  private @Nullable Gtids gtids;
+  private @Nullable Gtid gtid;
   private Offset offset;
   private @Nullable String expectedOrigin;
   private String origin;
@@ -39,40 +40,44 @@ final class Outliner {
 
   private boolean open;
   private boolean standalone;
+  private boolean ineffective;
   private @Nullable Instant committedAt;
   private Map<QualifiedName, Integer> rowEvents = new HashMap<>();
+  private Map<QualifiedName, TableMap> maps = new HashMap<>();
   private List<Effect> effects = new ArrayList<>();
   private @Nullable Hiding hiddenBy;
 
-  Outliner(BinlogPosition after, Set<QualifiedName> tables, StatementReader reader, String where) {
-    this.tables = tables;
+  Outliner(BinlogPosition after, StatementReader reader, String where) {
+    this.tables = reader.tables();
     this.reader = reader;
     this.where = where;
     offset = after.offset();
     origin = after.origin();
     expectedOrigin = origin;
+    gtids = after.gtids();
   }
 
   /** The transaction that this event ends, if it ends one. */
   @Nullable Transaction take(BinlogEvent event) {
+    if (event.type() == BinlogEvent.HEARTBEAT || event.type() == BinlogEvent.HEARTBEAT_V2) {
+      return null;
+    } else if (event.type() == BinlogEvent.ROTATE) {
+      rotate(event);
+      return null;
+    }
+    note(event);
+    // What the server sends ahead of the place that was asked for has no end.
+    return open || event.end() == 0 ? null : end(event);
+  }
+
+  private void note(BinlogEvent event) {
     switch (event.type()) {
-      case BinlogEvent.HEARTBEAT, BinlogEvent.HEARTBEAT_V2 -> {
-        return null;
-      }
-      case BinlogEvent.ROTATE -> {
-        rotate(event);
-        return null;
-      }
       case BinlogEvent.FORMAT_DESCRIPTION -> describe(event);
-      case BinlogEvent.MARIADB_GTID -> begin((event.number(12, 1) & STANDALONE) != 0);
-      case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID -> {
-        begin(true);
-        if (event.bodySize() - checksum >= COMMIT_TIME_AT + COMMIT_TIME_BYTES) {
-          long micros = event.number(COMMIT_TIME_AT, COMMIT_TIME_BYTES) & ((1L << 55) - 1);
-          committedAt = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-        }
-      }
-      case BinlogEvent.TAGGED_GTID -> begin(true);
+      case BinlogEvent.MARIADB_GTID,
+          BinlogEvent.GTID,
+          BinlogEvent.ANONYMOUS_GTID,
+          BinlogEvent.TAGGED_GTID ->
+          begin(gtidEvents.begin(event, event.bodySize() - checksum));
       case BinlogEvent.QUERY -> statement(event, QUERY_HEAD);
       case BinlogEvent.EXECUTE_LOAD_QUERY -> statement(event, LOAD_QUERY_HEAD);
       case BinlogEvent.TABLE_MAP -> map(event);
@@ -89,7 +94,8 @@ final class Outliner {
           effects.removeIf(Effect.Prepared.class::isInstance);
         }
       }
-      case BinlogEvent.TRANSACTION_PAYLOAD, BinlogEvent.COMPRESSED_QUERY -> {
+      case BinlogEvent.TRANSACTION_PAYLOAD -> unpack(event);
+      case BinlogEvent.COMPRESSED_QUERY -> {
         hiddenBy = Hiding.COMPRESSION;
         open &= !standalone;
       }
@@ -104,8 +110,6 @@ final class Outliner {
         }
       }
     }
-    // What the server sends ahead of the place that was asked for has no end.
-    return open || event.end() == 0 ? null : end(event);
   }
 
   private void rotate(BinlogEvent event) {
@@ -139,6 +143,24 @@ final class Outliner {
     standalone = alone;
   }
 
+  private void begin(GtidEvents.Begin begin) {
+    begin(begin.standalone());
+    ineffective = begin.ineffective();
+    committedAt = begin.committedAt();
+    gtid = begin.gtid();
+    // After a transaction without one, GTIDs no longer tell a place.
+    gtids = gtids == null || gtid == null ? null : gtids.with(gtid);
+  }
+
+  private void unpack(BinlogEvent event) {
+    BinlogEvent inner = unpacked != null ? unpacked : new BinlogEvent();
+    unpacked = inner;
+    int outer = checksum;
+    checksum = 0;
+    event.unpack(outer, inner, () -> note(inner));
+    checksum = outer;
+  }
+
   private void statement(BinlogEvent event, int head) {
     int database = head + (int) event.number(11, 2);
     int text = database + (int) event.number(8, 1) + 1;
@@ -147,10 +169,14 @@ final class Outliner {
       begin(false);
       return;
     }
-    if (!sql.equals("COMMIT")) {
+    if (!sql.equals("COMMIT") && !ineffective) {
       for (Effect effect : reader.read(event.text(database, text - 1), sql)) {
         if (effect instanceof Effect.Written) {
           hiddenBy = Hiding.STATEMENT;
+        } else if (effect instanceof Effect.Altered altered
+            && (event.number(9, 2) != 0 || event.isCutOff())) {
+          // It failed midway, or not all of its clauses are here.
+          effects.add(new Effect.Replaced(altered.table()));
         } else if (!effects.contains(effect)) {
           effects.add(effect);
         }
@@ -168,6 +194,15 @@ final class Outliner {
               event.text(9, table - 2),
               event.text(table, table + (int) event.number(table - 1, 1)));
       mapped.put(id, tables.contains(name) ? name : null);
+      if (tables.contains(name)) {
+        TableMap last = lastMaps.get(name);
+        TableMap map =
+            last != null && event.beginsWith(last.body())
+                ? last
+                : new TableMap(event.body(event.bodySize() - checksum));
+        lastMaps.put(name, map);
+        maps.put(name, map);
+      }
     }
   }
 
@@ -200,14 +235,18 @@ final class Outliner {
     Transaction ended =
         new Transaction(
             begin,
-            new BinlogPosition(offset, origin),
+            new BinlogPosition(offset, origin, gtids),
+            gtid,
             committedAt != null ? committedAt : Instant.ofEpochSecond(event.seconds(), LATE_NANOS),
             rowEvents,
+            maps,
             effects,
             hiddenBy);
     mapped.clear();
+    gtid = null;
     committedAt = null;
     rowEvents = new HashMap<>();
+    maps = new HashMap<>();
     effects = new ArrayList<>();
     hiddenBy = null;
     return ended;

@@ -12,13 +12,16 @@ import org.jspecify.annotations.Nullable;
  * one.
  *
  * @param rowEvents how many events of rows it has for each table that is looked out for
+ * @param maps how the server describes those tables
  * @param effects of its statements
  * @param hiddenBy what the server logged in place of whole rows of those tables, if anything
  */
 public record Transaction(
     Offset begin,
     BinlogPosition end,
+    @Nullable Gtid gtid,
     Instant time,
     Map<QualifiedName, Integer> rowEvents,
+    Map<QualifiedName, TableMap> maps,
     List<Effect> effects,
     @Nullable Hiding hiddenBy) {}

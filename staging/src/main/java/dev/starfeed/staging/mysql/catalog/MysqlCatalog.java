@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableMap;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.source.Source;
 import java.sql.Connection;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads {@code information_schema}, which shows the tables that the user has a privilege on. */
 public final class MysqlCatalog {
@@ -23,6 +25,9 @@ public final class MysqlCatalog {
   private static final String OF_TABLE =
       " WHERE table_schema = ? AND table_name = ? AND CAST(table_schema AS BINARY) = CAST(? AS"
           + " BINARY) AND CAST(table_name AS BINARY) = CAST(? AS BINARY)";
+
+  /** No such database or table, or no right to a table of that name. */
+  private static final Set<Integer> GONE = Set.of(1049, 1142, 1146);
 
   private record Head(String kind, String engine, long rows) {}
 
@@ -64,7 +69,7 @@ public final class MysqlCatalog {
 
   public static Optional<MysqlTable> table(Connection session, QualifiedName name)
       throws SQLException {
-    Object[] parameters = {name.database(), name.table(), name.database(), name.table()};
+    Object[] parameters = parameters(name);
     List<Head> heads =
         Queries.list(
             session,
@@ -118,6 +123,47 @@ public final class MysqlCatalog {
                 .orElse(List.of()),
             (int) keys.values().stream().filter(key -> key.get(0).hashed()).count(),
             head.rows()));
+  }
+
+  /** Returns once an ALTER that is already in the binlog shows in the catalog too. */
+  public static void awaitAlter(Connection session, QualifiedName name) throws SQLException {
+    try {
+      Queries.execute(session, "SHOW CREATE TABLE " + name.quoted());
+    } catch (SQLException e) {
+      if (!GONE.contains(e.getErrorCode())) {
+        throw e;
+      }
+    }
+  }
+
+  /** The character set of a column that is added without one. Empty if the table is gone. */
+  public static String defaultCharset(Connection session, QualifiedName name) throws SQLException {
+    return String.join(
+        "",
+        Queries.list(
+            session,
+            "SELECT COALESCE(SUBSTRING_INDEX(table_collation, '_', 1), '') FROM"
+                + " information_schema.tables"
+                + OF_TABLE,
+            row -> row.getString(1),
+            parameters(name)));
+  }
+
+  /** The expressions of the generated columns, by their names. */
+  public static Map<String, String> generated(Connection session, QualifiedName name)
+      throws SQLException {
+    return ImmutableMap.copyOf(
+        Queries.list(
+            session,
+            "SELECT column_name, generation_expression FROM information_schema.columns"
+                + OF_TABLE
+                + " AND generation_expression <> ''",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            parameters(name)));
+  }
+
+  private static Object[] parameters(QualifiedName name) {
+    return new Object[] {name.database(), name.table(), name.database(), name.table()};
   }
 
   // A value long enough to be hashed would not fit into the warehouse's index.

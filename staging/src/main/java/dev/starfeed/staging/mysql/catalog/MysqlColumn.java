@@ -34,9 +34,26 @@ public record MysqlColumn(String name, String type, String charset) {
     UNKNOWN
   }
 
+  /** Stands in a layout where nothing shows what type the column had. */
+  public static final String UNKNOWN_TYPE = "unknown";
+
   private static final Pattern SIZE = Pattern.compile("\\w+\\((\\d+)(?:,(\\d+))?\\)");
   private static final Pattern LABEL = Pattern.compile("'((?:[^'\\\\]++|''|\\\\.)*+)'");
   private static final Pattern ESCAPE = Pattern.compile("''|\\\\.");
+
+  public MysqlColumn named(String other) {
+    return new MysqlColumn(other, type, charset);
+  }
+
+  /** Whether the binlog's bytes mean the same in both. Servers spell one type in several ways. */
+  public boolean isLoggedLike(MysqlColumn other) {
+    return baseType().equals(other.baseType())
+        && warehouseType().equals(other.warehouseType())
+        && unsigned() == other.unsigned()
+        && labels().equals(other.labels())
+        && (charset.equals(other.charset)
+            || (charset.startsWith("utf8") && other.charset.startsWith("utf8")));
+  }
 
   /** The type's first word. */
   public String baseType() {

@@ -27,14 +27,9 @@ final class ConnectorSettings {
     settings.put("schema.history.internal", StartingLayouts.class.getName());
     settings.put(StartingLayouts.RUN, Engine.ID);
     settings.put("schema.history.internal.skip.unparseable.ddl", "true");
-    // Its parser is slow to start, and is needed only for what an ALTER TABLE does to columns.
-    settings.put(
-        "schema.history.internal.ddl.filter",
-        "(?is)(?!.*\\bALTER\\b.*?\\bTABLE\\b.*(?:%s)).*"
-            .formatted(
-                columns.keySet().stream()
-                    .map(name -> literal(name.table()).replace(literal("`"), "`+"))
-                    .collect(joining("|"))));
+    // Its parser does not always end at the server's columns, so each layout gets a run of its own.
+    settings.put("schema.history.internal.ddl.filter", "(?s).*");
+    settings.put("include.schema.changes", "false");
     settings.put(
         "table.include.list",
         columns.keySet().stream().map(name -> literal(name.toString())).collect(joining(",")));

@@ -47,6 +47,7 @@ public final class DecodedLog implements AutoCloseable {
   private static final int RECORD_BYTES = 600;
   private static final int VALUE_BYTES = 24;
   private static final String DECODING_FAILED = "Error processing binlog event";
+  private static final String OTHER_WIDTH = "internal schema size";
   private static final String HEARTBEAT = "io.debezium.connector.common.Heartbeat";
 
   private final MysqlUrl url;
@@ -75,20 +76,17 @@ public final class DecodedLog implements AutoCloseable {
             new Receiver());
   }
 
-  /** The transaction's next row or schema change, or null. Those of earlier ones are dropped. */
+  /** The transaction's next row, or null. Those of earlier ones are dropped. */
   public @Nullable SourceRecord next(Transaction transaction)
       throws InterruptedException, Undecodable {
     while (true) {
-      if (taken.isEmpty()) {
-        take();
+      if (taken.isEmpty() && !take()) {
+        return null;
       }
       SourceRecord record = taken.element();
       // A record has its event's end or, after a BEGIN, where that began.
       Offset offset = offset(record, transaction);
       boolean beat = isHeartbeat(record);
-      if (!beat && isSchemaChange(record)) {
-        offset = offset.at(offset.bytes() - 1);
-      }
       if (!offset.isBefore(transaction.end().offset())) {
         return null;
       }
@@ -111,10 +109,6 @@ public final class DecodedLog implements AutoCloseable {
     return ((Number) requireNonNull(offset.get("pos"))).longValue();
   }
 
-  public static boolean isSchemaChange(SourceRecord record) {
-    return record.valueSchema().field("ddl") != null;
-  }
-
   private static boolean isHeartbeat(SourceRecord record) {
     return HEARTBEAT.equals(record.valueSchema().name());
   }
@@ -134,11 +128,16 @@ public final class DecodedLog implements AutoCloseable {
     return lastOffset;
   }
 
-  private void take() throws InterruptedException, Undecodable {
+  /** False if Debezium has come to rows of another layout, and all before them are taken. */
+  private boolean take() throws InterruptedException, Undecodable {
     synchronized (handover) {
       long deadline = System.nanoTime() + (heard ? SILENCE : STARTING).toNanos();
       while (waiting.isEmpty() && heartbeat == null) {
-        if (failure != null) {
+        if (failure != null
+            && String.valueOf(Throwables.getRootCause(failure).getMessage())
+                .contains(OTHER_WIDTH)) {
+          return false;
+        } else if (failure != null) {
           throwExplained(failure);
         } else if (deadline - System.nanoTime() <= 0) {
           throw Problem.outage(
@@ -157,6 +156,7 @@ public final class DecodedLog implements AutoCloseable {
       waitingBytes = 0;
       heartbeat = null;
       handover.notifyAll();
+      return true;
     }
   }
 
@@ -191,7 +191,8 @@ public final class DecodedLog implements AutoCloseable {
   }
 
   /** Roughly, for the heap that it takes. */
-  private static long bytes(Struct value) {
+  public static long bytes(SourceRecord record) {
+    Struct value = (Struct) record.value();
     long bytes = RECORD_BYTES;
     for (Field image : value.schema().fields()) {
       if (value.get(image) instanceof Struct row) {
@@ -218,7 +219,7 @@ public final class DecodedLog implements AutoCloseable {
           }
           heartbeat = null;
           waiting.add(record);
-          waitingBytes += bytes((Struct) record.value());
+          waitingBytes += bytes(record);
           while (waitingBytes >= FULL_BYTES && !closed) {
             handover.notifyAll();
             handover.wait();

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The schema history. A table's note commits with the position that it belongs to, so only the
@@ -43,13 +42,9 @@ public record SchemaNotes(Memory memory) {
     return new Remark.Note(LAYOUT + table.quoted(), null);
   }
 
-  /**
-   * Records at once that some of a table's changes cannot be had.
-   *
-   * @param refusal why only a reload may go on from there, or null if any new copy will do
-   */
-  public void noteGap(QualifiedName table, @Nullable Problem refusal) {
-    memory.note(new Remark.Note(GAP + table.quoted(), refusal == null ? "" : write(refusal)));
+  /** Records at once why some of a table's changes cannot be had, so that only a reload goes on. */
+  public void noteGap(QualifiedName table, Problem refusal) {
+    memory.note(new Remark.Note(GAP + table.quoted(), write(refusal)));
   }
 
   public Optional<Problem> refusal() {

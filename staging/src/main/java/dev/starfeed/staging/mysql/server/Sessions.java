@@ -66,6 +66,18 @@ public final class Sessions implements AutoCloseable {
     }
   }
 
+  /** Has later work open new sessions. */
+  public void endIdle() {
+    for (Connection session = idle.pollFirst(); session != null; session = idle.pollFirst()) {
+      opened.remove(session);
+      try {
+        session.close();
+      } catch (SQLException e) {
+        LOG.debug("A session was already gone", e);
+      }
+    }
+  }
+
   /** Ends all sessions. Later work opens new ones. */
   @Override
   public void close() {

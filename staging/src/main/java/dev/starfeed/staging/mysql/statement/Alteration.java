@@ -1,9 +1,10 @@
 package dev.starfeed.staging.mysql.statement;
 
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
-import java.util.HashSet;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the clauses of an ALTER TABLE. One that it does not know counts as changing rows. */
 final class Alteration {
@@ -32,7 +33,21 @@ final class Alteration {
           "STATS_PERSISTENT",
           "STATS_SAMPLE_PAGES");
 
-  private final Set<String> columns = new HashSet<>();
+  private static final Set<String> NO_COLUMN =
+      Set.of(
+          "INDEX",
+          "KEY",
+          "UNIQUE",
+          "FULLTEXT",
+          "SPATIAL",
+          "CONSTRAINT",
+          "CHECK",
+          "PRIMARY",
+          "FOREIGN",
+          "PARTITION");
+
+  private final List<ColumnEdit> edits = new ArrayList<>();
+  private boolean setsCharset;
   private boolean dropsKey;
   private boolean changesRows;
 
@@ -41,7 +56,7 @@ final class Alteration {
   }
 
   Effect of(QualifiedName table) {
-    return new Effect.Altered(table, Set.copyOf(columns), dropsKey, changesRows);
+    return new Effect.Altered(table, List.copyOf(edits), dropsKey, changesRows, setsCharset);
   }
 
   /** False, with the clause's verb taken, if the table is not the same one afterwards. */
@@ -57,19 +72,27 @@ final class Alteration {
       if (!clause.takes("COLUMN")) {
         return clause.takes("INDEX", "KEY");
       }
-      column(clause);
+      boolean conditional = condition(clause);
+      String from = clause.take();
       clause.takes("TO");
-      column(clause);
+      edits.add(new ColumnEdit(from, clause.take(), null, null, conditional));
     } else if (clause.takes("ADD")) {
       add(clause);
     } else if (clause.takes("DROP")) {
       drop(clause);
     } else if (clause.takes("MODIFY")) {
-      column(clause);
+      boolean conditional = condition(clause);
+      String name = clause.take();
+      define(name, name, clause, conditional);
     } else if (clause.takes("CHANGE")) {
-      column(clause);
-      column(clause);
+      boolean conditional = condition(clause);
+      define(clause.take(), clause.take(), clause, conditional);
     } else {
+      setsCharset |=
+          clause.has("CHARACTER")
+              || clause.has("CHAR")
+              || clause.has("CHARSET")
+              || clause.has("COLLATE");
       changesRows |=
           !clause.isEmpty() && !clause.takes("ENGINE") && !HARMLESS.contains(clause.peek());
     }
@@ -77,15 +100,14 @@ final class Alteration {
   }
 
   private void add(Words clause) {
-    if (clause.takes("INDEX", "KEY", "UNIQUE", "FULLTEXT", "SPATIAL", "CONSTRAINT", "CHECK")
-        || clause.takes("PRIMARY", "FOREIGN", "PARTITION")) {
-      return;
-    }
-    clause.skipAll("COLUMN", "IF", "NOT", "EXISTS");
-    if (clause.takes("(")) {
-      clause.list().forEach(this::column);
-    } else {
-      column(clause);
+    boolean conditional = condition(clause);
+    for (Words item : clause.takes("(") ? clause.list() : List.of(clause)) {
+      if (!NO_COLUMN.contains(item.peek())
+          && !isPeriod(item)
+          && !item.has("VECTOR", "INDEX")
+          && !item.has("VECTOR", "KEY")) {
+        define(null, item.take(), item, conditional);
+      }
     }
   }
 
@@ -94,15 +116,32 @@ final class Alteration {
       dropsKey = true;
       clause.skipAll("IF", "EXISTS");
       changesRows |= clause.take().equalsIgnoreCase("PRIMARY");
-    } else if (clause.takes("PARTITION", "PRIMARY")) {
+    } else if (clause.takes("PARTITION", "PRIMARY") || isPeriod(clause)) {
       changesRows = true;
     } else {
-      column(clause);
+      boolean conditional = condition(clause);
+      edits.add(new ColumnEdit(clause.take(), null, null, null, conditional));
     }
   }
 
-  private void column(Words clause) {
-    clause.skipAll("COLUMN", "IF", "EXISTS");
-    columns.add(clause.take().toLowerCase(Locale.ROOT));
+  private static boolean isPeriod(Words clause) {
+    return clause.has("PERIOD", "FOR") || clause.has("PERIOD", "IF");
+  }
+
+  /** Takes what may stand before a column's name, and tells whether that had an IF. */
+  private static boolean condition(Words clause) {
+    clause.takes("COLUMN");
+    boolean conditional = clause.takes("IF");
+    clause.skipAll("NOT", "EXISTS");
+    return conditional;
+  }
+
+  private void define(@Nullable String from, String to, Words definition, boolean conditional) {
+    String after =
+        definition
+            .after("AFTER")
+            .or(() -> definition.after("FIRST").map(any -> ColumnEdit.FIRST))
+            .orElse(null);
+    edits.add(new ColumnEdit(from, to, DeclaredType.read(definition), after, conditional));
   }
 }

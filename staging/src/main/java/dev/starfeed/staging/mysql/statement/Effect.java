@@ -1,7 +1,7 @@
 package dev.starfeed.staging.mysql.statement;
 
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
-import java.util.Set;
+import java.util.List;
 
 /** One thing that a statement does, as far as it bears on the tables that are followed. */
 public sealed interface Effect {
@@ -13,12 +13,18 @@ public sealed interface Effect {
   /**
    * The table stays.
    *
-   * @param columns those that were added, dropped, renamed or given a type, in lower case
+   * @param edits of its columns, in the statement's order
    * @param dropsKey whether an index or a constraint may have gone
    * @param changesRows whether rows, their identity or their cascades may have changed whichever
    *     columns are read
+   * @param setsCharset whether the table's default character set may have changed
    */
-  record Altered(QualifiedName table, Set<String> columns, boolean dropsKey, boolean changesRows)
+  record Altered(
+      QualifiedName table,
+      List<ColumnEdit> edits,
+      boolean dropsKey,
+      boolean changesRows,
+      boolean setsCharset)
       implements Effect {}
 
   /** Rows may have been written that the binlog does not hold. */

@@ -1,6 +1,9 @@
 package dev.starfeed.staging.mysql.statement;
 
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.catalog.Queries;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,9 +16,27 @@ import java.util.function.Predicate;
  * @param ignoringCase whether the server compares tables' names without their case
  */
 public record StatementReader(Set<QualifiedName> tables, boolean ignoringCase) {
+  /** For these tables on the session's server. */
+  public static StatementReader of(Connection session, Set<QualifiedName> tables)
+      throws SQLException {
+    return new StatementReader(
+        tables, !Queries.text(session, "SELECT @@lower_case_table_names").equals("0"));
+  }
+
   /** The database is the session's. */
   public List<Effect> read(String database, String sql) {
     return new Reading(database).effects(sql);
+  }
+
+  /** The words of an expression, among which are the names of its columns. */
+  public static List<String> namesIn(String expression) {
+    List<String> names = new ArrayList<>();
+    // MySQL's catalog puts a backslash before each quote.
+    for (Words words = Words.of(expression.replace("\\", "").replace("'", " "));
+        !words.isEmpty(); ) {
+      names.add(words.take());
+    }
+    return names;
   }
 
   private boolean same(String name, String other) {
@@ -88,7 +109,7 @@ public record StatementReader(Set<QualifiedName> tables, boolean ignoringCase) {
       boolean replacing = words.takes("OR") && words.takes("REPLACE");
       words.takes("UNIQUE", "FULLTEXT", "SPATIAL");
       if (words.takes("INDEX") && words.skipPast("ON")) {
-        add(name(words), table -> new Effect.Altered(table, Set.of(), replacing, false));
+        add(name(words), table -> new Effect.Altered(table, List.of(), replacing, false, false));
       } else if (replacing) {
         drop(words);
       }
@@ -106,7 +127,7 @@ public record StatementReader(Set<QualifiedName> tables, boolean ignoringCase) {
         words.skipAll("IF", "EXISTS");
         boolean primary = words.take().equalsIgnoreCase("PRIMARY");
         words.skipPast("ON");
-        add(name(words), table -> new Effect.Altered(table, Set.of(), true, primary));
+        add(name(words), table -> new Effect.Altered(table, List.of(), true, primary, false));
       }
     }
 

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -97,6 +98,19 @@ final class Words {
   boolean has(String... keywords) {
     List<String> rest = words.subList(at, words.size()).stream().map(Word::keyword).toList();
     return Collections.indexOfSubList(rest, List.of(keywords)) >= 0;
+  }
+
+  /** The word that follows a keyword's last use outside brackets. Nothing is taken. */
+  Optional<String> after(String keyword) {
+    Optional<String> found = Optional.empty();
+    for (int i = at, depth = 0; i < words.size(); i++) {
+      String word = words.get(i).keyword();
+      depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
+      if (depth == 0 && word.equals(keyword)) {
+        found = Optional.of(i + 1 < words.size() ? words.get(++i).text() : "");
+      }
+    }
+    return found;
   }
 
   /** The rest, up to a bracket that it does not open, split at the commas outside brackets. */

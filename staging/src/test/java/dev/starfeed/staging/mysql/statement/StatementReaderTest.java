@@ -88,21 +88,34 @@ class StatementReaderTest {
         "ALTER TABLE item ADD CONSTRAINT f FOREIGN KEY (a) REFERENCES p (a) ON DELETE SET NULL"
       })
   void mayChangeRows(String sql) {
-    assertThat(read(sql)).containsExactly(new Effect.Altered(ITEM, Set.of(), false, true));
+    assertThat(read(sql)).containsExactly(new Effect.Altered(ITEM, List.of(), false, true, false));
   }
 
   @Test
-  void namesTheColumnsOfAnAlter() {
+  void readsTheColumnsOfAnAlter() {
     assertThat(
             read(
                 """
-                ALTER TABLE item ADD (A decimal(4,2), `key` int), ADD COLUMN IF NOT EXISTS b int AFTER z,
-                  DROP c, CHANGE d e enum('x,', 'y\\', DROP z'), RENAME COLUMN f TO g, MODIFY COLUMN h int,
+                ALTER TABLE item ADD (A numeric(4,2), INDEX (a), `key` int(3) zerofill), ADD COLUMN IF NOT EXISTS b text COLLATE latin1_bin AFTER z,
+                  DROP c, CHANGE d e enum('x,', 'y\\', DROP z'), RENAME COLUMN f TO g, MODIFY COLUMN h set('p', 'q') FIRST,
                   ADD KEY (z), DROP INDEX z, ALTER z SET DEFAULT 1, ENGINE=InnoDB, LOCK=NONE
                 """))
         .containsExactly(
             new Effect.Altered(
-                ITEM, Set.of("a", "key", "b", "c", "d", "e", "f", "g", "h"), true, false));
+                ITEM,
+                List.of(
+                    new ColumnEdit(null, "A", new DeclaredType("decimal(4,2)", ""), null, false),
+                    new ColumnEdit(
+                        null, "key", new DeclaredType("int(3) unsigned", ""), null, false),
+                    new ColumnEdit(null, "b", new DeclaredType("text", "latin1"), "z", true),
+                    new ColumnEdit("c", null, null, null, false),
+                    new ColumnEdit("d", "e", new DeclaredType("unknown", ""), null, false),
+                    new ColumnEdit("f", "g", null, null, false),
+                    new ColumnEdit(
+                        "h", "h", new DeclaredType("set('p','q')", ""), ColumnEdit.FIRST, false)),
+                true,
+                false,
+                false));
   }
 
   @Test

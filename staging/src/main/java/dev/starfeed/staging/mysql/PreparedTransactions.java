@@ -1,0 +1,72 @@
+package dev.starfeed.staging.mysql;
+
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
+import dev.starfeed.staging.mysql.debezium.DecodedLog;
+import dev.starfeed.staging.mysql.statement.Effect;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/**
+ * Holds the rows of XA transactions, which the binlog has when they are prepared, until they
+ * commit. Their locks keep other changes of those rows and tables from coming in between.
+ */
+final class PreparedTransactions {
+  private static final long MAX_BYTES = 32 << 20;
+
+  private final class Held implements Consumer<SourceRecord> {
+    private final Set<QualifiedName> tables;
+    private final List<SourceRecord> rows = new ArrayList<>();
+    private long bytes;
+    private boolean whole = true;
+
+    Held(Set<QualifiedName> tables) {
+      this.tables = tables;
+    }
+
+    @Override
+    public void accept(SourceRecord row) {
+      whole &= heldBytes < MAX_BYTES;
+      if (whole) {
+        long size = DecodedLog.bytes(row);
+        bytes += size;
+        heldBytes += size;
+        rows.add(row);
+      }
+    }
+  }
+
+  private final Map<String, Held> held = new HashMap<>();
+  private long heldBytes;
+
+  /** What takes the rows of a transaction that writes to these tables. */
+  Consumer<SourceRecord> hold(String xid, Set<QualifiedName> tables) {
+    Held transaction = new Held(tables);
+    held.put(xid, transaction);
+    return transaction;
+  }
+
+  void decide(Effect.Decided decision, FollowedTables tables) {
+    Held transaction = held.remove(decision.xid());
+    if (transaction == null) {
+      tables
+          .captured()
+          .forEach(
+              table ->
+                  tables.doubt(
+                      table, "an XA transaction has ended that was prepared before this run"));
+      return;
+    }
+    heldBytes -= transaction.bytes;
+    if (decision.committed() && transaction.whole) {
+      transaction.rows.forEach(tables::change);
+    } else if (decision.committed()) {
+      transaction.tables.forEach(
+          table -> tables.doubt(table, "a large XA transaction has committed"));
+    }
+  }
+}
