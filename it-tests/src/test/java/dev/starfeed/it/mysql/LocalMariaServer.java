@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.starfeed.it.rig.Await;
-import dev.starfeed.it.rig.Needs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -22,25 +21,23 @@ public final class LocalMariaServer extends MariaServer implements AutoCloseable
   private final List<String> command = new ArrayList<>();
   private Process process;
 
-  private LocalMariaServer(List<String> settings) throws IOException {
-    // Debian keeps the server in sbin, which is not on everybody's PATH.
-    Path debian = Path.of("/usr/sbin/mariadbd");
-    command.add(Files.isExecutable(debian) ? debian.toString() : Needs.program("mariadbd"));
-    String installer = Needs.program("mariadb-install-db");
+  private LocalMariaServer(ServerPrograms programs, List<String> settings) throws IOException {
+    command.addAll(programs.server());
     folder = Files.createTempDirectory("starfeed-maria-");
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
     List<String> files =
-        List.of(
-            "--no-defaults",
-            "--datadir=" + folder.resolve("data"),
-            "--tmpdir=" + folder,
-            "--user=" + System.getProperty("user.name"),
-            "--innodb-log-file-size=32M");
-    List<String> install = new ArrayList<>(List.of(installer));
+        new ArrayList<>(
+            List.of(
+                "--no-defaults",
+                "--datadir=" + folder.resolve("data"),
+                "--tmpdir=" + folder,
+                "--user=" + System.getProperty("user.name")));
+    files.addAll(programs.settings());
+    List<String> install = new ArrayList<>(programs.installer());
     install.addAll(files);
-    install.addAll(List.of("--skip-test-db", "--skip-name-resolve", "--debug-no-sync"));
+    install.addAll(programs.installerSettings());
     assertThat(spawn(install).onExit().join().exitValue()).as(this::log).isZero();
 
     Path login = folder.resolve("login.sql");
@@ -67,8 +64,12 @@ public final class LocalMariaServer extends MariaServer implements AutoCloseable
 
   /** Settings such as {@code --binlog-format=MIXED} override the rig's. */
   public static LocalMariaServer start(String... settings) {
+    return start(ServerPrograms.chosen(), settings);
+  }
+
+  static LocalMariaServer start(ServerPrograms programs, String... settings) {
     try {
-      return new LocalMariaServer(List.of(settings));
+      return new LocalMariaServer(programs, List.of(settings));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -89,6 +90,14 @@ public final class LocalMariaServer extends MariaServer implements AutoCloseable
           }
           admin().run("SELECT 1");
         });
+  }
+
+  /** For a setting that cannot be changed while the server runs. */
+  void restartWith(String setting) {
+    admin().run("FLUSH ENGINE LOGS");
+    crash();
+    command.add(setting);
+    restart();
   }
 
   public long pid() {

@@ -162,16 +162,18 @@ class MariaCommandsTest {
               """);
       maria.pipeline(COPY);
       String url = maria.shop.url("careful", "over-tls");
-      for (String refused : List.of("", "&sslMode=verify-full")) {
+      for (String refused : List.of("?sslMode=disable", "?sslMode=verify-full")) {
         maria.project.environment().put("SHOP_URL", url + refused);
         assertThat(maria.run("check").exits(2).printed()).contains("Cannot log in");
       }
+      maria.project.environment().put("SHOP_URL", url);
+      maria.load();
+      maria.loadAfter("UPDATE items SET name = 'unasked'");
+      assertThat(maria.rows("TABLE items")).containsExactly("1|unasked");
+
       String store = "&trustStorePassword=changeit&trustStore=" + folder.resolve("trust.p12");
-      for (String mode : List.of("trust", "verify-ca", "verify-full")) {
-        maria
-            .project
-            .environment()
-            .put("SHOP_URL", url + "&sslMode=" + mode + (mode.equals("trust") ? "" : store));
+      for (String mode : List.of("verify-ca", "verify-full")) {
+        maria.project.environment().put("SHOP_URL", url + "?sslMode=" + mode + store);
         maria.load();
         maria.loadAfter("UPDATE items SET name = '" + mode + "'");
         assertThat(maria.rows("TABLE items")).containsExactly("1|" + mode);

@@ -18,8 +18,7 @@ public record MariaDatabase(MariaServer server, String name) implements AutoClos
   }
 
   public String url(String user, String password) {
-    return "mysql://%s:%s@%s:%d/%s?allowPublicKeyRetrieval=true"
-        .formatted(user, password, server.host(), server.port(), name);
+    return "mysql://%s:%s@%s:%d/%s".formatted(user, password, server.host(), server.port(), name);
   }
 
   /** A new session, which takes several statements at once. */

@@ -119,16 +119,18 @@ class MariaDdlTest {
   }
 
   @Test
-  void aChangeThatDebeziumCannotFollowBringsNewCopies() {
+  void aHiddenColumnForALongKeyNeedsNoCopy() {
     try (MariaProject maria = new MariaProject(PEOPLE, HISTORY)) {
       maria.load();
-      maria.loadAfter(
-          """
-          UPDATE people SET city = 'Lima';
-          ALTER TABLE people ADD UNIQUE (note);
-          UPDATE people SET city = 'Rome'
-          """);
-      maria.loadAfter("UPDATE people SET city = 'Kyiv'");
+      String printed =
+          maria.loadAfter(
+                  """
+                  UPDATE people SET city = 'Lima';
+                  ALTER TABLE people ADD UNIQUE (note);
+                  UPDATE people SET city = 'Rome'
+                  """)
+              + maria.loadAfter("UPDATE people SET city = 'Kyiv'");
+      assertThat(printed).doesNotContain("new copy");
       assertThat(cities(maria)).containsExactly("Oslo", "Lima", "Rome", "Kyiv");
     }
   }

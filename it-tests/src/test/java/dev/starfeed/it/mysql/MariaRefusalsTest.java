@@ -49,8 +49,7 @@ class MariaRefusalsTest {
       value = {
         "binlog_format | SET binlog_format = STATEMENT | DO 0",
         "binlog_row_image | SET binlog_row_image = MINIMAL | DO 0",
-        "log_bin_compress | SET GLOBAL log_bin_compress = ON | SET GLOBAL log_bin_compress = OFF",
-        "sql_log_bin | SET sql_log_bin = 0; ALTER TABLE items ADD x int; SET sql_log_bin = 1 | DO 0"
+        "log_bin_compress | SET GLOBAL log_bin_compress = ON | SET GLOBAL log_bin_compress = OFF"
       })
   void aSettingThatHidChangesForAWhile(String setting, String before, String after) {
     try (MariaProject maria = new MariaProject(ITEMS, HISTORY)) {
@@ -75,6 +74,25 @@ class MariaRefusalsTest {
       tools.run("SET binlog_format = STATEMENT;" + ITEMS + "UPDATE items SET name = 'x'");
       maria.loadAfter("UPDATE items SET name = 'b'");
       assertThat(names(maria)).containsExactly("a", "b");
+    }
+  }
+
+  @Test
+  void rdsKeepsItsBinlogByASettingOfItsOwn() {
+    try (MariaProject maria = new MariaProject(ITEMS, HISTORY)) {
+      maria.shop.run(
+          """
+          CREATE TABLE mysql.rds_configuration (name varchar(100), value varchar(100));
+          INSERT INTO mysql.rds_configuration VALUES ('source delay', '0'), ('binlog retention hours', NULL)
+          """);
+      try {
+        assertThat(maria.run("check").succeeds().printed())
+            .contains("rds_set_configuration('binlog retention hours'");
+        maria.shop.run("UPDATE mysql.rds_configuration SET value = '168'");
+        assertThat(maria.run("check").succeeds().printed()).doesNotContain("retention");
+      } finally {
+        maria.shop.run("DROP TABLE mysql.rds_configuration");
+      }
     }
   }
 

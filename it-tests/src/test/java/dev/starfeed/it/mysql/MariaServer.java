@@ -37,12 +37,16 @@ public abstract class MariaServer {
   }
 
   private static MariaServer startShared() {
-    if (DockerClientFactory.instance().isDockerAvailable()) {
+    if (!ServerPrograms.ALWAYS_MYSQL && DockerClientFactory.instance().isDockerAvailable()) {
       return new InContainer();
     }
     LocalMariaServer server = LocalMariaServer.start();
     Runtime.getRuntime().addShutdownHook(new Thread(server::close));
     return server;
+  }
+
+  public boolean isMariaDb() {
+    return admin().value("SELECT version()").contains("MariaDB");
   }
 
   public abstract String host();

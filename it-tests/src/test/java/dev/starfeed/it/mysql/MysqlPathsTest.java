@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
  * the server begins each transaction with BEGIN, as MySQL does.
  */
 class MysqlPathsTest extends SourceContract<MariaFeed> {
-  private static final LocalMariaServer SERVER = LocalMariaServer.start("--version=8.0.40");
+  private static final LocalMariaServer SERVER =
+      LocalMariaServer.start(ServerPrograms.ofMariaDb(), "--version=8.0.40");
 
   @AfterAll
   static void stopServer() {

@@ -1,19 +1,24 @@
 package dev.starfeed.it.scenario;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
+import dev.starfeed.it.mysql.MariaServer;
+import dev.starfeed.it.mysql.MysqlSteps;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code .case} file: steps at the source, at the command line and in the warehouse. The README
@@ -26,14 +31,16 @@ public final class Scenario {
 
   private static final Pattern STEP =
       Pattern.compile(
-          "^\\[(source|warehouse|pipeline|file|run|follow|exit|same|expect|on)(?: (.*))?]\\n",
+          "^\\[(source|mysql|warehouse|pipeline|file|run|follow|exit|same|expect|on)(?: (.*))?]\\n",
           Pattern.MULTILINE);
   private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
 
   private final Project project;
+  private final @Nullable MysqlSteps mysql;
 
-  private Scenario(Project project) {
+  private Scenario(Project project, @Nullable MysqlSteps mysql) {
     this.project = project;
+    this.mysql = mysql;
   }
 
   static boolean isPicked(String name) {
@@ -41,7 +48,20 @@ public final class Scenario {
   }
 
   public static void play(Path file, Project project) throws IOException {
+    play(file, project, MariaServer::shared);
+  }
+
+  /** The server is asked for only if the scenario has steps for it. */
+  public static void play(Path file, Project project, Supplier<MariaServer> server)
+      throws IOException {
     String text = Files.readString(file);
+    try (MysqlSteps mysql =
+        text.contains("[mysql]\n") ? new MysqlSteps(server.get(), project) : null) {
+      new Scenario(project, mysql).play(file, text);
+    }
+  }
+
+  private void play(Path file, String text) {
     List<MatchResult> steps = STEP.matcher(text).results().toList();
     assertThat(steps).as("the steps of %s", file).isNotEmpty();
     boolean applies = true;
@@ -58,7 +78,7 @@ public final class Scenario {
           text.substring(
               step.end(), i + 1 < steps.size() ? steps.get(i + 1).start() : text.length());
       try {
-        new Scenario(project).perform(step.group(1), Objects.toString(step.group(2), ""), body);
+        perform(step.group(1), Objects.toString(step.group(2), ""), body);
       } catch (AssertionError e) {
         int line = CharMatcher.is('\n').countIn(text.substring(0, step.end()));
         throw new AssertionError(
@@ -71,18 +91,14 @@ public final class Scenario {
     List<String> parts = Splitter.on("----\n").limit(2).splitToList(body);
     switch (kind) {
       case "source" -> project.source().run(body);
+      case "mysql" -> requireNonNull(mysql).run(body, argument.equals("may fail"));
       case "warehouse" -> project.alterWarehouse(body);
-      case "pipeline" -> project.pipeline(body);
+      case "pipeline" -> project.pipeline(mysql == null ? body : mysql.pipeline(body));
       case "file" -> project.write(argument, CharMatcher.is('\n').trimTrailingFrom(body) + "\n");
       case "run" -> command(words("0 " + argument), body);
       case "follow" -> follow(body);
       case "exit" -> command(words(argument), body);
-      case "same" ->
-          assertThat(
-                  project
-                      .warehouseFor(Iterables.getLast(parts))
-                      .sortedRows(Iterables.getLast(parts)))
-              .isEqualTo(project.source().sortedRows(parts.get(0)));
+      case "same" -> same(parts.get(0), Iterables.getLast(parts));
       case "expect" ->
           assertThat(
                   project.warehouseFor(parts.get(0)).run(parts.get(0)).stream()
@@ -90,6 +106,16 @@ public final class Scenario {
               .containsExactlyElementsOf(
                   CharMatcher.is('\n').trimFrom(Iterables.get(parts, 1, "")).lines().toList());
       default -> throw new IllegalArgumentException(kind);
+    }
+  }
+
+  private void same(String atSource, String inWarehouse) {
+    if (mysql == null) {
+      assertThat(project.warehouseFor(inWarehouse).sortedRows(inWarehouse))
+          .isEqualTo(project.source().sortedRows(atSource));
+    } else {
+      assertThat(project.warehouseFor(inWarehouse).run(inWarehouse))
+          .containsExactlyInAnyOrderElementsOf(mysql.rows(atSource));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.starfeed.it.scenario;
 
 import static dev.starfeed.it.scenario.Scenario.CASES;
 
+import dev.starfeed.it.mysql.MysqlSteps;
 import dev.starfeed.it.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ class ScenarioTest {
           .map(file -> CASES.relativize(file).toString())
           .filter(name -> name.endsWith(".case") && Scenario.isPicked(name))
           .filter(name -> !Scenario.PICKED.isEmpty() || !WarehouseContract.CASES.contains(name))
+          .filter(MysqlSteps::suitsTheSharedServer)
           .sorted()
           .toList();
     }
