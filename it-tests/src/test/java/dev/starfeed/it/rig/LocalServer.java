@@ -42,6 +42,21 @@ public final class LocalServer extends Server implements AutoCloseable {
     return new LocalServer(newFolder(), plus(SETTINGS, settings));
   }
 
+  /** Of the bundled version, whichever the other tests use. */
+  public static LocalServer bundled() {
+    String others = System.getProperty("starfeed.postgres");
+    System.setProperty("starfeed.postgres", "bundled");
+    try {
+      return start();
+    } finally {
+      if (others == null) {
+        System.clearProperty("starfeed.postgres");
+      } else {
+        System.setProperty("starfeed.postgres", others);
+      }
+    }
+  }
+
   private static List<String> plus(List<String> words, String... more) {
     return Stream.concat(words.stream(), Stream.of(more)).toList();
   }

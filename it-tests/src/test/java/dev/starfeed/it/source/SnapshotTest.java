@@ -126,8 +126,8 @@ class SnapshotTest {
     assertThat(columns)
         .extracting(SourceColumn::type)
         .containsExactly(
-            new Collated(new Builtin("character varying(3)"), "libc", "C", true),
-            new Collated(new Builtin("text"), "libc", locale, true),
+            new Collated(new Builtin("character varying(3)"), "libc", "C", true, null),
+            new Collated(new Builtin("text"), "libc", locale, true, null),
             new SourceType.Composite(
                 "public",
                 "spot",

@@ -53,6 +53,56 @@ class UnlikeServersTest {
   }
 
   @Test
+  void aTypeThatArrivesAsTextIsNeverComparedAsText() {
+    try (Project project = new Project()) {
+      Database warehouse = project.warehouse();
+      // This user may not use the schema that has the extension.
+      warehouse.run(
+          """
+          CREATE ROLE outsider LOGIN PASSWORD 'outsider-secret';
+          CREATE SCHEMA dw AUTHORIZATION outsider; CREATE SCHEMA dw_starfeed AUTHORIZATION outsider;
+          CREATE SCHEMA closed; CREATE EXTENSION citext SCHEMA closed
+          """);
+      project.environment().put("WAREHOUSE_URL", warehouse.url("outsider", "outsider-secret"));
+      project
+          .source()
+          .run(
+              """
+              CREATE EXTENSION citext;
+              CREATE TABLE person (email citext PRIMARY KEY, age int);
+              INSERT INTO person VALUES ('Ann', 30)
+              """);
+      String carried =
+          """
+          tables:
+            people: {from: person}
+            plain: {select: "SELECT email::text = 'ann' AS same FROM person WHERE email IS NOT NULL"}
+          """;
+      String compared =
+          """
+            filtered: {select: "SELECT age FROM person WHERE email = 'ann'"}
+            grouped: {select: "SELECT DISTINCT email FROM people"}
+          dimensions:
+            dim_person: {from: person}
+          """;
+      project.pipeline(carried + compared);
+      assertThat(project.run("run", "--once").exits(2).printed())
+          .contains(
+              "filtered", "grouped", "dim_person", "email", "CREATE EXTENSION citext", "USAGE")
+          .doesNotContain("tables.people", "tables.plain");
+
+      project.pipeline(carried);
+      project.run("run", "--once").succeeds();
+      assertThat(warehouse.run("SELECT * FROM people, plain")).containsExactly("Ann|30|f");
+
+      warehouse.run("GRANT USAGE ON SCHEMA closed TO outsider");
+      project.pipeline(carried + compared);
+      project.run("run", "--once").succeeds();
+      assertThat(warehouse.run("TABLE filtered")).containsExactly("30");
+    }
+  }
+
+  @Test
   void rowSecurityNeverHidesRowsFromACopy() {
     try (Project project = new Project()) {
       Database source = project.source();

@@ -55,6 +55,7 @@ public final class Compiler {
   private final Layout layout;
   private final PruningDescriber describer;
   private final Types types;
+  private final SourceExtensions extensions;
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
   private final Map<String, SourceTable> tables = new TreeMap<>();
@@ -69,6 +70,11 @@ public final class Compiler {
     this.describer = new PruningDescriber(session.describer());
     this.types =
         session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
+    this.extensions =
+        new SourceExtensions(
+            sources.values().stream().flatMap(source -> source.extensions().stream()).toList(),
+            describer,
+            types);
   }
 
   /** The star, or all of the file's problems at once. */
@@ -102,6 +108,11 @@ public final class Compiler {
       }
     }
     List<Mirror> mirrors = mirrors();
+    ApproximateColumns approximate = new ApproximateColumns(describer, types, tables);
+    for (Target target : targets.values()) {
+      Draft draft = requireNonNull(drafts.get(target.name()));
+      collecting(() -> approximate.check(draft.spec(), respelled(draft.query().text()), target));
+    }
     if (problems.isEmpty()) {
       problems.addAll(types.problems());
     }
@@ -111,7 +122,8 @@ public final class Compiler {
         layout.schema(),
         file.timezone().getId(),
         mirrors,
-        List.copyOf(targets.values()));
+        List.copyOf(targets.values()),
+        describer.extensionsUsed());
   }
 
   private void collecting(Runnable step) {
@@ -229,9 +241,7 @@ public final class Compiler {
     if (spec.kind() == TargetSpec.Kind.CALENDAR) {
       return Optional.of(Calendar.named(spec.name(), requireNonNull(spec.surrogate())));
     }
-    Description description =
-        describer.describe(
-            new Sql(Casts.retype(draft.query().text(), types.counterparts())), spec.where());
+    Description description = extensions.describe(respelled(draft.query().text()), spec.where());
     List<String> key =
         spec.key().isEmpty() && spec.from() != null
             ? keyOf(Iterables.getOnlyElement(draft.inputs()))
@@ -259,6 +269,11 @@ public final class Compiler {
     target = new Headroom(session, layout).given(target);
     rules.check(target, layout.dialect());
     return problems.size() == before ? Optional.of(target) : Optional.empty();
+  }
+
+  /** SQL that was written for the source, with the warehouse's names for what it uses. */
+  private Sql respelled(String sql) {
+    return new Sql(Casts.retype(extensions.unqualified(sql), types.counterparts()));
   }
 
   private Optional<Target> targetNamed(String input) {
@@ -406,7 +421,7 @@ public final class Compiler {
             column.name(),
             column.type(),
             new SourceColumn.Generated(
-                Casts.retype(generated.expression(), types.counterparts()), generated.inputs()));
+                respelled(generated.expression()).text(), generated.inputs()));
   }
 
   private Mirror mirror(String input, Set<String> used, boolean everyVersion) {
@@ -430,7 +445,7 @@ public final class Compiler {
         captured.addAll(generated.inputs());
         collecting(
             () ->
-                describer.describe(
+                extensions.describe(
                     Sql.of(
                         "SELECT (${value}) AS value FROM ${table}",
                         new Sql(generated.expression()),

@@ -46,6 +46,11 @@ final class PruningDescriber implements Describer {
   }
 
   @Override
+  public List<String> extensionsUsed() {
+    return warehouse.extensionsUsed();
+  }
+
+  @Override
   public Description describe(Sql query, String where) {
     return pruned(warehouse.describe(query, where), Set.of(), where);
   }

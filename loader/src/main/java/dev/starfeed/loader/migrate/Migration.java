@@ -117,6 +117,7 @@ public final class Migration {
   /** Makes the types that a star's tables have. New labels can be used only after a commit. */
   public static void installTypes(Session session, Star star) {
     Types types = session.types(star.targets().stream().map(Target::name).collect(toSet()), false);
+    star.extensions().forEach(types::addExtension);
     for (Mirror mirror : star.mirrors()) {
       mirror
           .capture()

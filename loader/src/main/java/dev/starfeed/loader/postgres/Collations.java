@@ -4,11 +4,14 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Approximation;
+import dev.starfeed.loader.warehouse.Approximation.Loss;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,55 +19,77 @@ import org.slf4j.LoggerFactory;
 final class Collations {
   private static final Logger LOG = LoggerFactory.getLogger(Collations.class);
 
+  private static final int FIRST_WITH_RULES = 160_000;
+
   private final Session session;
   private final Layout layout;
+  private final boolean takesRules;
   private final Map<String, Optional<String>> found = new HashMap<>();
 
   Collations(Session session, Layout layout) {
     this.session = session;
     this.layout = layout;
+    this.takesRules = session.number(Sql.of("SHOW server_version_num")) >= FIRST_WITH_RULES;
     // By way of JSON, since the column that holds the locale differs between versions.
     session
         .rows(
             Sql.of(
                 """
                 SELECT CASE datlocprovider WHEN 'c' THEN 'libc' WHEN 'i' THEN 'icu' ELSE 'builtin' END,
-                       coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale', datcollate)
+                       coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale', datcollate),
+                       to_jsonb(d) ->> 'daticurules'
                 FROM pg_database d WHERE datname = current_database()
                 """),
-            row -> nameOf(row.text(1), row.text(2), true))
+            row -> nameOf(row.text(1), row.text(2), true, row.isNull(3) ? null : row.text(3)))
         .forEach(own -> found.put(own, Optional.empty()));
   }
 
   /** The collation's quoted name, unless it is the warehouse's default. */
   Optional<String> of(SourceType.Collated wanted) {
+    String rules = takesRules ? wanted.rules() : null;
     return found.computeIfAbsent(
-        nameOf(wanted.provider(), wanted.locale(), wanted.deterministic()),
-        name -> Optional.of(create(name, wanted)));
+        nameOf(wanted.provider(), wanted.locale(), wanted.deterministic(), rules),
+        name -> Optional.of(create(name, wanted, rules)));
   }
 
-  private static String nameOf(String provider, String locale, boolean deterministic) {
+  Optional<Approximation> approximation(SourceType.Collated wanted) {
+    return wanted.rules() == null || takesRules
+        ? Optional.empty()
+        : Optional.of(
+            new Approximation(
+                wanted.deterministic() ? Loss.ORDER : Loss.EQUALITY,
+                "the rules of the source's ICU collation",
+                "Upgrade the warehouse to PostgreSQL 16 or later"));
+  }
+
+  private static String nameOf(
+      String provider, String locale, boolean deterministic, @Nullable String rules) {
     String plain = locale.toLowerCase(Locale.ROOT).replace("utf-8", "utf8").replace("posix", "c");
     return plain.equals("c")
         ? "c"
-        : provider + " " + plain + (deterministic ? "" : " nondeterministic");
+        : provider
+            + " "
+            + plain
+            + (deterministic ? "" : " nondeterministic")
+            + (rules == null ? "" : " rules " + Sql.digest(rules));
   }
 
-  private String create(String name, SourceType.Collated wanted) {
+  private String create(String name, SourceType.Collated wanted, @Nullable String rules) {
     if (name.equals("c")) {
       return "\"C\"";
     }
     Sql collation = layout.target(Sql.fitted(name));
     Format.ensureSchema(session, layout.schema());
     if (!session.finds(Sql.of("SELECT to_regcollation(${name})", Sql.literal(collation.text())))
-        && !creates(collation, wanted.provider(), wanted.locale(), wanted.deterministic())) {
+        && !creates(collation, wanted.provider(), wanted.locale(), wanted.deterministic(), rules)) {
       // C.UTF-8 and the built-in locales sort by code point, as C does.
       boolean byCodePoint = wanted.provider().equals("builtin") || wanted.locale().startsWith("C.");
       String language = wanted.locale().replaceFirst("[.@].*", "").replace('_', '-');
       boolean standIn =
           byCodePoint
-              ? creates(collation, "libc", "C.UTF-8", true) || creates(collation, "libc", "C", true)
-              : creates(collation, "icu", language, wanted.deterministic());
+              ? creates(collation, "libc", "C.UTF-8", true, null)
+                  || creates(collation, "libc", "C", true, null)
+              : creates(collation, "icu", language, wanted.deterministic(), rules);
       if (!standIn) {
         throw Problem.setup(
                 "The warehouse lacks the source's "
@@ -86,14 +111,20 @@ final class Collations {
         .orElseThrow();
   }
 
-  private boolean creates(Sql collation, String provider, String locale, boolean deterministic) {
+  private boolean creates(
+      Sql collation,
+      String provider,
+      String locale,
+      boolean deterministic,
+      @Nullable String rules) {
     return session.succeeds(
         Sql.of(
             "CREATE COLLATION ${name} (provider = ${provider}, locale = ${locale}, deterministic ="
-                + " ${deterministic})",
+                + " ${deterministic}${rules})",
             collation,
             Sql.name(provider),
             Sql.literal(locale),
-            new Sql(String.valueOf(deterministic))));
+            new Sql(String.valueOf(deterministic)),
+            rules == null ? Sql.EMPTY : Sql.of(", rules = ${rules}", Sql.literal(rules))));
   }
 }

@@ -79,6 +79,12 @@ public record PostgresCatalog(PostgresSession session) implements Catalog {
             Sql.literal(column)));
   }
 
+  /** An administrator may have added an extension in a new schema, or moved one. */
+  @Override
+  public void refresh() {
+    session.run(Extensions.search(false));
+  }
+
   /** The names of Starfeed's indexes on a schema's tables, each with its table. */
   public Map<String, String> ownIndexes(String schema) {
     return pairs(

@@ -13,6 +13,8 @@ import dev.starfeed.ddl.source.SourceType.Enumeration;
 import dev.starfeed.ddl.source.SourceType.Label;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Approximation;
+import dev.starfeed.loader.warehouse.Approximation.Loss;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Stored;
 import dev.starfeed.loader.warehouse.Types;
@@ -37,6 +39,7 @@ public final class PostgresTypes implements Types {
   private final Set<String> reserved;
   private final boolean rehearsal;
   private final Collations collations;
+  private final Extensions extensions;
   private final Map<Origin, String> made = new HashMap<>();
 
   PostgresTypes(Session session, Layout layout, Set<String> reserved, boolean rehearsal) {
@@ -45,6 +48,7 @@ public final class PostgresTypes implements Types {
     this.reserved = reserved;
     this.rehearsal = rehearsal;
     this.collations = new Collations(session, layout);
+    this.extensions = new Extensions(session);
   }
 
   @Override
@@ -72,6 +76,29 @@ public final class PostgresTypes implements Types {
             Iterables::getOnlyElement));
   }
 
+  @Override
+  public Optional<Approximation> approximation(SourceType type) {
+    if (type instanceof SourceType.Collated collated) {
+      return approximation(collated.type()).or(() -> collations.approximation(collated));
+    } else if (type instanceof SourceType.ArrayOf array) {
+      return approximation(array.element());
+    } else if (type instanceof SourceType.Extension extension
+        && extensions.type(extension).isEmpty()) {
+      // Of the other types, equal values are written alike.
+      return Optional.of(
+          new Approximation(
+              extension.name().equals("citext") ? Loss.EQUALITY : Loss.OPERATORS,
+              "the extension " + extension.extension(),
+              Approximation.installing(extension.extension())));
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean addExtension(String name) {
+    return extensions.add(name);
+  }
+
   private Optional<String> collation(SourceType type) {
     if (type instanceof SourceType.Collated collated) {
       return collations.of(collated);
@@ -93,35 +120,12 @@ public final class PostgresTypes implements Types {
     String known = made.get(origin);
     if (known == null) {
       known =
-          type instanceof SourceType.Extension extension ? extension(extension) : define(origin);
+          type instanceof SourceType.Extension extension
+              ? extensions.type(extension).orElse("text")
+              : define(origin);
       made.put(origin, known);
     }
     return known;
-  }
-
-  /** The extension's type if the warehouse has it or may safely add it, and else its text form. */
-  private String extension(SourceType.Extension type) {
-    Sql extension = Sql.literal(type.extension());
-    if (session.finds(
-        Sql.of(
-            "SELECT true FROM pg_available_extension_versions WHERE name = ${name} AND trusted",
-            extension))) {
-      session.succeeds(
-          Sql.of(
-              "CREATE EXTENSION IF NOT EXISTS ${name} SCHEMA public", Sql.name(type.extension())));
-    }
-    return session
-        .string(
-            Sql.of(
-                """
-                SELECT t.oid::regtype::text FROM pg_type t
-                JOIN pg_depend d ON d.classid = 'pg_type'::regclass AND d.objid = t.oid AND d.deptype = 'e'
-                JOIN pg_extension e ON e.oid = d.refobjid WHERE extname = ${extension} AND typname = ${type}
-                """,
-                extension,
-                Sql.literal(type.name())))
-        .map(name -> name + type.modifier())
-        .orElse("text");
   }
 
   private String define(Origin origin) {
@@ -246,7 +250,8 @@ public final class PostgresTypes implements Types {
 
   /** An enum that a rehearsal has set aside is still the one in whose place it made another. */
   private boolean sameType(Column old, Column now) {
-    return old.type().equals(now.type()) || (rehearsal && old.type().contains(Layout.PREFIX));
+    return old.fullType().equals(now.fullType())
+        || (rehearsal && old.type().contains(Layout.PREFIX));
   }
 
   /** Follows labels that were renamed or added. */

@@ -34,8 +34,8 @@ final class PostgresUserSession implements UserSession {
     try (Statement statement = statement()) {
       statement.execute(
           Sql.of(
-                  "SET search_path = ${schema}, public; SET TimeZone = ${zone}",
-                  Sql.name(layout.schema()),
+                  "${path}; SET TimeZone = ${zone}",
+                  Extensions.searchAfter(layout.schema(), false),
                   Sql.literal(timezone))
               .text());
       // The driver streams rows only inside a transaction.

@@ -34,6 +34,7 @@ final class ViewDescriber implements Describer {
   private final PostgresSession session;
   private final Layout layout;
   private final Map<String, Read> inputs = new HashMap<>();
+  private final Set<String> extensions = new TreeSet<>();
 
   ViewDescriber(PostgresSession session, Layout layout) {
     this.session = session;
@@ -65,14 +66,14 @@ final class ViewDescriber implements Describer {
       session.attempt(
           List.of(
               Sql.of("DROP VIEW IF EXISTS ${view}", VIEW),
-              Sql.of("SET LOCAL search_path = ${schema}, public", Sql.name(layout.schema())),
+              Extensions.searchAfter(layout.schema(), true),
               Sql.of(
                   "CREATE TEMPORARY VIEW ${view} AS SELECT * FROM (\n${query}\n) AS query",
                   VIEW,
                   query),
               // Some mistakes show only once a query is planned, and would pass for failing rows.
               Sql.of("DO 'BEGIN PERFORM * FROM ${view} LIMIT 0; END'", VIEW),
-              Sql.of("SET LOCAL search_path = public")));
+              Extensions.search(true)));
     } catch (WarehouseException e) {
       throw e.blamesStatement()
           ? Problem.setup("The select does not work: " + e.said(), where, remedy(e, query))
@@ -95,12 +96,29 @@ final class ViewDescriber implements Describer {
                       "Write now() or current_date instead")
                   .exception();
             });
+    extensions.addAll(extensionsOfView());
     List<Token> inner = tokens.get(Token.find(tokens, "FROM") + 1).inside();
     return new Description(
         printed.substring(inner.get(0).start(), Iterables.getLast(inner).end()),
         session.catalog().columns(VIEW),
         reads(where),
         functions(inner, where));
+  }
+
+  @Override
+  public List<String> extensionsUsed() {
+    return List.copyOf(extensions);
+  }
+
+  private List<String> extensionsOfView() {
+    return session.strings(
+        Sql.of(
+            """
+            SELECT extname FROM pg_rewrite r JOIN pg_depend used ON used.classid = 'pg_rewrite'::regclass AND used.objid = r.oid
+            JOIN pg_depend member ON (member.classid, member.objid, member.deptype) = (used.refclassid, used.refobjid, 'e')
+            JOIN pg_extension e ON e.oid = member.refobjid WHERE r.ev_class = ${view}::regclass
+            """,
+            Sql.literal(VIEW.text())));
   }
 
   private String remedy(WarehouseException failure, Sql query) {

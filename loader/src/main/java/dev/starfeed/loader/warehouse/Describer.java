@@ -36,4 +36,9 @@ public interface Describer {
 
   /** Throws a problem of the set-up, at {@code where}, for a query that does not work. */
   Description describe(Sql query, String where);
+
+  /** The extensions on which the queries described so far depend. */
+  default List<String> extensionsUsed() {
+    return List.of();
+  }
 }

@@ -3,9 +3,11 @@ package dev.starfeed.loader.warehouse;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.source.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Gives source columns their types in the warehouse. */
 public interface Types {
@@ -17,6 +19,16 @@ public interface Types {
    */
   default Map<List<String>, String> counterparts() {
     return Map.of();
+  }
+
+  /** How the warehouse falls short of a type, if it does. */
+  default Optional<Approximation> approximation(SourceType type) {
+    return Optional.empty();
+  }
+
+  /** Adds an extension if it is missing and may be added. Returns whether it can be used. */
+  default boolean addExtension(String name) {
+    return false;
   }
 
   /** What is wrong with the settings, once all columns have been seen. */

@@ -7,12 +7,14 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Drift;
+import dev.starfeed.staging.postgres.catalog.Extensions;
 import dev.starfeed.staging.postgres.catalog.Family;
 import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Snapshot;
@@ -89,6 +91,11 @@ public final class PostgresSource implements Source {
           server.requireVersion(session);
           return Catalog.describe(session, tables);
         });
+  }
+
+  @Override
+  public List<SourceExtension> extensions() {
+    return control.atOneMoment(Extensions::installed);
   }
 
   @Override

@@ -2,11 +2,13 @@ package dev.starfeed.staging.source;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Position;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -31,6 +33,19 @@ public interface Source extends AutoCloseable {
 
   /** Describes tables as they are now, all at one moment. One that is gone is left out. */
   List<SourceTable> describe(Collection<TableName> tables);
+
+  /** The PostgreSQL extensions that a select over this source may use. */
+  default List<SourceExtension> extensions() {
+    return List.of();
+  }
+
+  /**
+   * The names of the collations by which MySQL or MariaDB compares a table's texts, by column.
+   * Other sources give a collation as part of the column's type.
+   */
+  default Map<String, String> mysqlCollations(TableName table) {
+    return Map.of();
+  }
 
   /** Columns to capture though no model reads them, because the source looks at what is held. */
   default List<String> alwaysCaptured(TableName table) {

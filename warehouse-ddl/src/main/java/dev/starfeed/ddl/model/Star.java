@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import java.util.ArrayList;
@@ -12,12 +13,19 @@ import java.util.Optional;
  * drain under it after the pipeline file was edited.
  *
  * @param targets each after those that it reads, and after the dimensions that it references
+ * @param extensions those whose functions, operators or types its queries use
  */
 public record Star(
-    Engine engine, String schema, String timezone, List<Mirror> mirrors, List<Target> targets) {
+    Engine engine,
+    String schema,
+    String timezone,
+    List<Mirror> mirrors,
+    List<Target> targets,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> extensions) {
   public Star {
-    // In stored JSON it may be left out.
+    // In stored JSON these may be left out.
     engine = Objects.requireNonNullElse(engine, Engine.POSTGRES);
+    extensions = Objects.requireNonNullElse(extensions, List.of());
   }
 
   public Optional<Target> target(String name) {
@@ -71,7 +79,7 @@ public record Star(
   }
 
   public Star with(List<Mirror> otherMirrors, List<Target> otherTargets) {
-    return new Star(engine, schema, timezone, otherMirrors, otherTargets);
+    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions);
   }
 
   public List<String> sources() {

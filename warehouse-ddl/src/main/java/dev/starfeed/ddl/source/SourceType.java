@@ -1,10 +1,12 @@
 package dev.starfeed.ddl.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A source column's type. A domain is given as its base type. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -41,8 +43,14 @@ public sealed interface SourceType {
    * A type with its collation. The database's default is spelled out as well.
    *
    * @param provider {@code libc}, {@code icu} or {@code builtin}
+   * @param rules ICU's tailoring of the locale, if there is any
    */
-  record Collated(SourceType type, String provider, String locale, boolean deterministic)
+  record Collated(
+      SourceType type,
+      String provider,
+      String locale,
+      boolean deterministic,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String rules)
       implements SourceType {}
 
   record ArrayOf(SourceType element) implements SourceType {}

@@ -207,13 +207,15 @@ public record References(Plan plan, Target target) {
     List<Sql> conditions = new ArrayList<>();
     for (int i = 0; i < reference.by().size(); i++) {
       Column key = dimension.column(dimension.key().get(i));
-      // The dimension's collation decides, as it does in its unique index.
+      // The dimension's collation decides, as it does in its unique index. So does its citext,
+      // which PostgreSQL would compare with a text as text.
+      Sql cast = new Sql("::citext").when(key.type().equals("citext"));
       Sql collation = new Sql(" COLLATE " + key.collation()).when(key.collation() != null);
       conditions.add(
           Sql.of(
               comparison,
               Rows.column(alias, key.name()),
-              new Sql(Rows.column("sf$row", reference.by().get(i)).text() + collation)));
+              new Sql(Rows.column("sf$row", reference.by().get(i)).text() + cast + collation)));
     }
     return Sql.all(conditions);
   }

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Spells out types so that another server can make them. It asks about each one once. */
 final class Types {
@@ -32,18 +33,18 @@ final class Types {
   // Through JSON, because these columns differ from one server version to the next.
   private static final String COLLATION =
       """
-      WITH spelled (provider, libc, other, deterministic) AS (
+      WITH spelled (provider, libc, other, deterministic, rules) AS (
         SELECT collprovider::text, c ->> 'collcollate',
-          coalesce(c ->> 'colllocale', c ->> 'colliculocale'), collisdeterministic
+          coalesce(c ->> 'colllocale', c ->> 'colliculocale'), collisdeterministic, c ->> 'collicurules'
         FROM pg_collation, to_jsonb(pg_collation) c WHERE oid = ?::oid AND collprovider <> 'd'
       ), inherited AS (
         SELECT coalesce(d ->> 'datlocprovider', 'c'), d ->> 'datcollate',
-          coalesce(d ->> 'datlocale', d ->> 'daticulocale'), true
+          coalesce(d ->> 'datlocale', d ->> 'daticulocale'), true, d ->> 'daticurules'
         FROM pg_database, to_jsonb(pg_database) d
         WHERE datname = current_database() AND NOT EXISTS (TABLE spelled)
       )
       SELECT CASE provider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
-        coalesce(other, libc), deterministic
+        coalesce(other, libc), deterministic, nullif(rules, '')
       FROM (TABLE spelled UNION ALL TABLE inherited) found\
       """;
 
@@ -52,7 +53,8 @@ final class Types {
   /** A type, and the oids of those in it that a user can alter. */
   private record Resolved(SourceType type, Set<Long> alterable) {}
 
-  private record Collation(String provider, String locale, boolean deterministic) {}
+  private record Collation(
+      String provider, String locale, boolean deterministic, @Nullable String rules) {}
 
   private final Connection connection;
   private final Map<Key, Resolved> resolved = new HashMap<>();
@@ -76,9 +78,9 @@ final class Types {
     if (collation == 0) {
       return type.type();
     }
-    Collation rules = collation(collation);
+    Collation found = collation(collation);
     return new SourceType.Collated(
-        type.type(), rules.provider(), rules.locale(), rules.deterministic());
+        type.type(), found.provider(), found.locale(), found.deterministic(), found.rules());
   }
 
   private SourceType read(ResultSet row, Key key, Set<Long> alterable) throws SQLException {
@@ -148,7 +150,9 @@ final class Types {
           one(
               connection,
               COLLATION,
-              row -> new Collation(row.getString(1), row.getString(2), row.getBoolean(3)),
+              row ->
+                  new Collation(
+                      row.getString(1), row.getString(2), row.getBoolean(3), row.getString(4)),
               oid);
       collations.put(oid, collation);
     }

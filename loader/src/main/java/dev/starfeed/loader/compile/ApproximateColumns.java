@@ -1,0 +1,143 @@
+package dev.starfeed.loader.compile;
+
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Reference;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.Approximation;
+import dev.starfeed.loader.warehouse.Approximation.Loss;
+import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Types;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Refuses the targets that would compare a column which the warehouse only approximates. To find
+ * them, each select is described again with such columns in a type that has no operators: one that
+ * only carries them, or casts them to text, still works.
+ */
+final class ApproximateColumns {
+  private static final String OPAQUE = "refcursor";
+  private static final Pattern ORDERS =
+      Pattern.compile("ORDER BY| [<>]=? |\\b(min|max|LEAST|GREATEST)\\(");
+
+  private final Describer describer;
+  private final Table<String, String, Approximation> byInputAndColumn = HashBasedTable.create();
+
+  /** Takes the source's tables by their names as inputs. */
+  ApproximateColumns(Describer describer, Types types, Map<String, SourceTable> tables) {
+    this.describer = describer;
+    tables.forEach(
+        (input, table) ->
+            table
+                .columns()
+                .forEach(
+                    column ->
+                        types
+                            .approximation(column.type())
+                            .ifPresent(
+                                found -> byInputAndColumn.put(input, column.name(), found))));
+  }
+
+  /**
+   * Call it for each target in the star's order, once all have been described.
+   *
+   * @param select as it was written, since the printed one has lost the casts from text to text
+   */
+  void check(TargetSpec spec, Sql select, Target target) {
+    Map<String, Approximation> used = new LinkedHashMap<>();
+    for (Read read : target.reads()) {
+      Map<String, Approximation> columns = byInputAndColumn.row(read.input());
+      if (!Collections.disjoint(read.used(), columns.keySet())) {
+        used.putAll(Maps.filterKeys(columns, read.used()::contains));
+        offerOpaque(read.input(), read.columns(), read.primaryKey());
+      }
+    }
+    used.values().stream()
+        .max(Comparator.comparing(Approximation::loss))
+        .ifPresent(worst -> probe(spec, select, target, used.keySet(), worst));
+  }
+
+  private void offerOpaque(String input, List<Column> columns, List<String> primaryKey) {
+    Set<String> opaque = byInputAndColumn.row(input).keySet();
+    describer.offer(
+        input,
+        columns.stream()
+            .map(
+                column ->
+                    opaque.contains(column.name())
+                        ? Column.of(
+                            column.name(), OPAQUE + (column.type().endsWith("[]") ? "[]" : ""))
+                        : column)
+            .toList(),
+        Collections.disjoint(primaryKey, opaque) ? primaryKey : List.of());
+  }
+
+  private void probe(
+      TargetSpec spec, Sql select, Target target, Set<String> used, Approximation approximation) {
+    List<String> carried;
+    try {
+      carried =
+          describer.describe(select, spec.where()).columns().stream()
+              .filter(column -> column.type().startsWith(OPAQUE))
+              .map(Column::name)
+              .toList();
+    } catch (ProblemException e) {
+      if (approximation.loss() != Loss.ORDER || ORDERS.matcher(target.query()).find()) {
+        throw refusal(
+            "The select compares or computes with " + String.join(" or ", used),
+            spec,
+            approximation);
+      }
+      // It does not sort, but which columns it hands on is not known.
+      carried =
+          target.columns().stream()
+              .filter(column -> Column.isText(column.type()))
+              .map(Column::name)
+              .toList();
+    }
+    List<String> compared = new ArrayList<>(spec.orderBy());
+    if (approximation.loss() == Loss.EQUALITY) {
+      target.references().stream().map(Reference::by).forEach(compared::addAll);
+      if (target.keepDeleted() || spec.keep() != null) {
+        compared.addAll(target.key());
+      }
+    }
+    compared.retainAll(carried);
+    if (!compared.isEmpty()) {
+      throw refusal(
+          "Rows are matched or ordered by " + String.join(" and ", compared), spec, approximation);
+    }
+    String input = Target.inputName(target.name());
+    carried.forEach(column -> byInputAndColumn.put(input, column, approximation));
+    if (!carried.isEmpty()) {
+      offerOpaque(input, target.storedColumns(), List.of());
+    }
+  }
+
+  private static ProblemException refusal(
+      String use, TargetSpec spec, Approximation approximation) {
+    return Problem.setup(
+            use
+                + ", and the warehouse lacks "
+                + approximation.lacked()
+                + ", so the result could differ from the source's",
+            spec.where(),
+            approximation.remedy() + ". Or, to treat it as plain text, add ::text in the select")
+        .exception();
+  }
+}
