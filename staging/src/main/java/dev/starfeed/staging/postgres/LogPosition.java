@@ -17,41 +17,59 @@ import org.postgresql.replication.LogSequenceNumber;
  * A place in one cluster's log. Transactions whose commit records end at or before it precede it.
  *
  * @param system the cluster's identifier
+ * @param timeline the one that the server was on when it was read up to here; 0 if not known
+ * @param changed the end of the last commit that matters to the warehouse. A log that forks after
+ *     that and before this place has lost nothing but heartbeats and other tables' changes
  * @param time the source's clock there
  * @param newestPublication an oid: no publication up to it was made after this place
  * @param witness a commit that was read here or straight after. A log that has been restored and
  *     written again has the same places, but not this commit
  */
 record LogPosition(
-    long lsn, String system, Instant time, long newestPublication, @Nullable Commit witness)
+    long lsn,
+    String system,
+    long timeline,
+    long changed,
+    Instant time,
+    long newestPublication,
+    @Nullable Commit witness)
     implements ChangeBuffer.CommitPoint {
   record Commit(long lsn, Instant time) {}
 
   private static final String NOW =
       """
-      SELECT ${lsn}, system_identifier, clock_timestamp(), (SELECT max(oid) FROM pg_publication)
+      SELECT ${lsn}, system_identifier, clock_timestamp(), (SELECT max(oid) FROM pg_publication),
+        ${timeline}
       FROM pg_control_system()\
       """;
 
   static LogPosition of(Position position) {
-    List<String> words = Splitter.on(' ').splitToList(position.text());
+    List<String> parts = Splitter.on(';').trimResults().splitToList(position.text());
+    List<String> words = Splitter.on(' ').splitToList(parts.get(0));
+    // Format 1 stored only the first part.
+    List<String> branch =
+        parts.size() > 1 ? Splitter.on(' ').splitToList(parts.get(1)) : List.of("0", words.get(0));
     return new LogPosition(
         lsn(words.get(0)),
         words.get(1),
+        Long.parseLong(branch.get(0)),
+        lsn(branch.get(1)),
         Instant.parse(words.get(2)),
         Long.parseLong(words.get(3)),
         words.size() > 4 ? new Commit(lsn(words.get(4)), Instant.parse(words.get(5))) : null);
   }
 
-  /** The place that an SQL expression gives now. */
+  /** The place that an SQL expression gives now, as that of a snapshot: all before it matters. */
   static LogPosition now(Connection connection, String lsn) throws SQLException {
     return Queries.one(
         connection,
-        Sql.of(NOW, new Sql(lsn)).text(),
+        Sql.of(NOW, new Sql(lsn), Timeline.CURRENT).text(),
         row ->
             new LogPosition(
                 lsn(row.getString(1)),
                 row.getString(2),
+                row.getLong(5),
+                lsn(row.getString(1)),
                 row.getObject(3, OffsetDateTime.class).toInstant(),
                 row.getLong(4),
                 null));
@@ -60,16 +78,44 @@ record LogPosition(
   /** A later commit in the same log. */
   LogPosition later(long commit, Instant committedAt) {
     return new LogPosition(
-        commit, system, committedAt, newestPublication, new Commit(commit, committedAt));
+        commit,
+        system,
+        timeline,
+        changed,
+        committedAt,
+        newestPublication,
+        new Commit(commit, committedAt));
   }
 
-  /** The place that a reading has reached from here. */
+  /** The place that a reading has reached from here, with no witness. */
   LogPosition movedTo(long place) {
-    return place == lsn ? this : new LogPosition(place, system, time, newestPublication, null);
+    return new LogPosition(place, system, timeline, changed, time, newestPublication, null);
+  }
+
+  /** The same place, where the log matters at least up to a commit. */
+  LogPosition changedAt(long commit) {
+    return new LogPosition(
+        lsn, system, timeline, Math.max(changed, commit), time, newestPublication, witness);
+  }
+
+  /** The same place as that of a barrier, which by itself makes nothing before it matter. */
+  LogPosition asBarrier() {
+    return new LogPosition(lsn, system, timeline, 0, time, newestPublication, witness);
+  }
+
+  /** Where reading goes on in a timeline that shares this log up to a fork. */
+  LogPosition on(long later, long fork) {
+    return new LogPosition(
+        Math.min(lsn, fork), system, later, changed, time, newestPublication, witness);
+  }
+
+  boolean isOnTimelineOf(LogPosition other) {
+    return system.equals(other.system) && timeline == other.timeline;
   }
 
   LogPosition witnessedBy(long commit, Instant committedAt) {
-    return new LogPosition(lsn, system, time, newestPublication, new Commit(commit, committedAt));
+    return new LogPosition(
+        lsn, system, timeline, changed, time, newestPublication, new Commit(commit, committedAt));
   }
 
   static long lsn(String text) {
@@ -83,7 +129,7 @@ record LogPosition(
   @Override
   public Position position() {
     String place = text(lsn) + " " + system + " " + time + " " + newestPublication;
-    return new Position(
-        witness == null ? place : place + " " + text(witness.lsn()) + " " + witness.time());
+    String seen = witness == null ? "" : " " + text(witness.lsn()) + " " + witness.time();
+    return new Position(place + seen + "; " + timeline + " " + text(changed));
   }
 }

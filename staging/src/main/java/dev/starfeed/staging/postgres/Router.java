@@ -35,6 +35,7 @@ final class Router implements LogListener {
   private final Map<Long, Layout> byRelation = new HashMap<>();
   private long messages;
   private boolean changed;
+  private long lastChange;
 
   Router(
       ChangeBuffer buffer,
@@ -47,6 +48,7 @@ final class Router implements LogListener {
     this.clock = clock;
     this.after = after;
     this.through = through;
+    lastChange = after.changed();
   }
 
   /** About how many messages the server has sent, erring on the high side. */
@@ -93,13 +95,15 @@ final class Router implements LogListener {
     if (through != null && lsn > through.lsn()) {
       buffer.end(point(through, through.lsn(), clock.reach(through.time()), lsn, time));
     } else {
+      lastChange = changed ? lsn : lastChange;
       buffer.commit(point(after, lsn, changed ? clock.date(time) : clock.reach(time), lsn, time));
     }
     changed = false;
   }
 
   private Point point(LogPosition log, long lsn, Instant date, long witness, Instant logged) {
-    return new Point(log.later(lsn, clock.lastChange()).witnessedBy(witness, logged), date);
+    LogPosition place = log.later(lsn, clock.lastChange()).changedAt(lastChange);
+    return new Point(place.witnessedBy(witness, logged), date);
   }
 
   private List<Route> routes(long relation) {
