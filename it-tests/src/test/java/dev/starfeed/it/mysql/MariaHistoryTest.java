@@ -12,6 +12,31 @@ class MariaHistoryTest {
       """;
 
   @Test
+  void aTableIsFollowedUntilItLosesItsName() {
+    try (MariaProject maria =
+        new MariaProject(
+            ITEMS
+                + "CREATE TABLE tag (id int PRIMARY KEY, name text); INSERT INTO tag VALUES (1,"
+                + " 'a')",
+            """
+            dimensions:
+              dim_item: {select: "SELECT id, step, name FROM item JOIN tag USING (id)", key: [id], history: all}
+            """)) {
+      maria.load();
+      maria.loadAfter(
+          """
+          UPDATE item SET step = 1; UPDATE item SET step = 2;
+          CREATE TABLE fresh LIKE item; INSERT INTO fresh VALUES (1, 3);
+          RENAME TABLE item TO retired, fresh TO item;
+          UPDATE retired SET step = 99; TRUNCATE retired; UPDATE tag SET name = 'b'
+          """);
+      maria.loadAfter("UPDATE item SET step = 4");
+      assertThat(maria.rows("SELECT step, name FROM dim_item WHERE id = 1 ORDER BY valid_from"))
+          .containsExactly("0|a", "1|a", "2|a", "3|b", "4|b");
+    }
+  }
+
+  @Test
   void aSessionsOwnTimestampDatesNoVersion() {
     try (MariaProject maria =
         new MariaProject(ITEMS, "dimensions: {dim_item: {from: item, history: [step]}}")) {

@@ -199,7 +199,9 @@ abstract class PostgresContract extends SourceContract<PostgresFeed> {
         DROP TABLE sale_3, sale_1;
         """);
     List<Chunk> chunks = feed.chunks();
-    assertThat(Feed.rows(chunks)).singleElement().asString().endsWith("|I|\\N|9|1|" + one);
+    assertThat(Feed.rows(chunks))
+        .map(row -> row.split("\\|", 3)[2])
+        .containsExactly("I|\\N|9|1|" + one, "T|\\N|\\N|\\N|" + one);
     assertThat(chunks.stream().flatMap(chunk -> chunk.stale().stream()))
         .extracting(TableName::name)
         .containsExactly("sale");

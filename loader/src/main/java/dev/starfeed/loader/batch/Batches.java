@@ -17,6 +17,7 @@ import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.change.Chunk;
+import dev.starfeed.staging.change.Gap;
 import dev.starfeed.staging.landing.Landing;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,7 +103,8 @@ public final class Batches {
   public void refresh(Set<String> due) {
     session.commit(
         () -> {
-          targets.follow(new Mirrors(workspace), false, due, Instant.now());
+          targets.follow(
+              new Mirrors(workspace), false, due, new Gaps(plan, Map.of()), Instant.now());
           workspace.emptyAll();
         });
   }
@@ -114,6 +116,7 @@ public final class Batches {
     private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
     private final Set<TableName> stale = new HashSet<>();
     private Map<String, Written> written = Map.of();
+    private Map<TableName, Gap> gaps = Map.of();
     private Checkpoint reached;
     private @Nullable Instant changedAt;
     private boolean last;
@@ -140,6 +143,7 @@ public final class Batches {
         }
         new Remarks(state, reached.source()).apply(chunk.remarks());
         stale.addAll(chunk.stale());
+        gaps = chunk.gaps();
         last = chunk.last();
       }
     }
@@ -162,6 +166,11 @@ public final class Batches {
       while (next == null && !chunk.whole()) {
         checkRunning.run();
         next = feed.poll(pace.pause());
+      }
+      // What comes before a gap is loaded in full.
+      if (next != null && chunk.whole() && !next.gaps().equals(chunk.gaps())) {
+        feed.putBack(next);
+        return null;
       }
       return next;
     }
@@ -188,7 +197,9 @@ public final class Batches {
       if (!mirrors.changed().isEmpty()) {
         boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;
         Instant time = Objects.requireNonNullElse(changedAt, reached.sourceTime());
-        written = workspace.counting(plan, () -> targets.follow(mirrors, several, Set.of(), time));
+        written =
+            workspace.counting(
+                plan, () -> targets.follow(mirrors, several, Set.of(), new Gaps(plan, gaps), time));
       }
       lap(Phase.MERGE);
       workspace.emptyAll();

@@ -19,6 +19,7 @@ public final class Feed implements AutoCloseable {
   private final ChangeStream stream;
   private final boolean finite;
   private Checkpoint checkpoint;
+  private @Nullable Chunk putBack;
   private boolean ended;
   private boolean foundStale;
 
@@ -59,7 +60,17 @@ public final class Feed implements AutoCloseable {
     return finite;
   }
 
+  /** Has the next poll give this chunk again. */
+  void putBack(Chunk chunk) {
+    putBack = chunk;
+  }
+
   @Nullable Chunk poll(Duration patience) {
+    if (putBack != null) {
+      Chunk chunk = putBack;
+      putBack = null;
+      return chunk;
+    }
     try {
       return stream.poll(patience);
     } catch (InterruptedException e) {

@@ -192,6 +192,11 @@ final class Gathering {
     }
   }
 
+  /** Takes out the keys that the query no longer gives, so that their rows stay as they are. */
+  void dropAbsent() {
+    session.run(Sql.of("DELETE FROM ${incoming} WHERE NOT sf$live", upkeep.incoming().name()));
+  }
+
   private void dropUnknownMember() {
     if (target.dimension()) {
       session.defer(evaluation.dropUnknownMember());

@@ -54,7 +54,8 @@ public final class Targets {
    * @param due targets to compute whole, since time has passed
    * @param time what dates versions that no one transaction opened
    */
-  void follow(Mirrors mirrors, boolean severalTransactions, Set<String> due, Instant time) {
+  void follow(
+      Mirrors mirrors, boolean severalTransactions, Set<String> due, Gaps gaps, Instant time) {
     if (!plan.targetInputs().isEmpty()) {
       plan.targetInputs().forEach(input -> workspace.open(input.delta()));
       session.defer(Sql.of("SET LOCAL ${setting} = on", new Sql(TargetInput.NOTING_SETTING)));
@@ -68,13 +69,21 @@ public final class Targets {
           String name = upkeep.target().name();
           Map<String, Long> written;
           MirrorInput copied = plan.copiedInto(upkeep.target()).orElse(null);
-          if (copied != null) {
+          if (gaps.waits(upkeep.target())) {
+            written = Map.of();
+          } else if (copied != null) {
             written = Maps.filterValues(Map.of(name, mirrors.writeCopy(copied)), rows -> rows > 0);
           } else if (whole.remove(name) || !upkeep.reach().bounded() || held.wholly(name)) {
-            written = recompute(upkeep, null);
+            written = recompute(upkeep, null, gaps.keepsRows(upkeep.target()));
           } else {
             boolean past = upkeep.perTransaction() && severalTransactions;
-            written = update(upkeep, mirrors, changed, past ? mirrors.changed() : Set.of());
+            written =
+                update(
+                    upkeep,
+                    mirrors,
+                    changed,
+                    past ? mirrors.changed() : Set.of(),
+                    gaps.keepsRows(upkeep.target()));
           }
           for (TargetInput input : plan.targetInputs()) {
             if (workspace.added(input.delta(), 2 * written.getOrDefault(input.tableName(), 0L))
@@ -87,14 +96,19 @@ public final class Targets {
   }
 
   private Map<String, Long> update(
-      Upkeep upkeep, Mirrors mirrors, Set<String> changed, Set<String> past) {
+      Upkeep upkeep, Mirrors mirrors, Set<String> changed, Set<String> past, boolean keepRows) {
     Gathering gathering = new Gathering(workspace, held, plan, upkeep);
     Writing writing = new Writing(workspace, plan, upkeep);
     Frontier frontier = frontier(upkeep, mirrors).filter(gathering::beyond).orElse(null);
     Map<String, Long> appended =
         frontier == null ? Map.of() : writing.append(gathering::rejectDoubled);
     Gathering.Result incoming = gathering.touched(changed, frontier, past);
-    return incoming.equals(Gathering.Result.NOTHING) ? appended : writing.write(incoming, null);
+    if (incoming.equals(Gathering.Result.NOTHING)) {
+      return appended;
+    } else if (keepRows) {
+      gathering.dropAbsent();
+    }
+    return writing.write(incoming, null);
   }
 
   /** Beyond it the target has neither rows nor rejects, and its leading input only new rows. */
@@ -138,7 +152,8 @@ public final class Targets {
         time,
         upkeep -> {
           starting.accept(upkeep.target());
-          Set<String> written = recompute(upkeep, left.remove(upkeep.target().name())).keySet();
+          Set<String> written =
+              recompute(upkeep, left.remove(upkeep.target().name()), false).keySet();
           workspace.empty(upkeep.incoming());
           return written;
         });
@@ -164,10 +179,13 @@ public final class Targets {
     session.run(incoming.keys().stream().map(history::restoreCurrent).toList());
   }
 
-  private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild) {
+  private Map<String, Long> recompute(Upkeep upkeep, @Nullable Rebuild rebuild, boolean keepRows) {
     boolean empty = !session.finds(new Merge(plan, upkeep).findRows());
     Gathering gathering = new Gathering(workspace, held, plan, upkeep);
     Gathering.Result incoming = gathering.all(empty);
+    if (keepRows) {
+      gathering.dropAbsent();
+    }
     Writing writing = new Writing(workspace, plan, upkeep);
     Map<String, Long> written =
         empty ? writing.fillEmpty(gathering::rejectDoubled) : writing.write(incoming, rebuild);

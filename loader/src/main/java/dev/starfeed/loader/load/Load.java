@@ -59,6 +59,10 @@ public record Load(Workbench bench, Survey survey, Request request) {
             }
             migration.apply(() -> discard(discarded), cut.time(), bench.observer()::building);
             cut.store();
+            // A table that has left the star will get no copy.
+            bench.state().staleMirrors().stream()
+                .filter(mirror -> plan.star().mirror(mirror).isEmpty())
+                .forEach(bench.state()::markFresh);
             rebuilt.addAll(migration.rebuilt());
             committing[0] = true;
           });

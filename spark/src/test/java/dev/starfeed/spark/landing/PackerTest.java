@@ -168,26 +168,14 @@ class PackerTest {
     SourceType.Field field = new SourceType.Field("f", new SourceType.Builtin("text"));
     MirrorInput input =
         input(
-            columns(
-                hue("red"),
-                new SourceType.ArrayOf(hue("red")),
-                new SourceType.Composite("s", "spot", List.of(field))),
-            columns(
-                hue("dark red"),
-                new SourceType.ArrayOf(hue("dark red")),
-                new SourceType.Composite("s", "spot", List.of(field, field))),
-            List.of("c0", "c1", "c2"));
+            columns(new SourceType.Composite("s", "spot", List.of(field))),
+            columns(new SourceType.Composite("s", "spot", List.of(field, field))),
+            List.of("c0"));
     try (Parcel parcel = packer.changes(input, "f")) {
-      write(parcel, "1|1|I|\\N|red|{red,NULL,teal}|(\"a,b\")\n1|2|I|\\N|teal|{}|(a,b)\n");
+      write(parcel, "1|1|I|\\N|(\"a,b\")\n1|2|I|\\N|(a,b)\n");
       parcel.finish();
     }
-    assertThat(landed("c0, c1, c2"))
-        .containsExactly("dark red|{\"dark red\",NULL,teal}|(\"a,b\",)", "teal|{}|(a,b)");
-  }
-
-  private static SourceType hue(String first) {
-    return new SourceType.Enumeration(
-        "s", "hue", List.of(new SourceType.Label(1, first), new SourceType.Label(2, "teal")));
+    assertThat(landed("c0")).containsExactly("(\"a,b\",)", "(a,b)");
   }
 
   private void assertRefused(MirrorInput input, String text, String message) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Verify.verify;
 
 import com.google.common.base.Throwables;
 import com.google.common.base.VerifyException;
+import com.google.common.collect.ImmutableMap;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,7 @@ public final class ChangeBuffer {
 
   private final CopyText commits = new CopyText();
   private final Set<TableName> stale = new HashSet<>();
+  private Map<TableName, Gap> gaps = Map.of();
   private long openBytes;
   private @Nullable CommitPoint lastCommit;
   private final List<Remark> remarks = new ArrayList<>();
@@ -98,6 +101,26 @@ public final class ChangeBuffer {
   /** Reports that a change of this table could not be read. */
   public synchronized void stale(TableName table) {
     stale.add(table);
+  }
+
+  /**
+   * Reports that a table's changes fall short of it, from the open transaction on. Only {@link
+   * Gap#MOVING} can give way to a lesser gap.
+   */
+  public synchronized void gap(TableName table, Gap gap) {
+    Gap known = gaps.get(table);
+    if (known != gap && (known == null || known == Gap.MOVING || known.compareTo(gap) < 0)) {
+      cut();
+      gaps = ImmutableMap.<TableName, Gap>builder().putAll(gaps).put(table, gap).buildKeepingLast();
+      stale.add(table);
+    }
+  }
+
+  /** Ends the chunk with the last commit, unless the next transaction has changes by now. */
+  public synchronized void cut() {
+    if (lastCommit != null && touched.isEmpty()) {
+      seal();
+    }
   }
 
   /** Adds a remark to the open transaction. It stays in the heap until that commits. */
@@ -219,6 +242,7 @@ public final class ChangeBuffer {
             touched.isEmpty(),
             ended,
             Set.copyOf(stale),
+            gaps,
             List.copyOf(remarks));
     queue.add(new Sealed(chunk, openBytes));
     queuedBytes += openBytes;

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param last whether the stream has reached its end. Its last commit then has the position that
  *     was asked for, and staged rows of a later transaction must be dropped
  * @param stale tables that these changes show to need a new copy
+ * @param gaps the tables that all these changes fall short of
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed to COPY as they are, and never compared.
 public record Chunk(
@@ -26,6 +28,7 @@ public record Chunk(
     boolean whole,
     boolean last,
     Set<TableName> stale,
+    Map<TableName, Gap> gaps,
     List<Remark> remarks) {
 
   /**

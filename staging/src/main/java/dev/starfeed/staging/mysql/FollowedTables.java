@@ -6,6 +6,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.ChangeBuffer;
+import dev.starfeed.staging.change.Gap;
 import dev.starfeed.staging.change.Route;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.TableMap;
@@ -82,7 +83,9 @@ final class FollowedTables {
     for (Capture capture : captures) {
       QualifiedName name = QualifiedName.of(capture.name());
       indexes.put(name, indexes.size());
-      Optional.ofNullable(noted.get(name)).ifPresent(table -> followed.put(name, table));
+      Optional.ofNullable(noted.get(name))
+          .ifPresentOrElse(
+              table -> followed.put(name, table), () -> buffer.gap(capture.name(), Gap.OUTDATED));
       Map<String, String> names = new HashMap<>();
       for (SourceColumn column : capture.sent()) {
         present.stream()
@@ -314,6 +317,7 @@ final class FollowedTables {
   private void forget(QualifiedName table, String reason) {
     stale(table, reason);
     if (followed.remove(table) != null) {
+      buffer.gap(capture(table).name(), Gap.OUTDATED);
       reshape();
       buffer.remark(SchemaNotes.forget(table));
     }

@@ -10,7 +10,12 @@ import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Layouts;
 import dev.starfeed.staging.postgres.catalog.Queries;
+import dev.starfeed.staging.postgres.catalog.Regrouping;
+import dev.starfeed.staging.postgres.catalog.Regroupings;
 import dev.starfeed.staging.postgres.log.LogReader;
+import dev.starfeed.staging.postgres.log.PgoutputReader;
+import dev.starfeed.staging.postgres.timeline.Lookahead;
+import dev.starfeed.staging.postgres.timeline.Relabeling;
 import dev.starfeed.staging.source.ChangeStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,11 +41,15 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private final Connections connections;
   private final Session catalog;
   private final ChangeBuffer buffer;
+  private final List<Capture> captures;
   private final LogPosition after;
+  private final @Nullable LogPosition through;
+  private final Relabeling relabeling;
   private final CommitClock clock;
   private final Router router;
   private final AtomicLong acknowledged = new AtomicLong();
   private @Nullable Thread thread;
+  private @Nullable Lookahead lookahead;
   private volatile boolean closing;
 
   /** The control session belongs to the source's thread, and is used only to close. */
@@ -54,7 +63,9 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       long lastTransaction) {
     this.slot = slot;
     this.control = control;
+    this.captures = captures;
     this.after = after;
+    this.through = through;
     connections = new Connections(url);
     catalog = new Session(connections);
     buffer = new ChangeBuffer(captures, lastTransaction);
@@ -65,7 +76,8 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     Layouts layouts =
         new Layouts(
             captures, roots -> catalog.atOneMoment(session -> Catalog.byOid(session, roots)));
-    router = new Router(buffer, layouts, clock, after, through);
+    relabeling = new Relabeling(captures);
+    router = new Router(buffer, captures, layouts, relabeling, clock, after, through);
   }
 
   private Instant sourceClock() {
@@ -92,7 +104,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     try {
       LogPosition.Commit witness = after.witness();
       clock.reach(witness == null ? after.time() : witness.time());
-      reader.read(slot.name(), after.lsn(), router, this);
+      (placeDdl() ? new PgoutputReader() : reader).read(slot.name(), after.lsn(), router, this);
     } catch (SQLException e) {
       buffer.fail(explain(e));
     } catch (OutOfMemoryError e) {
@@ -102,6 +114,31 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     } finally {
       connections.closeAll();
     }
+  }
+
+  /**
+   * Finds where DDL lies among the pending changes, and returns whether any matters. A stream with
+   * no end has none: it starts from tables as they are, and is ended by any change to them.
+   */
+  private boolean placeDdl() throws SQLException, InterruptedException {
+    if (through == null) {
+      return false;
+    }
+    if (relabeling.needsIds()) {
+      catalog.run(relabeling::lookUp);
+    }
+    List<Regrouping> regroupings =
+        catalog.atOneMoment(session -> Regroupings.of(session, slot.name(), captures));
+    if (regroupings.isEmpty()) {
+      return relabeling.needsIds();
+    }
+    Lookahead ahead = new Lookahead(captures, regroupings, through.lsn());
+    lookahead = ahead;
+    new PgoutputReader().read(slot.name(), after.lsn(), ahead, this);
+    lookahead = null;
+    catalog.get(slot::awaitRelease);
+    router.follow(ahead.membership());
+    return true;
   }
 
   /** Only the server can tell which row it was, since it may never have arrived. */
@@ -148,7 +185,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   @Override
   public boolean hasRoom() throws InterruptedException {
-    return !closing && buffer.pause(LONGEST_NAP);
+    return !isClosing() && buffer.pause(LONGEST_NAP);
   }
 
   @Override
@@ -158,7 +195,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   @Override
   public boolean isClosing() {
-    return closing;
+    return closing || (lookahead != null && lookahead.ended());
   }
 
   /** For a reader's own questions, from any thread. */

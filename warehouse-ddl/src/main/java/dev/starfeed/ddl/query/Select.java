@@ -104,6 +104,13 @@ public final class Select {
     return reader.twinGroups();
   }
 
+  /** Whether rows that an input lacks can only take rows from the result, and change none. */
+  public boolean isMonotoneIn(String input) {
+    return result != null
+        && result.flat()
+        && new Monotonicity(input, regions()).holds(result.query());
+  }
+
   public boolean readsClock() {
     return Clock.isReadIn(tokens, target.functions());
   }

@@ -9,7 +9,6 @@ import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Reads staged values that landed as text, because the source may have written them in another
@@ -95,21 +94,6 @@ record Reparse(Mirror mirror, Sql staging) {
     Sql raw = Sql.name(raw(column.name()));
     SourceType before = mirror.capture().table().column(column.number()).orElse(column).type();
     List<Sql> spellings = new ArrayList<>(List.of(raw));
-    Map<String, String> labels = before.labelsRenamedIn(column.type());
-    if (!labels.isEmpty()) {
-      Sql renamed =
-          Sql.of(
-              "coalesce((ARRAY[${now}])[array_position(ARRAY[${old}], sf$label)], sf$label)",
-              Sql.list(labels.values(), Sql::literal),
-              Sql.list(labels.keySet(), Sql::literal));
-      spellings.add(
-          Sql.of(
-              before instanceof SourceType.ArrayOf
-                  ? "ARRAY(SELECT ${renamed} FROM unnest(${raw}::text[]) AS sf$label)::text"
-                  : "(SELECT ${renamed} FROM unnest(ARRAY[${raw}]) AS sf$label)",
-              renamed,
-              raw));
-    }
     if (before instanceof SourceType.Composite old
         && column.type() instanceof SourceType.Composite now) {
       for (int added = 1; added <= now.fields().size() - old.fields().size(); added++) {

@@ -3,6 +3,7 @@ package dev.starfeed.staging.postgres.catalog;
 import dev.starfeed.ddl.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /**
  * Asks one part's rows what the catalog cannot tell. Where it may not read them, it fears the
@@ -48,6 +49,37 @@ record Contents(Connection connection, Relation part) {
                 Sql.number(part.oid()),
                 Sql.number(column.number()),
                 part.sql()));
+  }
+
+  /** Whether rows have come through the making of its file as they were, as in VACUUM FULL. */
+  boolean olderThanFile() throws SQLException {
+    return !hidden()
+        && !alteredWhole()
+        && is(
+            Sql.of(
+                """
+                EXISTS (
+                  SELECT FROM (SELECT xmin AS writer FROM ONLY ${part} LIMIT 10000) sample, pg_class c
+                  WHERE c.oid = ${oid}::oid AND age(writer) NOT BETWEEN 0 AND age(c.xmin))
+                """,
+                part.sql(),
+                Sql.number(part.oid())));
+  }
+
+  /** The last transaction up to this one that wrote any of the first rows. */
+  Optional<Xid> writerUpTo(Xid last) throws SQLException {
+    Sql query =
+        Sql.of(
+            """
+            SELECT writer::text FROM (SELECT xmin AS writer FROM ONLY ${part} LIMIT 10000) sample
+            WHERE age(writer) >= age(${last}::xid) ORDER BY age(writer) LIMIT 1
+            """,
+            part.sql(),
+            Sql.literal(last.toString()));
+    return hidden() || part.foreign()
+        ? Optional.empty()
+        : Queries.list(connection, query.text(), row -> Xid.parse(row.getString(1))).stream()
+            .findFirst();
   }
 
   private boolean hidden() {

@@ -46,7 +46,7 @@ public final class Drift {
       }
     }
     for (Relation part : family.parts()) {
-      if (joinedLater(part) && new Contents(connection, part).any()) {
+      if (marks.joinedLater(family, part) && new Contents(connection, part).any()) {
         return Optional.of(part + " was attached");
       }
       // A partition that is published only through its root can be set unlogged and back.
@@ -107,15 +107,6 @@ public final class Drift {
             .map(Attribute::number)
             .collect(toSet());
     return then.equals(now);
-  }
-
-  /** Whether it, or a table above it, had a life of its own before it joined the family. */
-  private boolean joinedLater(Relation member) {
-    if (marks.knows(member.oid())) {
-      return false;
-    }
-    Relation parent = family.members().get(member.parent());
-    return !member.bornAttached() || parent == null || joinedLater(parent);
   }
 
   private boolean changedUnseen(Connection connection, SourceColumn captured) throws SQLException {

@@ -39,6 +39,14 @@ public final class Layouts {
     this.today = today;
   }
 
+  /** Whether a table has its described name today. */
+  public boolean keepsItsName(Capture capture) {
+    Family family = today.families(List.of(capture.table().id())).get(capture.table().id());
+    return family != null
+        && family.root().schema().equals(capture.name().schema())
+        && family.root().name().equals(capture.name().name());
+  }
+
   public Layout of(long relation, List<String> names) {
     List<Route> routes = new ArrayList<>();
     List<TableName> unreadable = new ArrayList<>();

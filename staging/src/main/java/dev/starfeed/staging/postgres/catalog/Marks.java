@@ -44,12 +44,26 @@ record Marks(Map<String, String> entries) {
     return oids(FILE);
   }
 
+  /** The members that held rows. */
+  Stream<Long> parts() {
+    return members().filter(member -> !"0".equals(entries.get(FILE + member)));
+  }
+
   Stream<Long> types() {
     return oids(TYPE);
   }
 
   boolean knows(long member) {
     return entries.containsKey(FILE + member);
+  }
+
+  /** Whether it, or a table above it, had a life of its own before it joined the family. */
+  boolean joinedLater(Family family, Relation member) {
+    if (knows(member.oid())) {
+      return false;
+    }
+    Relation parent = family.members().get(member.parent());
+    return !member.bornAttached() || parent == null || joinedLater(family, parent);
   }
 
   boolean rewritten(Relation member) {

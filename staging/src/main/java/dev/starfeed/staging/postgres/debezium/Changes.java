@@ -127,7 +127,8 @@ final class Changes {
       throw new BeyondDebezium("Debezium may mistake the columns of " + name + ", which changed");
     }
     tables.put(name, new Table(name, oid, columns));
-    listener.relation(oid, columns);
+    int dot = name.indexOf('.');
+    listener.relation(oid, name.substring(0, dot), name.substring(dot + 1), columns);
     return tables.get(name);
   }
 

@@ -1,14 +1,18 @@
 package dev.starfeed.staging.postgres.log;
 
 import dev.starfeed.staging.change.Row;
+import dev.starfeed.staging.postgres.catalog.Xid;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the log's decoded messages, in order. */
 public interface LogListener {
+  /** Only the pgoutput reader tells of a transaction's beginning. */
+  default void begin(Xid xid) {}
+
   /** Comes before a relation's first change, and again whenever it may have been altered. */
-  void relation(long oid, List<String> columns);
+  void relation(long oid, String schema, String name, List<String> columns);
 
   void insert(long relation, Row row);
 

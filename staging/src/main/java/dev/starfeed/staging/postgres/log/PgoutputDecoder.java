@@ -2,6 +2,7 @@ package dev.starfeed.staging.postgres.log;
 
 import dev.starfeed.staging.change.CopyText;
 import dev.starfeed.staging.change.Row;
+import dev.starfeed.staging.postgres.catalog.Xid;
 import java.net.ProtocolException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -39,7 +40,8 @@ final class PgoutputDecoder {
         case 'C' -> commit(message);
         case 'R' -> relation(message);
         case 'T' -> truncate(message);
-        case 'B', 'M', 'O', 'Y' -> {}
+        case 'B' -> begin(message);
+        case 'M', 'O', 'Y' -> {}
         default -> throw new ProtocolException("unknown message");
       }
     } catch (BufferUnderflowException | ProtocolException e) {
@@ -48,6 +50,13 @@ final class PgoutputDecoder {
       old.release();
       row.release();
     }
+  }
+
+  private void begin(ByteBuffer message) throws ProtocolException {
+    skip(message, 2 * Long.BYTES);
+    Xid xid = new Xid(message.getInt());
+    requireEnd(message);
+    listener.begin(xid);
   }
 
   private void insert(ByteBuffer message) throws ProtocolException {
@@ -91,8 +100,8 @@ final class PgoutputDecoder {
 
   private void relation(ByteBuffer message) throws ProtocolException {
     long relation = oid(message);
-    name(message);
-    name(message);
+    String schema = name(message);
+    String table = name(message);
     skip(message, Byte.BYTES);
     List<String> columns = new ArrayList<>();
     for (int left = Short.toUnsignedInt(message.getShort()); left > 0; left--) {
@@ -102,7 +111,7 @@ final class PgoutputDecoder {
     }
     requireEnd(message);
     widths.put(relation, columns.size());
-    listener.relation(relation, columns);
+    listener.relation(relation, schema, table, columns);
   }
 
   private void truncate(ByteBuffer message) throws ProtocolException {

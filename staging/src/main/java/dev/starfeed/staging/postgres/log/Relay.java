@@ -44,9 +44,9 @@ public final class Relay implements LogListener {
   }
 
   @Override
-  public void relation(long oid, List<String> columns) {
+  public void relation(long oid, String schema, String name, List<String> columns) {
     inListener = true;
-    listener.relation(oid, columns);
+    listener.relation(oid, schema, name, columns);
     inListener = false;
   }
 

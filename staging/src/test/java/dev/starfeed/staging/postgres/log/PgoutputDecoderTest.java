@@ -191,7 +191,7 @@ class PgoutputDecoderTest {
     private final Map<Long, Integer> widths = new HashMap<>();
 
     @Override
-    public void relation(long oid, List<String> columns) {
+    public void relation(long oid, String schema, String name, List<String> columns) {
       widths.put(oid, columns.size());
     }
 

@@ -1,0 +1,192 @@
+package dev.starfeed.staging.postgres.catalog;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.list;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.postgres.catalog.Regrouping.Kind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds in the catalog how one captured table has been regrouped since it was described. */
+public final class Regroupings {
+  // A table's row type is renamed and moved with it, and is left alone by a TRUNCATE. Each table
+  // got its name no earlier than the name changed hands. A negative age has wrapped.
+  private static final String NAMED_BY =
+      """
+      SELECT x::text FROM pg_class c
+        JOIN pg_type t ON t.oid = reltype JOIN pg_namespace n ON n.oid = relnamespace,
+        LATERAL (SELECT x FROM unnest(ARRAY[t.xmin, n.xmin]) x WHERE age(x) >= 0 ORDER BY age(x) LIMIT 1) naming
+      WHERE c.oid = ANY (?::oid[]) ORDER BY age(x) DESC LIMIT 1\
+      """;
+
+  // Detaching a table rewrites the catalog rows of all columns that it had inherited.
+  private static final String DETACHED_BY =
+      """
+      WITH RECURSIVE above (oid) AS (
+        SELECT ?::oid UNION SELECT inhparent FROM above JOIN pg_inherits ON inhrelid = above.oid
+      )
+      SELECT x::text FROM above, LATERAL (
+        SELECT xmin AS x FROM pg_attribute WHERE attrelid = above.oid AND attname = ANY (?::name[]) AND age(xmin) >= 0
+        ORDER BY age(xmin) DESC LIMIT 1) detaching
+      ORDER BY age(x) LIMIT 1\
+      """;
+
+  private static final String FILED_BY = "SELECT xmin::text FROM pg_class WHERE oid = ?::oid";
+
+  private final Connection connection;
+  private final String publication;
+  private final int index;
+  private final Capture capture;
+  private final Marks marks;
+  private final List<Regrouping> found = new ArrayList<>();
+
+  private Regroupings(Connection connection, String publication, int index, Capture capture) {
+    this.connection = connection;
+    this.publication = publication;
+    this.index = index;
+    this.capture = capture;
+    this.marks = Marks.in(capture);
+  }
+
+  /** Of the tables whose changes cannot all be taken as they come. Call it in a repeatable read. */
+  public static List<Regrouping> of(
+      Connection connection, String publication, List<Capture> captures) throws SQLException {
+    Map<Long, Family> families = Catalog.of(connection, captures);
+    Map<TableName, Family> namesakes =
+        Catalog.named(connection, Lists.transform(captures, Capture::name));
+    List<Regrouping> all = new ArrayList<>();
+    for (int index = 0; index < captures.size(); index++) {
+      Capture capture = captures.get(index);
+      Regroupings table = new Regroupings(connection, publication, index, capture);
+      table.compare(families.get(capture.table().id()), namesakes.get(capture.name()));
+      if (table.found.stream().anyMatch(regrouping -> regrouping.kind() != Kind.ADDED)) {
+        all.addAll(table.found);
+      }
+    }
+    return all;
+  }
+
+  private void compare(@Nullable Family family, @Nullable Family namesake) throws SQLException {
+    long id = capture.table().id();
+    if (namesake != null && namesake.root().oid() != id) {
+      // A table that has become a partition of its successor still holds rows of that name.
+      add(
+          namesake.members().containsKey(id) ? Kind.UNPUBLISHED : Kind.RETIRED,
+          id,
+          xid(NAMED_BY, new long[] {id, namesake.root().oid()}));
+    } else if (family == null) {
+      return;
+    } else if (namesake == null && isLetGo(family)) {
+      add(Kind.RETIRED, id, xid(NAMED_BY, new long[] {id}));
+    } else {
+      compareParts(family);
+      compareLogging(family);
+    }
+  }
+
+  /** A renamed table stays published if the pipeline follows it under its new name. */
+  private boolean isLetGo(Family family) {
+    return isListed(family)
+        && family.members().values().stream()
+            .noneMatch(member -> member.publications().containsKey(publication));
+  }
+
+  /** Whether Starfeed's own publication had it when it was described. */
+  private boolean isListed(Family family) {
+    return family.members().values().stream().anyMatch(member -> marks.listed(member, publication));
+  }
+
+  private void compareLogging(Family family) throws SQLException {
+    Relation root = family.root();
+    if (family.members().values().stream()
+        .anyMatch(member -> marks.relisted(member, publication))) {
+      add(Kind.UNLOGGED, root.oid(), null);
+    }
+    List<Relation> rewritten =
+        family.parts().stream()
+            .filter(part -> marks.knows(part.oid()) && marks.rewritten(part))
+            .toList();
+    if (rewritten.isEmpty()) {
+      return;
+    }
+    for (SourceColumn column : capture.sent()) {
+      Attribute now = root.attribute(column.number()).orElse(null);
+      // Only USING rewrites a column to the type that it has.
+      if (now != null
+          && marks.altered(now)
+          && capture.table().column(column.number()).equals(Optional.of(column))) {
+        add(Kind.UNLOGGED, root.oid(), Xid.parse(now.version().replaceAll("[.].*", "")));
+      }
+    }
+    for (Relation part : rewritten) {
+      // A table that is published by its own name cannot be set unlogged.
+      if (root.live().noneMatch(marks::altered)
+          && part.oid() != root.oid()
+          && !part.publications().containsKey(publication)
+          && !new Contents(connection, part).olderThanFile()) {
+        add(Kind.REWRITTEN, part.oid(), xid(FILED_BY, part.oid()));
+      }
+    }
+  }
+
+  private void compareParts(Family family) throws SQLException {
+    String[] columns =
+        capture.table().columns().stream().map(SourceColumn::name).toArray(String[]::new);
+    for (long part : marks.parts().toList()) {
+      if (!family.members().containsKey(part)) {
+        add(Kind.LEFT, part, xid(DETACHED_BY, part, columns));
+      }
+    }
+    Relation root = family.root();
+    boolean logged = root.partitioned() && (marks.listed(root, publication) || !isListed(family));
+    for (Relation part : family.parts()) {
+      Xid attached = attachedBy(family, part).orElse(null);
+      if (attached == null) {
+        continue;
+      }
+      Contents contents = new Contents(connection, part);
+      if (marks.knows(part.oid())) {
+        add(Kind.RETURNED, part.oid(), attached);
+      } else if (!contents.any() || (logged && !marks.joinedLater(family, part))) {
+        add(Kind.ADDED, part.oid(), attached);
+      } else {
+        found.add(
+            new Regrouping(
+                index,
+                logged ? Kind.JOINED : Kind.UNPUBLISHED,
+                part.oid(),
+                attached,
+                contents.writerUpTo(attached).orElse(null)));
+      }
+    }
+  }
+
+  /** The last transaction that attached it or a table above it, if one has done so since. */
+  private Optional<Xid> attachedBy(Family family, Relation part) {
+    return Stream.iterate(part, Objects::nonNull, member -> family.members().get(member.parent()))
+        .filter(member -> member.parent() != 0 && marks.reattached(member))
+        .map(member -> Xid.parse(member.attachment().replaceAll("\\D", "")))
+        .max(Comparator.naturalOrder());
+  }
+
+  private @Nullable Xid xid(String query, Object... parameters) throws SQLException {
+    return list(connection, query, row -> Xid.parse(row.getString(1)), parameters).stream()
+        .findFirst()
+        .orElse(null);
+  }
+
+  private void add(Kind kind, long relation, @Nullable Xid xid) {
+    found.add(new Regrouping(index, kind, relation, xid, null));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.starfeed.ddl.query;
+
+import java.util.stream.Stream;
+
+/**
+ * Whether a query is monotone in an input: over some of that input's rows, it gives some of its own
+ * rows, and none that it would not give over all of them. In doubt, it says no.
+ */
+record Monotonicity(String input, Regions regions) {
+  boolean holds(Query query) {
+    return query instanceof Query.Block block
+        ? holds(block.from()) && subqueries(block).noneMatch(this::reads)
+        : !reads(query);
+  }
+
+  private boolean holds(From from) {
+    if (from instanceof From.Join join) {
+      return (join.padsLeft() ? !reads(join.left()) : holds(join.left()))
+          && (join.padsRight() ? !reads(join.right()) : holds(join.right()))
+          && join.subqueries().stream().noneMatch(this::reads);
+    } else if (from instanceof From.Derived derived) {
+      return holds(derived.query());
+    }
+    // A grouping, a window or a limit above a table would fence it in.
+    return !(from instanceof From.Table table && reads(table)) || regions.outermost(table.item());
+  }
+
+  private boolean reads(Query.Subquery subquery) {
+    return reads(subquery.query());
+  }
+
+  private boolean reads(Query query) {
+    return query instanceof Query.Block block
+        ? reads(block.from()) || subqueries(block).anyMatch(this::reads)
+        : ((Query.SetOperation) query).branches().stream().anyMatch(this::reads);
+  }
+
+  private boolean reads(From from) {
+    if (from instanceof From.Join join) {
+      return reads(join.left())
+          || reads(join.right())
+          || join.subqueries().stream().anyMatch(this::reads);
+    }
+    return from instanceof From.Derived derived
+        ? reads(derived.query())
+        : from instanceof From.Table table && table.input().equals(input);
+  }
+
+  private static Stream<Query.Subquery> subqueries(Query.Block block) {
+    return Stream.concat(block.whereSubqueries().stream(), block.laterSubqueries().stream());
+  }
+}
