@@ -1,5 +1,7 @@
 package dev.starfeed.it.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.starfeed.it.rig.Project;
 import dev.starfeed.it.simulation.Origin;
 import dev.starfeed.it.simulation.Proxy;
@@ -11,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class MariaSimulationTest {
@@ -26,6 +29,7 @@ class MariaSimulationTest {
     private final LocalMariaServer server;
     private final MariaDatabase shop;
     private final Proxy proxy;
+    private final @Nullable LedgerTimes onMysql;
 
     MariaOrigin(LocalMariaServer server, Project project, Tripwire tripwire) throws IOException {
       this.server = server;
@@ -35,8 +39,9 @@ class MariaSimulationTest {
               + """
               ALTER TABLE ledger ADD committed bigint;
               CREATE USER IF NOT EXISTS loader IDENTIFIED BY 'of the shop';
-              GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO loader
+              GRANT SELECT, LOCK TABLES, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO loader
               """);
+      onMysql = server.isMariaDb() ? null : new LedgerTimes(shop);
       proxy = new Proxy(shop.url("loader", "of%20the%20shop"), tripwire);
       project.environment().put("SHOP_URL", proxy.url());
     }
@@ -69,7 +74,7 @@ class MariaSimulationTest {
 
     @Override
     public String committedAt() {
-      return "committed * 1000000 + 999000";
+      return onMysql == null ? "committed * 1000000 + 999000" : onMysql.expression();
     }
 
     @Override
@@ -88,10 +93,11 @@ class MariaSimulationTest {
       List<String> sessions =
           shop.run("SELECT id FROM information_schema.processlist WHERE user = 'loader'");
       if (!sessions.isEmpty()) {
-        // It may have ended by itself since.
-        shop.run(
-            "BEGIN NOT ATOMIC DECLARE CONTINUE HANDLER FOR 1094 DO 0; KILL %s; END"
-                .formatted(sessions.get(random.nextInt(sessions.size()))));
+        try (Connection session = shop.connect()) {
+          MariaDatabase.run(session, "KILL " + sessions.get(random.nextInt(sessions.size())));
+        } catch (SQLException e) {
+          assertThat(e.getErrorCode()).as("it has ended by itself since").isEqualTo(1094);
+        }
       }
     }
 

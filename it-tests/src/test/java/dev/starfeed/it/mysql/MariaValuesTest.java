@@ -2,7 +2,9 @@ package dev.starfeed.it.mysql;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -40,7 +42,7 @@ class MariaValuesTest {
   }
 
   private static final int ROWS = 6;
-  private static final List<Sample> SAMPLES =
+  private static final List<Sample> ALL =
       List.of(
           numbers("tinyint(1)", "smallint", "0", "1", "2", "-128"),
           numbers("bool DEFAULT 1", "smallint", "0", "127"),
@@ -181,6 +183,17 @@ class MariaValuesTest {
           of("inet6", "inet", "'2001:db8::'", "2001:db8::", "'::ffff:1.2.3.4'", "::ffff:1.2.3.4"),
           of("inet4", "inet", "'192.0.2.0'", "192.0.2.0"));
 
+  /** MySQL lacks some of the types, and its JSON is another. */
+  private static final List<Sample> SAMPLES =
+      ALL.stream()
+          .filter(
+              it ->
+                  !ServerPrograms.ALWAYS_MYSQL || !it.type().matches("year\\(2\\)|json|uuid|inet."))
+          .toList();
+
+  private static final String DATES =
+      "column c" + Iterables.indexOf(SAMPLES, it -> it.type().equals("date")) + " of";
+
   private static String each(IntFunction<String> text) {
     return IntStream.range(0, SAMPLES.size()).mapToObj(text).collect(joining(", "));
   }
@@ -200,7 +213,7 @@ class MariaValuesTest {
                     .formatted(each(i -> "c" + i + " " + SAMPLES.get(i).type()))
                 + insert(0),
             "tables: {samples: {from: samples}}")) {
-      assertThat(maria.load()).contains("column c19 of", "became NULL: 3");
+      assertThat(maria.load()).contains(DATES, "became NULL: 3");
       maria.shop.run(
           insert(100) + ";" + insert(300) + "; UPDATE samples SET id = id - 100 WHERE id >= 300");
       maria.project.environment().put("LC_ALL", "C");
@@ -223,7 +236,7 @@ class MariaValuesTest {
                       + " WHERE attrelid = 'samples'::regclass AND attnum > 1 ORDER BY attnum"))
           .isEqualTo(SAMPLES.stream().map(Sample::warehouseType).toList());
       assertThat(maria.run("check").succeeds().printed())
-          .contains("became NULL: 12", "column c19 of", "became U+FFFD: 4");
+          .contains("became NULL: 12", DATES, "became U+FFFD: 4");
       maria.run("verify").succeeds();
     }
   }
@@ -281,6 +294,8 @@ class MariaValuesTest {
 
   @Test
   void tablesWithoutAPrimaryKeyOrWithHiddenColumnsAreFollowed() {
+    assumeFalse(
+        ServerPrograms.ALWAYS_MYSQL, "long unique keys and compressed columns are MariaDB's");
     try (MariaProject maria =
         new MariaProject(
             """

@@ -25,7 +25,7 @@ public final class MysqlRows {
   private final MysqlTable table;
   private final List<MysqlColumn> columns;
   private final ValueText[] texts;
-  private final boolean[] isJson;
+  private final boolean[] asString;
 
   public MysqlRows(MysqlTable table, List<String> columns, Mends mends) {
     this.table = table;
@@ -37,9 +37,7 @@ public final class MysqlRows {
                     new ValueText(
                         table.name(), column, table.identity().contains(column.name()), mends))
             .toArray(ValueText[]::new);
-    isJson =
-        Booleans.toArray(
-            Lists.transform(this.columns, it -> it.family() == MysqlColumn.Family.JSON));
+    asString = Booleans.toArray(Lists.transform(this.columns, MysqlRows::comesAsString));
   }
 
   /** What to select for {@link #value}. It is a constant if there are no columns. */
@@ -56,8 +54,9 @@ public final class MysqlRows {
       case TEXT, ENUM, SET, JSON, BIT -> name;
       // The driver fails on a result with a vector in it.
       case BYTES -> column.baseType().equals("vector") ? "CAST(" + name + " AS BINARY)" : name;
-      // A FLOAT prints with six digits only, and a YEAR(2) with two.
-      case FLOAT -> "CAST(" + name + " * 1e0 AS CHAR)";
+      // A FLOAT prints with six digits only, and MySQL rounds a long DOUBLE that is cast to text.
+      case FLOAT -> name + " * 1e0";
+      // A YEAR(2) prints with two digits.
       case YEAR ->
           "CAST(" + (column.length() == 2 ? "YEAR(" + name + ")" : name + " + 0") + " AS CHAR)";
       default -> "CAST(" + name + " AS CHAR)";
@@ -78,14 +77,19 @@ public final class MysqlRows {
 
   /** A value of the current row as PostgreSQL's text. Columns count from 0. */
   public @Nullable String value(ResultSet row, int column) throws SQLException {
-    byte[] value = isJson[column] ? utf8(row.getString(column + 1)) : row.getBytes(column + 1);
+    byte[] value = asString[column] ? utf8(row.getString(column + 1)) : row.getBytes(column + 1);
     byte[] text = value == null ? null : texts[column].of(value);
     return text == null ? null : new String(text, StandardCharsets.UTF_8);
   }
 
-  /** The driver gives MySQL's JSON as a string only. */
-  private static byte @Nullable [] utf8(@Nullable String json) {
-    return json == null ? null : json.getBytes(StandardCharsets.UTF_8);
+  /** The driver will not give the bytes of these. */
+  private static boolean comesAsString(MysqlColumn column) {
+    return column.family() == MysqlColumn.Family.JSON
+        || column.family() == MysqlColumn.Family.FLOAT;
+  }
+
+  private static byte @Nullable [] utf8(@Nullable String text) {
+    return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
   }
 
   /**
