@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Roles that are no superusers, in databases that grant nothing to the public. */
 class PrivilegesTest {
@@ -42,8 +44,9 @@ class PrivilegesTest {
     project.close();
   }
 
-  @Test
-  void whatTheManualGrantsIsEnoughForEveryCommand() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"0, 'publication: cdc'", "1, ''"})
+  void whatTheManualGrantsIsEnoughForEveryCommand(int recipe, String setting) throws IOException {
     List<String> blocks =
         SQL_BLOCK
             .matcher(Files.readString(Project.ROOT.resolve("docs/privileges.md")))
@@ -52,17 +55,23 @@ class PrivilegesTest {
             .toList();
     source.run(
         blocks
-            .get(0)
+            .get(recipe)
             .replace("starfeed_reader", reader)
             .replace("DATABASE shop", "DATABASE " + source.name()));
     warehouse.run(
         blocks
-            .get(1)
+            .get(2)
             .replace("starfeed_writer", writer)
             .replace("DATABASE warehouse", "DATABASE " + warehouse.name()));
     source.run(
         "CREATE TYPE mood AS ENUM ('calm'); ALTER TABLE customers ADD mood mood DEFAULT 'calm'");
-    project.pipeline(Shop.STAR.replace("name FROM", "name, mood FROM"));
+    project.pipeline(
+        """
+        sources:
+          shop: {type: postgres, url: "${SHOP_URL}", reader: "${READER}", %s}
+        """
+                .formatted(setting)
+            + Shop.STAR.replace("name FROM", "name, mood FROM"));
 
     project.run("check").succeeds();
     assertThat(source.slots()).isEmpty();
@@ -94,8 +103,13 @@ class PrivilegesTest {
               "CREATE ROLE %1$s LOGIN PASSWORD 'change-me'; GRANT CONNECT ON DATABASE %2$s TO %1$s; GRANT USAGE ON SCHEMA public TO %1$s"
                   .formatted(role.getKey(), role.getValue().name()));
     }
+    warehouse.run(
+        "REVOKE USAGE ON LANGUAGE plpgsql FROM PUBLIC; REVOKE EXECUTE ON FUNCTION pg_control_system"
+            + " FROM PUBLIC");
     assertThat(project.run("check").exits(2).out())
         .contains(
+            "LANGUAGE plpgsql",
+            "FUNCTION pg_control_system",
             "REPLICATION",
             "GRANT CREATE ON DATABASE",
             "GRANT TEMPORARY",

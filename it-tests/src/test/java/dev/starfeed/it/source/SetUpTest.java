@@ -93,18 +93,25 @@ class SetUpTest {
     String user = shop.name() + "_user";
     shop.run(
         """
-        CREATE ROLE %s LOGIN PASSWORD 'secret';
+        CREATE ROLE %1$s LOGIN PASSWORD 'secret' CONNECTION LIMIT 3;
+        ALTER ROLE %1$s SET default_transaction_read_only = on;
+        REVOKE EXECUTE ON FUNCTION pg_control_system, pg_export_snapshot,
+          pg_replication_slot_advance, pg_drop_replication_slot FROM PUBLIC;
         CREATE TABLE item (id int PRIMARY KEY);
         ALTER TABLE item ENABLE ROW LEVEL SECURITY;
         INSERT INTO item VALUES (1);
+        CREATE PUBLICATION starfeed_of_another_pipeline FOR TABLE item;
         """
             .formatted(user));
     List<Capture> captures = feed.describe("item");
     try (Source source = PostgresFeed.open(shop.url(user, "secret"), Reader.DEBEZIUM)) {
-      List<Problem> problems = source.check(captures);
-      assertThat(problems).hasSize(5);
+      assertThat(source.checkSnapshot(captures)).hasSize(5);
+      List<Problem> problems = source.check(feed.subscription, captures);
+      assertThat(problems).hasSize(11);
       problems.forEach(problem -> shop.run(problem.remedy().replaceFirst(".*[Rr]un ", "")));
-      assertThat(source.check(captures)).isEmpty();
+    }
+    try (Source source = PostgresFeed.open(shop.url(user, "secret"), Reader.DEBEZIUM)) {
+      assertThat(source.check(feed.subscription, captures)).isEmpty();
 
       source.publish(feed.subscription, List.of(captures.get(0).table()));
       feed.captures = captures;
@@ -120,7 +127,7 @@ class SetUpTest {
       source.unsubscribe(feed.subscription);
     }
     assertThat(shop.slots()).isEmpty();
-    assertThat(shop.run("TABLE pg_publication")).isEmpty();
+    assertThat(shop.run("TABLE pg_publication")).hasSize(1);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** {@code type: postgres}. */
 final class PostgresKind implements SourceKind {
@@ -17,12 +18,23 @@ final class PostgresKind implements SourceKind {
           "reader",
           new Shape.Choice(List.of("debezium", "pgoutput")),
           "What reads the log: debezium, the default, or the built-in pgoutput.");
+  private static final Key PUBLICATION =
+      Key.optional(
+          "publication",
+          new Shape.Text(),
+          "A publication that the tables' owner has made, which is used and never altered. Left"
+              + " out: Starfeed makes its own, and must own the tables.");
 
-  record Settings(String url, PostgresSource.Reader reader) implements SourceConfig.Opener {
+  record Settings(String url, PostgresSource.Reader reader, @Nullable String publication)
+      implements SourceConfig.Opener {
     @Override
     public Source open(SourceContext context) {
       return new PostgresSource(
-          context.name(), context.where(), PostgresUrl.parse(url, context.where()), reader);
+          context.name(),
+          context.where(),
+          PostgresUrl.parse(url, context.where()),
+          reader,
+          publication);
     }
   }
 
@@ -33,7 +45,7 @@ final class PostgresKind implements SourceKind {
 
   @Override
   public List<Key> keys() {
-    return List.of(URL, READER);
+    return List.of(URL, PUBLICATION, READER);
   }
 
   @Override
@@ -41,6 +53,7 @@ final class PostgresKind implements SourceKind {
     return new Settings(
         source.text(URL).orElse(""),
         PostgresSource.Reader.valueOf(
-            source.choice(READER).orElse("debezium").toUpperCase(Locale.ROOT)));
+            source.choice(READER).orElse("debezium").toUpperCase(Locale.ROOT)),
+        source.text(PUBLICATION).orElse(null));
   }
 }

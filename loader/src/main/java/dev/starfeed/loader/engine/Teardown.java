@@ -19,7 +19,10 @@ final class Teardown {
               String subscription = bench.state().subscription(name);
               if (source.retainedBytes(subscription).isPresent()) {
                 dropped.add(
-                    "Dropped the slot and the publication " + subscription + " at source " + name);
+                    "Dropped the slot "
+                        + subscription
+                        + ", and all else that Starfeed had made at source "
+                        + name);
               }
               source.unsubscribe(subscription);
             });

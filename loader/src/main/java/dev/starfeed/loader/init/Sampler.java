@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.init.Table.Column;
 import dev.starfeed.staging.mysql.catalog.Queries;
+import dev.starfeed.staging.postgres.SessionSettings;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,6 +26,7 @@ import java.util.function.Function;
  */
 record Sampler(
     Connection source,
+    Limits limits,
     Function<Table, String> tableName,
     Function<String, String> quote,
     String textType) {
@@ -40,19 +42,31 @@ record Sampler(
     ALL_ROWS
   }
 
-  static Sampler ofPostgres(Connection source) throws SQLException {
-    try (Statement statement = source.createStatement()) {
-      statement.execute(
-          "SET lock_timeout = '1s'; SET statement_timeout = '%ss'; SET jit = off;"
-                  .formatted(SECONDS)
-              + " SET max_parallel_workers_per_gather = 0; SET default_transaction_read_only = on");
-    }
-    return new Sampler(source, Table::sql, name -> Sql.name(name).text(), "text");
+  /** Readies the transaction in which a table is read. */
+  interface Limits {
+    void apply() throws SQLException;
+  }
+
+  /** The limits last for one transaction, since a pooler may stand before the server. */
+  static Sampler ofPostgres(Connection source) {
+    SessionSettings settings =
+        SessionSettings.PINNED.and(
+            "lock_timeout = '1s'",
+            "statement_timeout = '" + SECONDS + "s'",
+            "jit = off",
+            "max_parallel_workers_per_gather = 0");
+    return new Sampler(
+        source,
+        () -> settings.begin(source, "SET TRANSACTION READ ONLY"),
+        Table::sql,
+        name -> Sql.name(name).text(),
+        "text");
   }
 
   static Sampler ofMysql(Connection source) throws SQLException {
     Queries.execute(source, "SET SESSION lock_wait_timeout = 1");
-    return new Sampler(source, table -> Queries.quote(table.name()), Queries::quote, "char");
+    return new Sampler(
+        source, () -> {}, table -> Queries.quote(table.name()), Queries::quote, "char");
   }
 
   /** Hands over each row as the columns' texts, with empty text for NULL. */
@@ -68,6 +82,7 @@ record Sampler(
     // Rows come a few at a time only inside a transaction, and its end frees the table's lock.
     source.setAutoCommit(false);
     try {
+      limits.apply();
       if (read(select, columns.size(), rows) < ROWS) {
         return Coverage.ALL_ROWS;
       }

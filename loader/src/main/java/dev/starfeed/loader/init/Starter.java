@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -91,15 +89,11 @@ public final class Starter {
   }
 
   private static Findings findingsAt(PostgresUrl source) {
-    try (Connection connection = source.connect()) {
-      return new Findings(
-          source.toString(),
-          source.database(),
-          List.of("type: postgres"),
-          Catalog.read(connection));
-    } catch (SQLException e) {
-      throw source.explain(e);
-    }
+    return new Findings(
+        source.toString(),
+        source.database(),
+        List.of("type: postgres"),
+        source.read(Catalog::read));
   }
 
   private static void save(Path file, String text) {

@@ -169,7 +169,7 @@ public final class Cut {
           .filter(
               capture ->
                   star.mirror(Mirror.nameOf(capture.name())).isEmpty()
-                      && source.check(List.of(capture)).isEmpty())
+                      && source.check(bench.state().subscription(name), List.of(capture)).isEmpty())
           .forEach(capture -> tables.addAll(source.describe(List.of(capture.name()))));
     }
     source.publish(bench.state().subscription(name), tables);

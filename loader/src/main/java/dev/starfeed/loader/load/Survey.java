@@ -139,11 +139,18 @@ public final class Survey {
 
   /** What stands in the way of capturing the file's tables. */
   public List<Problem> obstacles() {
-    return bench.file().fullMode()
-        ? List.of()
-        : plan.star().sources().stream()
-            .flatMap(source -> bench.source(source).check(plan.star().capturesOf(source)).stream())
-            .toList();
+    return plan.star().sources().stream().flatMap(source -> obstacles(source).stream()).toList();
+  }
+
+  private List<Problem> obstacles(String source) {
+    List<Capture> captures = plan.star().capturesOf(source);
+    if (bench.file().fullMode()) {
+      return bench.source(source).checkSnapshot(captures);
+    }
+    // Before the first run, the name is one that nothing at the source has yet.
+    String subscription =
+        bench.state().exists() ? bench.state().subscription(source) : "starfeed_to_be";
+    return bench.source(source).check(subscription, captures);
   }
 
   /** The subscriptions that are needed and lost. Only a whole reload gets past them. */

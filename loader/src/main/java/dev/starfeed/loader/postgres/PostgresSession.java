@@ -37,6 +37,7 @@ import org.slf4j.LoggerFactory;
 /** A JDBC connection. Deferred statements ride along with the next. */
 public final class PostgresSession implements Session {
   private static final Logger LOG = LoggerFactory.getLogger(PostgresSession.class);
+  private static final String INVALID_PARAMETER_VALUE = "22023";
 
   // The keep-alives end a dead writer's session, and with it its lock, within seconds. The source
   // is told of a position once it has committed, so the commit must have reached the disk.
@@ -44,7 +45,7 @@ public final class PostgresSession implements Session {
   private static final String SETTINGS =
       """
       SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
-      SET temp_buffers = '128MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
+      SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
       SET enable_memoize = off; SET client_min_messages = warning; SET row_security = off;
       SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
       SET client_connection_check_interval = '1s';
@@ -74,11 +75,23 @@ public final class PostgresSession implements Session {
     try {
       warehouse.requireMerge(this);
       run(new Sql(SETTINGS));
+      enlargeTempBuffers();
       setTimezone(timezone);
       backend = (int) number(Sql.of("SELECT pg_backend_pid()"));
     } catch (RuntimeException e) {
       close();
       throw e;
+    }
+  }
+
+  /** A pooled session in which another client has used a temporary table keeps the size it has. */
+  private void enlargeTempBuffers() {
+    try {
+      run(Sql.of("SET temp_buffers = '128MB'"));
+    } catch (WarehouseException e) {
+      if (!INVALID_PARAMETER_VALUE.equals(e.failure().getSQLState())) {
+        throw e;
+      }
     }
   }
 
@@ -104,6 +117,7 @@ public final class PostgresSession implements Session {
 
   @Override
   public Describer describer() {
+    new WarehouseChecks(state(), file.warehouse().where()).requireEncoding();
     return new ViewDescriber(this, layout());
   }
 

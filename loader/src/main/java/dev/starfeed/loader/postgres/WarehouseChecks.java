@@ -1,21 +1,43 @@
 package dev.starfeed.loader.postgres;
 
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import dev.starfeed.staging.postgres.RoleChecks;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What the warehouse's server and user must offer. */
 record WarehouseChecks(State state, String where) {
+  private static final List<String> FUNCTIONS =
+      List.of(
+          "pg_advisory_lock_shared",
+          "pg_advisory_xact_lock",
+          "pg_control_checkpoint",
+          "pg_control_recovery",
+          "pg_control_system",
+          "pg_get_viewdef",
+          "pg_terminate_backend",
+          "pg_try_advisory_lock",
+          "pg_try_advisory_xact_lock");
+
+  /** A daemon's four, and the fewest that copy a snapshot. */
+  private static final int SESSIONS = 6;
+
   List<Problem> problems() {
     Session session = state.session();
     String role = session.string(Sql.of("SELECT quote_ident(current_user)")).orElseThrow();
     String database =
         session.string(Sql.of("SELECT quote_ident(current_database())")).orElseThrow();
     List<Problem> problems = new ArrayList<>();
+    encoding().ifPresent(problems::add);
     if (holds(Sql.of("current_setting('transaction_read_only')::boolean"))) {
       problems.add(
           Problem.setup(
@@ -32,12 +54,15 @@ record WarehouseChecks(State state, String where) {
               "create temporary tables",
               "GRANT TEMPORARY ON DATABASE " + database + " TO " + role));
     }
-    if (!holds(Sql.of("has_function_privilege('pg_control_system()', 'EXECUTE')"))) {
-      problems.add(
-          lacks(
-              role,
-              "read the server's identity",
-              "GRANT EXECUTE ON FUNCTION pg_control_system() TO " + role));
+    if (!holds(Sql.of("has_language_privilege('plpgsql', 'USAGE')"))) {
+      problems.add(lacks(role, "use PL/pgSQL", "GRANT USAGE ON LANGUAGE plpgsql TO " + role));
+    }
+    try {
+      Connection connection = PostgresSession.of(session).connection();
+      problems.addAll(new RoleChecks(where).functions(connection, FUNCTIONS));
+      problems.addAll(new RoleChecks(where).sessions(connection, SESSIONS));
+    } catch (SQLException e) {
+      throw new WarehouseException(e);
     }
     for (String schema : List.of(state.layout().schema(), state.layout().ownSchema())) {
       Sql name = Sql.literal(schema);
@@ -69,6 +94,33 @@ record WarehouseChecks(State state, String where) {
               "ALTER TABLE " + table + " OWNER TO " + role));
     }
     return problems;
+  }
+
+  /** Only selects depend on it, so that commands such as {@code destroy} work whatever it is. */
+  void requireEncoding() {
+    ProblemException.throwIfAny(encoding().stream().toList());
+  }
+
+  private Optional<Problem> encoding() {
+    String encoding = state.session().string(Sql.of("SHOW server_encoding")).orElseThrow();
+    boolean bytes = encoding.equals("SQL_ASCII");
+    // What a real encoding has taken in so far is right, and the server refuses what it cannot
+    // hold.
+    if (encoding.equals("UTF8") || (!bytes && state.star().isPresent())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Problem.setup(
+            "The warehouse's encoding is %s and must be UTF8: %s"
+                .formatted(
+                    encoding,
+                    bytes
+                        ? "text functions would count bytes, not characters"
+                        : "it cannot hold every character"),
+            where,
+            "Make a database with CREATE DATABASE ... TEMPLATE template0 ENCODING 'UTF8', and point"
+                + " the URL at it. To keep a loaded star, restore a dump there and run starfeed"
+                + " reload"));
   }
 
   /** The tables of an earlier run under another role. */

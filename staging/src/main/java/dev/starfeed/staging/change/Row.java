@@ -11,6 +11,11 @@ public interface Row {
 
   Field field(int index);
 
+  /** False if one of a route's fields holds bytes that stand for no character. */
+  default boolean isReadable(int[] fields) {
+    return true;
+  }
+
   /** Writes a field that is present. */
   void write(int index, CopyText out);
 

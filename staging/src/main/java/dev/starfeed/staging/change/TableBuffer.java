@@ -66,9 +66,11 @@ final class TableBuffer {
     return capture;
   }
 
-  /** Like the other changes, it writes nothing and returns false if the row cannot be named. */
+  /**
+   * Like the other changes, it writes nothing and returns false if the row cannot be named or read.
+   */
   boolean insert(Route route, Row row) {
-    if (!named(route, row, null)) {
+    if (!usable(route, row, null)) {
       return false;
     }
     begin('I');
@@ -78,7 +80,7 @@ final class TableBuffer {
   }
 
   boolean update(Route route, @Nullable Row old, Row row) {
-    if (!named(route, row, old) || (old == null ? bag : !named(route, old, null))) {
+    if (!usable(route, row, old) || (old == null ? bag : !usable(route, old, null))) {
       return false;
     }
     if (old != null && bag) {
@@ -100,7 +102,7 @@ final class TableBuffer {
   }
 
   boolean delete(Route route, Row old) {
-    if (!named(route, old, null)) {
+    if (!usable(route, old, null)) {
       return false;
     }
     begin('D');
@@ -156,13 +158,13 @@ final class TableBuffer {
         tally.unsent);
   }
 
-  private boolean named(Route route, Row row, @Nullable Row old) {
+  private boolean usable(Route route, Row row, @Nullable Row old) {
     for (int column = 0; column < inIdentity.length; column++) {
       if (inIdentity[column] && holder(route.fields()[column], row, old) == null) {
         return false;
       }
     }
-    return true;
+    return row.isReadable(route.fields());
   }
 
   private boolean moved(Route route, Row old, Row row) {

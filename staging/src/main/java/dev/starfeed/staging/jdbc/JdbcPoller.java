@@ -1,7 +1,9 @@
 package dev.starfeed.staging.jdbc;
 
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.Spelling;
+import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.poll.Poller;
 import dev.starfeed.staging.poll.Reading;
@@ -9,6 +11,8 @@ import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that is only ever read, with plain queries. */
 public final class JdbcPoller implements Poller {
+  private static final String ACCESS_RULE_VIOLATION = "42";
+
   private final JdbcSettings settings;
   private final SourceContext context;
   private final Dialect dialect;
@@ -114,6 +120,44 @@ public final class JdbcPoller implements Poller {
         .map(known -> known.get(table))
         .orElse(
             new JdbcSettings.Table(table.name(), context.where(), null, null, List.of(), Map.of()));
+  }
+
+  @Override
+  public List<Problem> check(List<Capture> captures) {
+    List<Problem> problems = new ArrayList<>();
+    try (Connection connection = dialect.connect()) {
+      for (Capture capture : captures) {
+        dialect
+            .table(connection, capture.name(), settingsOf(capture.name()).types())
+            .flatMap(table -> unreadable(connection, table, capture))
+            .ifPresent(problems::add);
+      }
+    } catch (SQLException e) {
+      throw dialect.explain(e);
+    }
+    return problems;
+  }
+
+  /** A catalog also lists tables that the user may not read. */
+  private Optional<Problem> unreadable(
+      Connection connection, Dialect.Table table, Capture capture) {
+    List<String> columns = Lists.transform(capture.columns(), column -> table.sql(column.name()));
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          "SELECT %s FROM %s WHERE 1 = 0"
+              .formatted(columns.isEmpty() ? "1" : String.join(", ", columns), table.sql()));
+      return Optional.empty();
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).startsWith(ACCESS_RULE_VIOLATION)) {
+        throw dialect.explain(e);
+      }
+      return Optional.of(
+          Problem.setup(
+              "Cannot read table %s: %s"
+                  .formatted(capture.name(), dialect.explain(e).problems().get(0).what()),
+              context.where(),
+              "Grant the user SELECT on " + table.sql()));
+    }
   }
 
   @Override

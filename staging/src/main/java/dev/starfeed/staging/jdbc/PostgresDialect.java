@@ -8,6 +8,9 @@ import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.postgres.PostgresUrl;
+import dev.starfeed.staging.postgres.PostgresUrl.Work;
+import dev.starfeed.staging.postgres.SessionSettings;
+import dev.starfeed.staging.postgres.StrayBytes;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Columns;
 import dev.starfeed.staging.postgres.catalog.Family;
@@ -38,6 +41,8 @@ final class PostgresDialect implements Dialect {
           AND (c.oid IS NULL OR relkind IN ('r', 'm') AND relfilenode <> pg_relation_filenode(relation)))\
       """;
 
+  private static final SessionSettings SETTINGS = SessionSettings.PINNED.and("jit = off");
+
   private final PostgresUrl url;
   private final SourceContext context;
 
@@ -48,17 +53,34 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Connection connect() {
-    return url.connect();
+    return url.connectForTransactions();
   }
 
   @Override
   public void begin(Connection connection) throws SQLException {
-    execute(connection, "SET jit = off; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    SETTINGS.begin(connection, SessionSettings.ONE_MOMENT);
+    // The driver then knows of the transaction, and ends it when asked to.
+    connection.setAutoCommit(false);
+  }
+
+  /** The settings last for one transaction, since a pooler may stand before the server. */
+  private static <T> T inTransaction(Connection connection, Work<T> work) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      return work.on(connection);
+    }
+    SETTINGS.begin(connection, SessionSettings.ONE_MOMENT);
+    try {
+      return work.on(connection);
+    } finally {
+      if (!connection.isClosed()) {
+        execute(connection, "ROLLBACK");
+      }
+    }
   }
 
   @Override
   public List<Source.Listed> relations(Connection connection) throws SQLException {
-    return Catalog.relations(connection, context.name()).stream()
+    return inTransaction(connection, session -> Catalog.relations(session, context.name())).stream()
         .map(relation -> new Source.Listed(relation.name(), relation.visible(), null))
         .toList();
   }
@@ -66,6 +88,10 @@ final class PostgresDialect implements Dialect {
   @Override
   public Optional<Table> table(Connection connection, TableName name, Map<String, ValueType> types)
       throws SQLException {
+    return inTransaction(connection, session -> table(session, name));
+  }
+
+  private Optional<Table> table(Connection connection, TableName name) throws SQLException {
     List<Map.Entry<Long, Long>> found =
         Queries.list(
             connection,
@@ -157,6 +183,10 @@ final class PostgresDialect implements Dialect {
         return pass(copy, out);
       } catch (SQLException | ProblemException e) {
         takeBack();
+        if (StrayBytes.caused(e)) {
+          throw StrayBytes.in("Table " + sql, sql, "(" + Sql.names(wanted) + ")", where)
+              .exception(e);
+        }
         throw e;
       }
     }

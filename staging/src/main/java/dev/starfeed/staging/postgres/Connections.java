@@ -1,7 +1,6 @@
 package dev.starfeed.staging.postgres;
 
 import dev.starfeed.ddl.problem.ProblemException;
-import dev.starfeed.staging.postgres.catalog.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -14,9 +13,12 @@ import org.slf4j.LoggerFactory;
 final class Connections {
   // The search path decides how types, expressions and reg* values print. Row security is turned
   // off so that it fails a copy rather than hide rows from it.
-  private static final String PIN_SOURCE =
-      "SET search_path = pg_catalog; SET row_security = off; SET jit = off;"
-          + " SET quote_all_identifiers = off";
+  static final SessionSettings PINNED =
+      SessionSettings.PINNED.and(
+          "search_path = pg_catalog",
+          "row_security = off",
+          "jit = off",
+          "quote_all_identifiers = off");
 
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
 
@@ -27,12 +29,33 @@ final class Connections {
     this.url = url;
   }
 
+  /** A session of its own. */
   Connection open() {
-    return track(url.connect());
+    return track(url.connect(PINNED));
+  }
+
+  /** For transactions that carry their own settings, which work through any pooler. */
+  Connection openForTransactions() {
+    return track(url.connectForTransactions());
   }
 
   Connection openForReplication() {
-    return track(url.connectForReplication());
+    return track(url.connectForReplication(PINNED));
+  }
+
+  /** Fails if a reader could not have its sessions. It sets nothing in an ordinary one. */
+  void tryReaders() {
+    close(openForReplication());
+    url.requireOwnSessions();
+  }
+
+  /** Makes a connection for transactions a session of its own, unless a pooler stands before it. */
+  boolean tryPin(Connection connection, SessionSettings settings) throws SQLException {
+    if (Pooler.isBefore(connection)) {
+      return false;
+    }
+    url.pin(connection, settings);
+    return true;
   }
 
   ProblemException explain(SQLException failure) {
@@ -68,12 +91,6 @@ final class Connections {
 
   private Connection track(Connection connection) {
     opened.add(connection);
-    try {
-      Queries.execute(connection, PIN_SOURCE);
-      return connection;
-    } catch (SQLException e) {
-      close(connection);
-      throw explain(e);
-    }
+    return connection;
   }
 }

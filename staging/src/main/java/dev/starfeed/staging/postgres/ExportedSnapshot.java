@@ -36,8 +36,9 @@ final class ExportedSnapshot implements Snapshot {
   private static final int GUESSED_ROW_BYTES = 100;
 
   // A worker that waits for a lock is queued behind DDL that waits for the holder: it must give up.
-  private static final String BEGIN =
-      "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '5s'";
+  // A parallel plan would scan the whole table for each slice.
+  private static final SessionSettings SETTINGS =
+      Connections.PINNED.and("lock_timeout = '5s'", "max_parallel_workers_per_gather = 0");
 
   private record Size(long blocks, long blocksPerSlice, long rows) {}
 
@@ -61,7 +62,7 @@ final class ExportedSnapshot implements Snapshot {
     this.connections = connections;
     this.catalog = catalog;
     this.where = where;
-    holder = connections.open();
+    holder = connections.openForTransactions();
     try {
       begin(holder, imported);
       exported = one(holder, "SELECT pg_export_snapshot()", row -> row.getString(1));
@@ -205,7 +206,7 @@ final class ExportedSnapshot implements Snapshot {
   }
 
   private static void begin(Connection connection, @Nullable String snapshot) throws SQLException {
-    execute(connection, BEGIN);
+    SETTINGS.begin(connection, SessionSettings.ONE_MOMENT);
     if (snapshot != null) {
       try {
         execute(connection, "SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
@@ -241,14 +242,12 @@ final class ExportedSnapshot implements Snapshot {
     public long copyTo(OutputStream out) throws IOException {
       Connection worker = idle.poll();
       boolean fresh = worker == null;
-      worker = worker == null ? connections.open() : worker;
+      worker = worker == null ? connections.openForTransactions() : worker;
       workers.add(worker);
       boolean done = false;
       try {
         if (fresh) {
           begin(worker, exported);
-          // A parallel plan would scan the whole table for each slice.
-          execute(worker, "SET max_parallel_workers_per_gather = 0");
         }
         CopyOut copy =
             worker
@@ -261,7 +260,9 @@ final class ExportedSnapshot implements Snapshot {
         done = idle.add(worker);
         return copy.getHandledRowCount();
       } catch (SQLException e) {
-        throw connections.explain(e);
+        throw StrayBytes.caused(e)
+            ? StrayBytes.locate(catalog, capture, query, where).exception(e)
+            : connections.explain(e);
       } catch (OutOfMemoryError e) {
         connections.close(worker);
         LargeRow largest = largestRow();

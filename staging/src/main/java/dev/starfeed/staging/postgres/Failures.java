@@ -2,7 +2,10 @@ package dev.starfeed.staging.postgres;
 
 import com.google.common.base.Throwables;
 import dev.starfeed.ddl.problem.Problem;
+import java.io.FileNotFoundException;
+import java.lang.reflect.InvocationTargetException;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -18,17 +21,43 @@ final class Failures {
     String state = Objects.requireNonNullElse(failure.getSQLState(), "");
     String said = message(failure, state);
     String refused = "Cannot log in to " + server + ": " + said;
-    if (state.equals("28P01") || (state.equals("08004") && said.contains("password"))) {
+    // A pooler gives all of its own errors this one state.
+    String ofPooler = state.equals("08P01") ? said : "";
+    if (state.equals("28P01")
+        || ofPooler.contains("authentication failed")
+        || (state.equals("08004") && said.contains("password"))) {
       return Problem.setup(refused, where, "Correct the user or the password in the URL");
     }
     if (state.startsWith("28")) {
       return Problem.setup(
           refused, where, "Correct the user in the URL, or let it log in from here in pg_hba.conf");
     }
-    if (state.equals("3D000")) {
+    if (state.equals("3D000") || ofPooler.startsWith("no such database")) {
       return Problem.setup(refused, where, "Correct the database in the URL, or create it");
     }
-    if (state.equals("08004") || causedBy(failure, SSLHandshakeException.class)) {
+    if (ofPooler.contains("statement pooling mode")) {
+      return Pooler.sharesSessions(server, "statement", where);
+    }
+    if (ofPooler.startsWith("unsupported startup parameter")) {
+      return said.endsWith("replication")
+          ? Pooler.passesNoLog(server, where)
+          : Problem.setup(
+              refused, where, "This is a connection pooler: leave the setting out of the URL");
+    }
+    if (ofPooler.equals("query_wait_timeout")) {
+      return Problem.outage(
+          "The connection pooler at " + server + " has no session free",
+          where,
+          "Raise its pool_size, or point the URL at PostgreSQL itself");
+    }
+    if (said.contains("requireAuth")) {
+      return Problem.setup(refused, where, "Make the URL's require_auth agree with pg_hba.conf");
+    }
+    if (state.equals("08004")
+        || said.contains("hostnameverifier")
+        || causedBy(failure, SSLHandshakeException.class)
+        || causedBy(failure, GeneralSecurityException.class)
+        || causedBy(failure, FileNotFoundException.class)) {
       return Problem.setup(
           refused, where, "Make the URL's sslmode and certificates agree with the server");
     }
@@ -37,6 +66,13 @@ final class Failures {
           "A privilege is missing on " + server + ": " + said,
           where,
           "Grant it to the user in the URL; `starfeed check` lists what a source needs");
+    }
+    if (state.equals("22P05") && said.contains("encoding")) {
+      return Problem.setup(
+          "The encoding of " + server + " does not agree with UTF-8 on a character",
+          where,
+          "If this is the warehouse, restore a dump into a database with ENCODING 'UTF8' and run"
+              + " starfeed reload. If it is a source, mend the value that the server's log names");
     }
     if (causedBy(failure, UnknownHostException.class)) {
       return Problem.outage(
@@ -67,6 +103,11 @@ final class Failures {
   }
 
   private static String message(SQLException failure, String state) {
+    // The driver wraps what went wrong in making the factory for TLS.
+    if (failure.getCause() instanceof InvocationTargetException made
+        && made.getCause() instanceof SQLException cause) {
+      return message(cause, state);
+    }
     ServerErrorMessage report =
         failure instanceof PSQLException fromDriver ? fromDriver.getServerErrorMessage() : null;
     String text = String.valueOf(report == null ? failure.getMessage() : report.getMessage());

@@ -13,6 +13,7 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Coverage;
 import dev.starfeed.staging.postgres.catalog.Drift;
 import dev.starfeed.staging.postgres.catalog.Extensions;
 import dev.starfeed.staging.postgres.catalog.Family;
@@ -24,7 +25,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A PostgreSQL database, read from its log through a publication and a slot of the same name. */
+/** A PostgreSQL database, read from its log through a slot and a publication. */
 public final class PostgresSource implements Source {
   /** What decodes the log. A pipeline may switch between runs. */
   public enum Reader {
@@ -51,27 +51,38 @@ public final class PostgresSource implements Source {
   private final String name;
   private final String where;
   private final PostgresUrl url;
+  private final @Nullable String givenPublication;
   private final ReaderChoice readers;
   private final ServerChecks server;
   private final Connections connections;
   private final Session control;
   private final Session heartbeat;
+  private final Readiness readiness;
 
   /**
    * Connects when first used.
    *
    * @param where the place in the pipeline file, for messages
+   * @param publication one that the tables' owner has made, or null for one of Starfeed's own
    */
-  public PostgresSource(String name, String where, PostgresUrl url, Reader reader) {
+  public PostgresSource(
+      String name, String where, PostgresUrl url, Reader reader, @Nullable String publication) {
     this.name = name;
     this.where = where;
     this.url = url;
+    givenPublication = publication;
     readers = new ReaderChoice(reader, url.database());
     server = new ServerChecks(where);
     connections = new Connections(url);
     control = new Session(connections);
     // A barrier can be read only once it is flushed, and need not wait for a standby.
-    heartbeat = new Session(connections, "SET synchronous_commit = local");
+    heartbeat = new Session(connections, "synchronous_commit = local");
+    readiness = new Readiness(connections, control, server, where);
+  }
+
+  /** With a publication of Starfeed's own. */
+  public PostgresSource(String name, String where, PostgresUrl url, Reader reader) {
+    this(name, where, url, reader, null);
   }
 
   @Override
@@ -89,7 +100,10 @@ public final class PostgresSource implements Source {
     return control.atOneMoment(
         session -> {
           server.requireVersion(session);
-          return Catalog.describe(session, tables);
+          List<SourceTable> described = Catalog.describe(session, tables);
+          return givenPublication == null
+              ? described
+              : Coverage.marked(session, givenPublication, described);
         });
   }
 
@@ -100,21 +114,21 @@ public final class PostgresSource implements Source {
 
   @Override
   public List<Problem> check(List<Capture> captures) {
-    return control.atOneMoment(
-        session -> {
-          server.requireVersion(session);
-          Set<Problem> problems = new LinkedHashSet<>(server.problems(session));
-          TableChecks checks = new TableChecks(session, where);
-          Map<TableName, Family> families = Catalog.named(session, names(captures));
-          for (Capture capture : captures) {
-            Family family = families.get(capture.name());
-            if (family != null) {
-              problems.addAll(checks.logging(family));
-              problems.addAll(checks.access(family, capture));
-            }
-          }
-          return List.copyOf(problems);
-        });
+    return readiness.toFollow(
+        ServerChecks.OWN_PREFIX,
+        captures,
+        (session, tables) ->
+            givenPublication == null ? OwnPublication.rightsToFirst(session, where) : List.of());
+  }
+
+  @Override
+  public List<Problem> check(String subscription, List<Capture> captures) {
+    return readiness.toFollow(subscription, captures, publication(subscription)::problems);
+  }
+
+  @Override
+  public List<Problem> checkSnapshot(List<Capture> captures) {
+    return readiness.toCopy(captures);
   }
 
   @Override
@@ -125,12 +139,12 @@ public final class PostgresSource implements Source {
   @Override
   public void publish(String subscription, List<SourceTable> tables) {
     List<TableName> names = Lists.transform(tables, SourceTable::name);
-    control.run(session -> new Publication(subscription, where).set(session, names));
+    publication(subscription).set(control, names);
   }
 
   @Override
   public void protect(String subscription) {
-    control.run(new Publication(subscription, where)::unpublishUnsafe);
+    publication(subscription).unpublishUnsafe(control);
   }
 
   @Override
@@ -176,9 +190,8 @@ public final class PostgresSource implements Source {
   public Set<TableName> stale(String subscription, List<Capture> captures) {
     return control.atOneMoment(
         session -> {
-          Publication publication = new Publication(subscription, where);
-          boolean sound = publication.isSound(session);
-          Set<Long> filtered = publication.filtered(session);
+          Publication publication = publication(subscription);
+          Publication.Gaps gaps = publication.gaps(session);
           Map<Long, Family> families = Catalog.of(session, captures);
           Map<TableName, Family> namesakes = Catalog.named(session, names(captures));
           Set<TableName> stale = new LinkedHashSet<>();
@@ -189,10 +202,11 @@ public final class PostgresSource implements Source {
             if (family == null
                 || (namesake != null && namesake.root().oid() != family.root().oid())) {
               reason = Optional.of("it was dropped or replaced");
-            } else if (!sound || !Collections.disjoint(filtered, family.members().keySet())) {
-              reason = Optional.of("the publication was edited");
             } else {
-              reason = new Drift(capture, family).reason(session, subscription);
+              reason = gaps.of(capture, family);
+              if (reason.isEmpty()) {
+                reason = new Drift(capture, family).reason(session, publication.name());
+              }
             }
             if (reason.isPresent()) {
               LOG.info("Table {} needs a new copy: {}", capture.name(), reason.get());
@@ -205,7 +219,10 @@ public final class PostgresSource implements Source {
 
   @Override
   public String catalogVersion(String subscription, List<Capture> captures) {
-    return control.get(session -> Catalog.version(session, captures));
+    return control.get(
+        session ->
+            Catalog.version(session, captures)
+                + (givenPublication == null ? "" : Coverage.version(session, givenPublication)));
   }
 
   @Override
@@ -252,7 +269,7 @@ public final class PostgresSource implements Source {
     control.run(
         session -> {
           slot(subscription).drop(session);
-          new Publication(subscription, where).drop(session);
+          publication(subscription).drop(session);
         });
   }
 
@@ -267,7 +284,12 @@ public final class PostgresSource implements Source {
   }
 
   private Slot slot(String subscription) {
-    return new Slot(subscription, where);
+    return new Slot(subscription, publication(subscription).name(), where);
+  }
+
+  private Publication publication(String subscription) {
+    OwnPublication own = new OwnPublication(subscription, where);
+    return givenPublication == null ? own : new GivenPublication(givenPublication, own, where);
   }
 
   private static List<TableName> names(List<Capture> captures) {

@@ -1,63 +1,51 @@
 package dev.starfeed.staging.postgres;
 
-import static java.util.Objects.requireNonNull;
+import static com.google.common.base.Verify.verify;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.staging.postgres.catalog.Queries;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 
 /** A PostgreSQL database and how to log in to it. It never shows its password. */
 public final class PostgresUrl {
-  /** Makes values read and print the same on every server, and lifts limits meant for others. */
-  static final String PIN_SESSION =
-      """
-      SET TimeZone = 'UTC'; SET DateStyle = 'ISO, MDY'; SET IntervalStyle = 'postgres'; \
-      SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C'; \
-      SET standard_conforming_strings = on; SET array_nulls = on; SET xmloption = content; \
-      SET statement_timeout = 0; SET lock_timeout = 0; \
-      SET idle_in_transaction_session_timeout = 0; \
-      SET default_transaction_isolation = 'read committed'; \
-      SELECT pg_catalog.set_config(name, '0', false) FROM pg_catalog.pg_settings \
-      WHERE name IN ('idle_session_timeout', 'transaction_timeout')\
-      """;
-
   // The login runs to the last @ before the path, so that a password may hold a bare one.
   private static final Pattern FORM =
       Pattern.compile(
           "(?:jdbc:)?postgres(?:ql)?://(?:(?<user>[^:/?]*)(?::(?<password>[^/]*))?@)?"
-              + "(?<hosts>[^/?@]*)(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
-  private static final Pattern HOST =
-      Pattern.compile("(?:\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?");
-  private static final Map<String, String> LIBPQ_NAMES =
-      Map.of(
-          "application_name", "ApplicationName",
-          "connect_timeout", "connectTimeout",
-          "channel_binding", "channelBinding",
-          "gssencmode", "gssEncMode",
-          "sslnegotiation", "sslNegotiation");
+              + "(?<hosts>[^/?@]*)(?:/(?<dbname>[^?@]*))?(?:\\?(?<query>.*))?");
+  private static final Pattern AUTHORITY = Pattern.compile("(?<host>\\[.*]|[^:]*):?(?<port>.*)");
+  private static final String SYNTAX_ERROR = "42601";
 
-  private final String hosts;
+  /** Work on a connection. */
+  public interface Work<T> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  private final List<String> hosts;
   private final String database;
   private final Map<String, String> settings;
   private final String where;
+  private volatile boolean poolerKeepsSessions;
 
-  private PostgresUrl(String hosts, String database, Map<String, String> settings, String where) {
+  private PostgresUrl(
+      List<String> hosts, String database, Map<String, String> settings, String where) {
     this.hosts = hosts;
     this.database = database;
     this.settings = Map.copyOf(settings);
@@ -75,66 +63,187 @@ public final class PostgresUrl {
     if (!form.matches()) {
       throw malformed("it does not have the form of one", where);
     }
-    Map<String, String> settings = new HashMap<>();
-    for (String part : List.of("user", "password")) {
-      if (form.group(part) != null && !form.group(part).isEmpty()) {
-        settings.put(part, decode(form.group(part), where));
-      }
+    UrlParameters parameters = new UrlParameters(where);
+    List<String> names = new ArrayList<>();
+    List<String> ports = new ArrayList<>();
+    for (String authority : Splitter.on(',').split(form.group("hosts"))) {
+      Matcher parts = AUTHORITY.matcher(authority);
+      verify(parts.matches());
+      names.add(decode(parts.group("host"), where));
+      ports.add(parts.group("port"));
     }
-    String query = Objects.requireNonNullElse(form.group("query"), "");
+    for (String part : List.of("password", "user", "dbname")) {
+      parameters.add(part, decode(Strings.nullToEmpty(form.group(part)), where));
+    }
+    parameters.add("host", String.join(",", names));
+    parameters.add("port", String.join(",", ports));
+    String query = Strings.nullToEmpty(form.group("query"));
     // Only the JDBC driver reads a plus sign as a space.
     query = url.strip().startsWith("jdbc:") ? query.replace("+", "%20") : query;
     for (String pair : Splitter.on('&').omitEmptyStrings().split(query)) {
       List<String> sides = Splitter.on('=').limit(2).splitToList(pair);
-      settings.put(
-          LIBPQ_NAMES.getOrDefault(sides.get(0), sides.get(0)),
-          sides.size() == 2 ? decode(sides.get(1), where) : "");
+      parameters.add(
+          decode(sides.get(0), where), sides.size() == 2 ? decode(sides.get(1), where) : "");
     }
-    settings.putIfAbsent("user", System.getProperty("user.name"));
-    String hosts = form.group("hosts").isEmpty() ? "localhost" : form.group("hosts");
-    for (String host : Splitter.on(',').split(hosts)) {
-      Matcher parts = HOST.matcher(host);
-      if (!parts.matches() || !isPort(parts.group("port"))) {
+    Map<String, String> settings = parameters.settings();
+    String user = settings.computeIfAbsent("user", key -> System.getProperty("user.name"));
+    Tls.complete(settings, where);
+    String database = parameters.take("dbname");
+    return new PostgresUrl(
+        hosts(parameters, where), database.isEmpty() ? user : database, settings, where);
+  }
+
+  /** Each as the driver takes it, with its port if it has one. */
+  private static List<String> hosts(UrlParameters parameters, String where) {
+    String named = parameters.take("host");
+    String addresses = parameters.take("hostaddr");
+    if (!named.isEmpty()
+        && !addresses.isEmpty()
+        && "verify-full".equalsIgnoreCase(parameters.settings().get("sslmode"))) {
+      throw Problem.setup(
+              "The URL's parameter hostaddr is not supported beside a host under verify-full",
+              where,
+              "Leave it out")
+          .exception();
+    }
+    List<String> names = Splitter.on(',').splitToList(addresses.isEmpty() ? named : addresses);
+    List<String> ports = Splitter.on(',').splitToList(parameters.take("port"));
+    if (ports.size() != 1 && ports.size() != names.size()) {
+      throw malformed("it has neither one port nor one for each host", where);
+    }
+    List<String> hosts = new ArrayList<>();
+    for (String name : names) {
+      String port = ports.get(ports.size() == 1 ? 0 : hosts.size());
+      if (name.startsWith("/") || name.startsWith("@")) {
+        throw Problem.setup(
+                "The URL's host is a Unix socket, which is not supported",
+                where,
+                "Name a host that is reached by TCP, such as localhost")
+            .exception();
+      }
+      String host = name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name;
+      if (!host.matches("\\[[\\w:.%]+]|[\\w.-]*") || !(port.isEmpty() || isPort(port))) {
         throw malformed("its host or port cannot be read", where);
       }
+      hosts.add((host.isEmpty() ? "localhost" : host) + (port.isEmpty() ? "" : ":" + port));
     }
-    String database = decode(Objects.requireNonNullElse(form.group("database"), ""), where);
-    return new PostgresUrl(
-        hosts,
-        database.isEmpty() ? requireNonNull(settings.get("user")) : database,
-        settings,
-        where);
+    return List.copyOf(hosts);
   }
 
-  /** Opens a session in auto-commit mode whose text forms of values are the same everywhere. */
+  /**
+   * Opens a session of its own, in auto-commit mode, whose text forms of values are the same
+   * everywhere. A pooler that would share it with others is refused before anything is set.
+   */
   public Connection connect() {
-    return connect(properties());
+    return connect(SessionSettings.PINNED);
   }
 
-  private Connection connect(Properties properties) {
-    try {
-      Connection connection = new Driver().connect(jdbcUrl(), properties);
-      if (connection == null) {
-        throw malformed("the driver does not accept it", where);
-      }
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(PIN_SESSION);
-      } catch (SQLException e) {
-        connection.close();
-        throw e;
-      }
-      return connection;
+  Connection connect(SessionSettings pinned) {
+    return open(
+        properties(),
+        connection -> {
+          requireOwnSession(connection);
+          pin(connection, pinned);
+          return connection;
+        });
+  }
+
+  /**
+   * Opens a connection that any pooler may stand before. The caller works on it in transactions
+   * that {@link SessionSettings#begin} begins, and sets nothing that outlasts them.
+   */
+  public Connection connectForTransactions() {
+    return open(forSource(), connection -> connection);
+  }
+
+  /** Reads in one transaction on a connection of its own, through any pooler. */
+  public <T> T read(Work<T> work) {
+    try (Connection connection = connectForTransactions()) {
+      SessionSettings.PINNED.begin(connection, SessionSettings.ONE_MOMENT);
+      T result = work.on(connection);
+      Queries.execute(connection, "COMMIT");
+      return result;
     } catch (SQLException e) {
       throw explain(e);
     }
   }
 
   /** Opens a session that can create and read logical replication slots. */
-  Connection connectForReplication() {
-    Properties properties = properties();
+  Connection connectForReplication(SessionSettings pinned) {
+    Properties properties = forSource();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
-    return connect(properties);
+    return open(
+        properties,
+        connection -> {
+          try {
+            // A pooler may have passed over the request, and given an ordinary session.
+            Queries.execute(connection, "IDENTIFY_SYSTEM");
+          } catch (SQLException e) {
+            if (SYNTAX_ERROR.equals(e.getSQLState())) {
+              throw Pooler.passesNoLog(toString(), where).exception(e);
+            }
+            throw e;
+          }
+          pinned.applyToSession(connection);
+          return connection;
+        });
+  }
+
+  /** Fails where {@link #connect} would refuse a pooler. */
+  void requireOwnSessions() {
+    try (Connection connection = connectForTransactions()) {
+      requireOwnSession(connection);
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private void requireOwnSession(Connection connection) throws SQLException {
+    if (!poolerKeepsSessions && Pooler.isBefore(connection)) {
+      try (Connection second = connectForTransactions()) {
+        if (!Pooler.keepsSessions(connection, second)) {
+          throw Pooler.sharesSessions(toString(), "transaction", where).exception();
+        }
+      }
+      poolerKeepsSessions = true;
+    }
+  }
+
+  /** Only for a session that is known to be the connection's own. */
+  void pin(Connection connection, SessionSettings pinned) throws SQLException {
+    pinned.applyToSession(connection);
+    connection
+        .unwrap(PGConnection.class)
+        .setPrepareThreshold(PGProperty.PREPARE_THRESHOLD.getInt(properties()));
+  }
+
+  private Connection open(Properties properties, Work<Connection> prepare) {
+    // A prepared statement would stay in a pooled session.
+    PGProperty.PREPARE_THRESHOLD.set(properties, 0);
+    try {
+      Connection connection =
+          new HostChoice(hosts, settings.getOrDefault(UrlParameters.TARGET, "any"))
+              .connect(host -> dial(host, properties));
+      try {
+        return prepare.on(connection);
+      } catch (SQLException | RuntimeException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private Connection dial(String host, Properties properties) throws SQLException {
+    String path = URLEncoder.encode(database, StandardCharsets.UTF_8);
+    Connection connection =
+        new Driver().connect("jdbc:postgresql://" + host + "/" + path, properties);
+    if (connection == null) {
+      throw malformed("the driver does not accept it", where);
+    }
+    return connection;
   }
 
   /** Says what a failure on one of this database's connections means to a user. */
@@ -148,7 +257,7 @@ public final class PostgresUrl {
 
   /** With their ports, and commas between. */
   public String hosts() {
-    return hosts;
+    return String.join(",", hosts);
   }
 
   /**
@@ -157,13 +266,17 @@ public final class PostgresUrl {
    */
   public PostgresUrl primaryAt(String otherHosts) {
     Map<String, String> wary = new HashMap<>(settings);
-    wary.put(PGProperty.TARGET_SERVER_TYPE.getName(), "primary");
+    wary.remove(PGProperty.TARGET_SERVER_TYPE.getName());
+    wary.put(UrlParameters.TARGET, "read-write");
     wary.putIfAbsent(PGProperty.REQUIRE_AUTH.getName(), "!password");
-    return new PostgresUrl(otherHosts, database, wary, where);
+    return new PostgresUrl(Splitter.on(',').splitToList(otherHosts), database, wary, where);
   }
 
-  String jdbcUrl() {
-    return "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, StandardCharsets.UTF_8);
+  /** A source's log is at times read in the database's own encoding. */
+  private Properties forSource() {
+    Properties properties = properties();
+    PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
+    return properties;
   }
 
   /** The driver's settings, the password among them. */
@@ -183,11 +296,13 @@ public final class PostgresUrl {
 
   @Override
   public String toString() {
-    return "postgresql://" + settings.get("user") + "@" + hosts + "/" + database;
+    return "postgresql://" + settings.get("user") + "@" + hosts() + "/" + database;
   }
 
-  private static boolean isPort(@Nullable String digits) {
-    return digits == null || (Integer.parseInt(digits) > 0 && Integer.parseInt(digits) < 65_536);
+  private static boolean isPort(String text) {
+    return text.matches("\\d{1,5}")
+        && Integer.parseInt(text) > 0
+        && Integer.parseInt(text) < 65_536;
   }
 
   private static String decode(String text, String where) {

@@ -29,15 +29,20 @@ record ReaderChoice(PostgresSource.Reader configured, String database) {
       @Nullable LogPosition through,
       Session catalog)
       throws SQLException {
-    // Debezium takes a second to start, which is wasted on a log with no changes.
+    PgoutputReader pgoutput = PgoutputReader.of(connection, slot.publication());
+    // Debezium needs the server's conversion of text, and does not quote the publication's name.
+    // It takes a second to start, which is wasted on a log with no changes.
     if (configured == PostgresSource.Reader.PGOUTPUT
+        || pgoutput.raw() != null
+        || !slot.publication().matches("[a-z0-9_]+")
         || (through != null && slot.isQuietThrough(connection, through.lsn()))) {
-      return new PgoutputReader();
+      return pgoutput;
     }
-    LoggedNames names = new LoggedNames(slot.name(), captures);
+    LoggedNames names = new LoggedNames(slot.name(), slot.publication(), captures);
     LogReader debezium =
         new DebeziumReader(
             database,
+            slot.publication(),
             connection.getMetaData().getDatabaseMajorVersion(),
             Queries.one(
                 connection,
@@ -55,7 +60,7 @@ record ReaderChoice(PostgresSource.Reader configured, String database) {
         LOG.debug(
             "Where Debezium stopped: {}", (Object) Throwables.getRootCause(e).getStackTrace());
         catalog.get(slot::awaitRelease);
-        new PgoutputReader().read(name, relay.rewind(), relay, follower);
+        pgoutput.read(name, relay.rewind(), relay, follower);
       }
     };
   }

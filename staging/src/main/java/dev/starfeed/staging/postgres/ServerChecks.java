@@ -12,7 +12,7 @@ import java.util.List;
 
 /** What the server and the user must offer for changes to be read. */
 final class ServerChecks {
-  /** How subscriptions' names begin. What has such a name is taken to be set up already. */
+  /** How subscriptions' names begin. */
   static final String OWN_PREFIX = "starfeed";
 
   private static final int OLDEST_VERSION = 14;
@@ -20,25 +20,52 @@ final class ServerChecks {
   private static final String FACTS =
       """
       SELECT current_setting('wal_level') AS wal_level, pg_is_in_recovery() AS standby,
-        quote_ident(current_user) AS role, quote_ident(current_database()) AS database,
+        quote_ident(current_user) AS role,
         current_setting('max_replication_slots')::int AS slots,
         (SELECT count(*) FROM pg_replication_slots) AS used_slots,
         EXISTS (SELECT FROM pg_replication_slots
           WHERE starts_with(slot_name, prefix) AND database = current_database()) AS has_slot,
         current_setting('max_wal_senders')::int AS senders,
-        (SELECT count(*) FROM pg_stat_replication WHERE application_name <> prefix) AS used_senders,
+        (SELECT count(*) FROM pg_stat_replication WHERE application_name <> current_setting('application_name')) AS used_senders,
         EXISTS (SELECT FROM pg_roles
           WHERE rolname = current_user AND (rolsuper OR rolreplication)
-            OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) AS replicates,
-        has_database_privilege(current_database(), 'CREATE')
-          OR EXISTS (SELECT FROM pg_publication WHERE starts_with(pubname, prefix)) AS publishes
+            OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) AS replicates
       FROM (SELECT ?::text AS prefix) own\
       """;
 
+  private static final List<String> FUNCTIONS_TO_COPY =
+      List.of(
+          "pg_control_checkpoint",
+          "pg_control_recovery",
+          "pg_control_system",
+          "pg_export_snapshot",
+          "pg_relation_size");
+  private static final List<String> FUNCTIONS_TO_FOLLOW =
+      List.of(
+          "pg_current_wal_insert_lsn",
+          "pg_current_wal_lsn",
+          "pg_drop_replication_slot",
+          "pg_logical_emit_message",
+          "pg_logical_slot_peek_binary_changes",
+          "pg_postmaster_start_time",
+          "pg_replication_slot_advance",
+          "pg_terminate_backend");
+
+  /** One to look at the catalog, one to hold the snapshot, and two to copy. */
+  private static final int SESSIONS_TO_COPY = 4;
+
+  /** Two for the catalog, one for heartbeats, and three of Debezium's. */
+  private static final int SESSIONS_TO_FOLLOW = 6;
+
+  /** With as many copying sessions as a large machine opens. */
+  private static final int SESSIONS_AT_MOST = 12;
+
   private final String where;
+  private final RoleChecks role;
 
   ServerChecks(String where) {
     this.where = where;
+    role = new RoleChecks(where);
   }
 
   /** The catalog of an older server cannot be read at all. */
@@ -53,21 +80,44 @@ final class ServerChecks {
     }
   }
 
-  List<Problem> problems(Connection connection) throws SQLException {
-    return one(connection, FACTS, this::problems, OWN_PREFIX);
+  /** What stands in the way of a snapshot. */
+  List<Problem> toCopy(Connection connection) throws SQLException {
+    List<Problem> problems = new ArrayList<>(role.functions(connection, FUNCTIONS_TO_COPY));
+    problems.addAll(role.sessions(connection, SESSIONS_TO_COPY));
+    return problems;
+  }
+
+  /**
+   * What stands in the way of a snapshot and the log after it.
+   *
+   * @param slot the slot's name, or how it begins
+   */
+  List<Problem> toFollow(Connection connection, String slot) throws SQLException {
+    List<Problem> problems = one(connection, FACTS, this::problems, slot);
+    SynchronousStandbys.problem(connection, where).ifPresent(problems::add);
+    problems.addAll(role.functions(connection, FUNCTIONS_TO_COPY));
+    problems.addAll(role.functions(connection, FUNCTIONS_TO_FOLLOW));
+    problems.addAll(role.sessions(connection, SESSIONS_TO_FOLLOW));
+    return problems;
   }
 
   List<Problem> warnings(Connection connection) throws SQLException {
-    return Queries.list(
-        connection,
-        "SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'",
-        row ->
-            Problem.setup(
-                "max_slot_wal_keep_size is not set: while this pipeline is stopped, its replication"
-                    + " slot keeps the source's log without limit, and may fill the disk",
-                where,
-                "Run ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();"
-                    + " with a size that the disk can spare"));
+    List<Problem> warnings =
+        Queries.list(
+            connection,
+            "SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'",
+            row ->
+                Problem.setup(
+                    "max_slot_wal_keep_size is not set: while this pipeline is stopped, its"
+                        + " replication slot keeps the source's log without limit, and may fill the"
+                        + " disk",
+                    where,
+                    "Run ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();"
+                        + " with a size that the disk can spare"));
+    if (role.sessions(connection, SESSIONS_TO_FOLLOW).isEmpty()) {
+      warnings.addAll(role.sessions(connection, SESSIONS_AT_MOST));
+    }
+    return warnings;
   }
 
   Problem noFreeSlot(Connection connection) throws SQLException {
@@ -85,7 +135,7 @@ final class ServerChecks {
 
   private List<Problem> problems(ResultSet facts) throws SQLException {
     List<Problem> problems = new ArrayList<>();
-    String role = facts.getString("role");
+    String user = facts.getString("role");
     if (facts.getBoolean("standby")) {
       problems.add(
           Problem.setup(
@@ -117,16 +167,9 @@ final class ServerChecks {
     if (!facts.getBoolean("replicates")) {
       problems.add(
           Problem.setup(
-              "The user " + role + " may not read the log: it lacks REPLICATION",
+              "The user " + user + " may not read the log: it lacks REPLICATION",
               where,
-              "Run ALTER ROLE " + role + " REPLICATION;"));
-    }
-    if (!facts.getBoolean("publishes")) {
-      problems.add(
-          Problem.setup(
-              "The user " + role + " may not create a publication",
-              where,
-              "Run GRANT CREATE ON DATABASE " + facts.getString("database") + " TO " + role + ";"));
+              "Run ALTER ROLE " + user + " REPLICATION;"));
     }
     return problems;
   }

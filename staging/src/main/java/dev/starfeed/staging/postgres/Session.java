@@ -1,44 +1,84 @@
 package dev.starfeed.staging.postgres;
 
+import dev.starfeed.staging.postgres.PostgresUrl.Work;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, opened when needed and opened anew after a failure. */
+/**
+ * One connection, opened when needed and opened anew after a failure. Behind a pooler, each piece
+ * of work is a transaction that carries its own settings.
+ */
 final class Session {
-  interface Work<T> {
-    T on(Connection connection) throws SQLException;
-  }
-
   interface Action {
     void on(Connection connection) throws SQLException;
   }
 
-  private final Connections connections;
-  private final String settings;
-  private @Nullable Connection connection;
+  private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
-  /** The settings are SET statements for each new connection. */
-  Session(Connections connections, String settings) {
+  private final Connections connections;
+  private final SessionSettings settings;
+  private @Nullable Connection connection;
+  private boolean pooled;
+
+  /** With one more setting, as {@code name = value}. */
+  Session(Connections connections, String setting) {
     this.connections = connections;
-    this.settings = settings;
+    this.settings = Connections.PINNED.and(setting);
   }
 
   Session(Connections connections) {
     // Planning the catalog's queries takes longer than running them.
-    this(connections, "SET plan_cache_mode = force_generic_plan");
+    this(connections, "plan_cache_mode = force_generic_plan");
   }
 
-  synchronized <T> T get(Work<T> work) {
+  <T> T get(Work<T> work) {
+    return attempt(null, work);
+  }
+
+  void run(Action action) {
+    attempt(null, asWork(action));
+  }
+
+  void inTransaction(Action action) {
+    attempt(BEGIN, asWork(action));
+  }
+
+  /** Does the work in one transaction that sees one moment. */
+  <T> T atOneMoment(Work<T> work) {
+    return attempt(SessionSettings.ONE_MOMENT, work);
+  }
+
+  synchronized boolean isPooled() {
+    return get(session -> pooled);
+  }
+
+  private static Work<Boolean> asWork(Action action) {
+    return session -> {
+      action.on(session);
+      return true;
+    };
+  }
+
+  private synchronized <T> T attempt(@Nullable String begin, Work<T> work) {
     boolean done = false;
     try {
       if (connection == null || connection.isClosed()) {
         close();
-        connection = connections.open();
-        Queries.execute(connection, settings);
+        connection = connections.openForTransactions();
+        pooled = !connections.tryPin(connection, settings);
       }
-      T result = work.on(connection);
+      if (pooled) {
+        settings.begin(connection, begin == null ? BEGIN : begin);
+      } else if (begin != null) {
+        Queries.execute(connection, begin);
+      }
+      Connection used = connection;
+      T result = work.on(used);
+      if (pooled || begin != null) {
+        Queries.execute(used, "COMMIT");
+      }
       done = true;
       return result;
     } catch (SQLException e) {
@@ -48,25 +88,6 @@ final class Session {
         close();
       }
     }
-  }
-
-  void run(Action action) {
-    get(
-        session -> {
-          action.on(session);
-          return true;
-        });
-  }
-
-  /** Does the work in one transaction that sees one moment. */
-  <T> T atOneMoment(Work<T> work) {
-    return get(
-        session -> {
-          Queries.execute(session, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-          T result = work.on(session);
-          Queries.execute(session, "COMMIT");
-          return result;
-        });
   }
 
   synchronized void close() {

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** A subscription's replication slot. Its publication has the same name. */
-record Slot(String name, String where) {
+/** A subscription's replication slot, and the publication through which it is read. */
+record Slot(String name, String publication, String where) {
   static final String UNDEFINED_OBJECT = "42704";
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
@@ -23,10 +23,13 @@ record Slot(String name, String where) {
   private static final long CHEAP_PEEK_BYTES = 32 << 20;
   private static final long CHEAP_REREAD_BYTES = 512 << 20;
   private static final int CHEAP_PEEK_MESSAGES = 1000;
+
+  // The text is left unconverted, as a byte that stands for no character would fail the query.
   private static final String PEEK =
       """
       pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, ?::int,
-        'proto_version', '1', 'messages', 'true', 'publication_names', ?)\
+        'proto_version', '1', 'publication_names', quote_ident(?),
+        'messages', (set_config('client_encoding', getdatabaseencoding(), true) IS NOT NULL)::text)\
       """;
 
   // A commit's message ends with its time, in microseconds since 2000.
@@ -38,6 +41,10 @@ record Slot(String name, String where) {
 
   /** The holder is the process that reads it, or 0. */
   private record State(long confirmed, long restart, int holder, boolean invalid) {}
+
+  boolean hasOwnPublication() {
+    return publication.equals(name);
+  }
 
   Optional<Problem> lost(Connection connection, LogPosition position) throws SQLException {
     return whyLost(connection, position).map(this::loss);
@@ -71,7 +78,9 @@ record Slot(String name, String where) {
       return Optional.of("is behind the warehouse: the source was restored to an earlier time");
     }
     if (lacksPublication(connection, state, position)) {
-      return Optional.of("cannot be read, because its publication was dropped");
+      return Optional.of(
+          "cannot be read, because its publication was dropped, or was made after changes that are"
+              + " pending");
     }
     return lacksWitness(connection, state, position)
         ? Optional.of("has another log than the warehouse read: the source was restored")
@@ -99,7 +108,7 @@ record Slot(String name, String where) {
             name,
             end,
             null,
-            name,
+            publication,
             end,
             time);
   }
@@ -138,7 +147,7 @@ record Slot(String name, String where) {
             name,
             null,
             (int) Math.min(messages, Integer.MAX_VALUE),
-            name)
+            publication)
         .stream()
         .findFirst();
   }
@@ -151,12 +160,12 @@ record Slot(String name, String where) {
             connection,
             "SELECT oid FROM pg_publication WHERE pubname = ?",
             row -> row.getLong(1),
-            name);
+            publication);
     if (oids.isEmpty() || oids.get(0) <= position.newestPublication() || state.holder() != 0) {
       return oids.isEmpty();
     }
     try {
-      one(connection, "SELECT count(*) FROM " + PEEK, row -> true, name, null, null, name);
+      one(connection, "SELECT count(*) FROM " + PEEK, row -> true, name, null, null, publication);
       return false;
     } catch (SQLException e) {
       if (UNDEFINED_OBJECT.equals(e.getSQLState())) {
@@ -183,7 +192,7 @@ record Slot(String name, String where) {
             name,
             LogPosition.text(lsn),
             CHEAP_PEEK_MESSAGES,
-            name);
+            publication);
   }
 
   /**

@@ -40,6 +40,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private final Session control;
   private final Connections connections;
   private final Session catalog;
+  private final SynchronousStandbys standbys;
   private final ChangeBuffer buffer;
   private final List<Capture> captures;
   private final LogPosition after;
@@ -68,6 +69,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     this.through = through;
     connections = new Connections(url);
     catalog = new Session(connections);
+    standbys = new SynchronousStandbys(catalog, slot.where());
     buffer = new ChangeBuffer(captures, lastTransaction);
     clock =
         new CommitClock(
@@ -104,7 +106,8 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     try {
       LogPosition.Commit witness = after.witness();
       clock.reach(witness == null ? after.time() : witness.time());
-      (placeDdl() ? new PgoutputReader() : reader).read(slot.name(), after.lsn(), router, this);
+      standbys.look();
+      (placeDdl() ? pgoutput() : reader).read(slot.name(), after.lsn(), router, this);
     } catch (SQLException e) {
       buffer.fail(explain(e));
     } catch (OutOfMemoryError e) {
@@ -128,17 +131,23 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       catalog.run(relabeling::lookUp);
     }
     List<Regrouping> regroupings =
-        catalog.atOneMoment(session -> Regroupings.of(session, slot.name(), captures));
+        catalog.atOneMoment(
+            session ->
+                Regroupings.of(session, slot.publication(), !slot.hasOwnPublication(), captures));
     if (regroupings.isEmpty()) {
       return relabeling.needsIds();
     }
     Lookahead ahead = new Lookahead(captures, regroupings, through.lsn());
     lookahead = ahead;
-    new PgoutputReader().read(slot.name(), after.lsn(), ahead, this);
+    pgoutput().read(slot.name(), after.lsn(), ahead, this);
     lookahead = null;
     catalog.get(slot::awaitRelease);
     router.follow(ahead.membership());
     return true;
+  }
+
+  private PgoutputReader pgoutput() {
+    return catalog.get(session -> PgoutputReader.of(session, slot.publication()));
   }
 
   /** Only the server can tell which row it was, since it may never have arrived. */
@@ -164,7 +173,9 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
     if (state.equals("58P01") || (state.equals("55000") && said.contains(slot.name()))) {
       return slot.loss("needs log that the server has discarded").exception(failure);
     }
-    return connections.explain(failure);
+    return StrayBytes.caused(failure)
+        ? StrayBytes.inLog(slot).exception(failure)
+        : connections.explain(failure);
   }
 
   @Override
@@ -190,7 +201,9 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   @Override
   public long loaded() {
-    return acknowledged.get();
+    long loaded = acknowledged.get();
+    standbys.beforeConfirming(loaded);
+    return loaded;
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketOption;
 import java.net.SocketTimeoutException;
 import java.util.Properties;
 import java.util.concurrent.locks.LockSupport;
@@ -18,22 +19,32 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver's sockets. It makes this factory by name, from a connection's settings. */
 public final class Sockets extends SocketFactory {
-  private final boolean replication;
+  static final String IDLE = "keepalives_idle";
+  static final String INTERVAL = "keepalives_interval";
+  static final String COUNT = "keepalives_count";
+
+  private final Properties settings;
 
   public Sockets(Properties settings) {
-    replication = settings.containsKey("replication");
+    this.settings = settings;
   }
 
   @Override
   public Socket createSocket() throws IOException {
-    Socket socket = replication ? new LogSocket() : new Socket();
+    Socket socket = settings.containsKey("replication") ? new LogSocket() : new Socket();
     // By default, a server that has vanished is noticed after two hours.
-    if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
-      socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 30);
-      socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 10);
-      socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 6);
-    }
+    keepAlive(socket, ExtendedSocketOptions.TCP_KEEPIDLE, settings.getProperty(IDLE, "30"));
+    keepAlive(socket, ExtendedSocketOptions.TCP_KEEPINTERVAL, settings.getProperty(INTERVAL, "10"));
+    keepAlive(socket, ExtendedSocketOptions.TCP_KEEPCOUNT, settings.getProperty(COUNT, "6"));
     return socket;
+  }
+
+  /** Zero leaves the system's own value. */
+  private static void keepAlive(Socket socket, SocketOption<Integer> option, String value)
+      throws IOException {
+    if (Integer.parseInt(value) > 0 && socket.supportedOptions().contains(option)) {
+      socket.setOption(option, Integer.parseInt(value));
+    }
   }
 
   @Override

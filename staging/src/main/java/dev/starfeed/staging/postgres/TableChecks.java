@@ -53,7 +53,7 @@ final class TableChecks {
             .anyMatch(part -> part.logged() && !part.foreign() && logging(part, "").isPresent());
   }
 
-  /** What the user lacks to copy and publish it. */
+  /** What the user lacks to copy it. */
   List<Problem> access(Family family, Capture capture) {
     List<Problem> problems = new ArrayList<>();
     Relation root = family.root();
@@ -80,24 +80,20 @@ final class TableChecks {
               "Row security would hide rows of table " + root + " from the user " + role,
               "Run ALTER ROLE " + role + " BYPASSRLS;"));
     }
-    for (Relation table : family.toPublish()) {
-      if (!table.access().owns()
-          && table.publications().keySet().stream()
-              .noneMatch(name -> name.startsWith(ServerChecks.OWN_PREFIX))) {
-        problems.add(
-            problem(
-                "The user "
-                    + role
-                    + " may not publish "
-                    + label(family, table)
-                    + ": only its owner may",
-                "Grant the owner's role to "
-                    + role
-                    + ", or run ALTER TABLE "
-                    + (table.sql() + " OWNER TO " + role + ";")));
-      }
-    }
     return problems;
+  }
+
+  /** What the user lacks to add one of a family's tables to a publication. */
+  Optional<Problem> ownership(Family family, Relation table) {
+    return table.access().owns()
+        ? Optional.empty()
+        : Optional.of(
+            problem(
+                "The user %s may not publish %s: only its owner may"
+                    .formatted(role, label(family, table)),
+                ("Name a publication of the tables' owner in `publication:`, grant the owner's role"
+                        + " to %1$s, or run ALTER TABLE %2$s OWNER TO %1$s;")
+                    .formatted(role, table.sql())));
   }
 
   private Optional<Problem> logging(Relation part, String label) {

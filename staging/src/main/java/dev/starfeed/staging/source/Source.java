@@ -55,6 +55,16 @@ public interface Source extends AutoCloseable {
   /** Everything that stands in the way of capturing these tables. Changes nothing. */
   List<Problem> check(List<Capture> captures);
 
+  /** The same once the subscription's name is known, and with it what is set up already. */
+  default List<Problem> check(String subscription, List<Capture> captures) {
+    return check(captures);
+  }
+
+  /** The same for a pipeline that reads no changes. */
+  default List<Problem> checkSnapshot(List<Capture> captures) {
+    return List.of();
+  }
+
   /** What works but puts the source at risk, such as an uncapped slot. */
   List<Problem> warnings();
 

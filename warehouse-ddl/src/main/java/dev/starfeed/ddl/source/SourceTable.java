@@ -34,6 +34,10 @@ public record SourceTable(
     return marks.entrySet().containsAll(FLEETING.entrySet());
   }
 
+  public SourceTable withMarks(Map<String, String> others) {
+    return new SourceTable(name, id, columns, primaryKey, identity, inParts, others);
+  }
+
   public Optional<SourceColumn> column(int number) {
     return columns.stream().filter(column -> column.number() == number).findFirst();
   }

@@ -33,18 +33,6 @@ public final class Drift {
     if (family.parts().stream().anyMatch(part -> !part.logged() || part.foreign())) {
       return Optional.of("its changes are not all logged");
     }
-    if (family.members().values().stream().anyMatch(table -> marks.relisted(table, publication))) {
-      return Optional.of("its place in the publication changed");
-    }
-    for (Relation table : family.toPublish()) {
-      // Nothing has been missed of a part that is still empty.
-      if (!marks.listed(table, publication)
-          && (table.parent() == 0
-              ? !table.publications().containsKey(publication)
-              : new Contents(connection, table).any())) {
-        return Optional.of(table + " was not published");
-      }
-    }
     for (Relation part : family.parts()) {
       if (marks.joinedLater(family, part) && new Contents(connection, part).any()) {
         return Optional.of(part + " was attached");
@@ -60,6 +48,23 @@ public final class Drift {
     for (SourceColumn column : capture.columns()) {
       if (changedUnseen(connection, column)) {
         return Optional.of("its column " + column.name() + " was dropped, rewritten or filled in");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Why Starfeed's own publication may have missed some of its changes, if it may. */
+  public Optional<String> unlisted(Connection connection, String publication) throws SQLException {
+    if (family.members().values().stream().anyMatch(table -> marks.relisted(table, publication))) {
+      return Optional.of("its place in the publication changed");
+    }
+    for (Relation table : family.toPublish()) {
+      // Nothing has been missed of a part that is still empty.
+      if (!marks.listed(table, publication)
+          && (table.parent() == 0
+              ? !table.publications().containsKey(publication)
+              : new Contents(connection, table).any())) {
+        return Optional.of(table + " was not published");
       }
     }
     return Optional.empty();

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds the table that a name in the pending log stands for, where that is beyond doubt. */
-public record LoggedNames(String subscription, List<Capture> captures) {
+public record LoggedNames(String subscription, String publication, List<Capture> captures) {
   // A table's row type is renamed with it, and is left alone by a TRUNCATE or a GRANT. Its xmax
   // shows a rename that the log already has and the catalog not yet. A negative age has wrapped.
   private static final String NAMINGS =
@@ -27,7 +27,7 @@ public record LoggedNames(String subscription, List<Capture> captures) {
       SELECT c.oid, naming.age > age(slot.catalog_xmin), naming.age > (
         SELECT min(age(r.xmin)) FILTER (WHERE age(r.xmin) >= 0)
         FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
-        WHERE p.pubname = slot.slot_name
+        WHERE p.pubname = ?
           AND (r.prrelid = c.oid OR r.prrelid IN (SELECT pg_partition_ancestors(c.oid))))
       """
           + NAMINGS
@@ -52,6 +52,7 @@ public record LoggedNames(String subscription, List<Capture> captures) {
             connection,
             NAMED,
             row -> new Named(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
+            publication,
             subscription,
             schema,
             table)
@@ -71,7 +72,7 @@ public record LoggedNames(String subscription, List<Capture> captures) {
             UNPUBLISHED,
             row -> Map.entry(row.getLong(1), row.getString(2)),
             subscription,
-            subscription)
+            publication)
         .stream()
         .filter(table -> !isCaptured(table.getKey()))
         .map(Map.Entry::getValue)

@@ -46,29 +46,37 @@ public final class Regroupings {
 
   private final Connection connection;
   private final String publication;
+  private final boolean given;
   private final int index;
   private final Capture capture;
   private final Marks marks;
   private final List<Regrouping> found = new ArrayList<>();
 
-  private Regroupings(Connection connection, String publication, int index, Capture capture) {
+  private Regroupings(
+      Connection connection, String publication, boolean given, int index, Capture capture) {
     this.connection = connection;
     this.publication = publication;
+    this.given = given;
     this.index = index;
     this.capture = capture;
     this.marks = Marks.in(capture);
   }
 
-  /** Of the tables whose changes cannot all be taken as they come. Call it in a repeatable read. */
+  /**
+   * Of the tables whose changes cannot all be taken as they come. Call it in a repeatable read.
+   *
+   * @param given whether the publication is somebody else's
+   */
   public static List<Regrouping> of(
-      Connection connection, String publication, List<Capture> captures) throws SQLException {
+      Connection connection, String publication, boolean given, List<Capture> captures)
+      throws SQLException {
     Map<Long, Family> families = Catalog.of(connection, captures);
     Map<TableName, Family> namesakes =
         Catalog.named(connection, Lists.transform(captures, Capture::name));
     List<Regrouping> all = new ArrayList<>();
     for (int index = 0; index < captures.size(); index++) {
       Capture capture = captures.get(index);
-      Regroupings table = new Regroupings(connection, publication, index, capture);
+      Regroupings table = new Regroupings(connection, publication, given, index, capture);
       table.compare(families.get(capture.table().id()), namesakes.get(capture.name()));
       if (table.found.stream().anyMatch(regrouping -> regrouping.kind() != Kind.ADDED)) {
         all.addAll(table.found);
@@ -107,10 +115,16 @@ public final class Regroupings {
     return family.members().values().stream().anyMatch(member -> marks.listed(member, publication));
   }
 
+  private Coverage coverage(Family family) throws SQLException {
+    return Coverage.of(connection, publication, List.of(family));
+  }
+
   private void compareLogging(Family family) throws SQLException {
     Relation root = family.root();
-    if (family.members().values().stream()
-        .anyMatch(member -> marks.relisted(member, publication))) {
+    if (given
+        ? coverage(family).wasInterrupted(capture, family)
+        : family.members().values().stream()
+            .anyMatch(member -> marks.relisted(member, publication))) {
       add(Kind.UNLOGGED, root.oid(), null);
     }
     List<Relation> rewritten =
@@ -149,7 +163,11 @@ public final class Regroupings {
       }
     }
     Relation root = family.root();
-    boolean logged = root.partitioned() && (marks.listed(root, publication) || !isListed(family));
+    boolean logged =
+        root.partitioned()
+            && (given
+                ? coverage(family).covers(root)
+                : marks.listed(root, publication) || !isListed(family));
     for (Relation part : family.parts()) {
       Xid attached = attachedBy(family, part).orElse(null);
       if (attached == null) {

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  */
 public record DebeziumReader(
     String database,
+    String publication,
     int serverVersion,
     Duration serverPatience,
     List<String> strangers,
@@ -82,7 +83,7 @@ public record DebeziumReader(
     settings.put("plugin.name", "pgoutput");
     settings.put("slot.name", slot);
     settings.put("slot.max.retries", "0");
-    settings.put("publication.name", slot);
+    settings.put("publication.name", publication);
     settings.put("publication.autocreate.mode", "disabled");
     settings.put("snapshot.mode", "configuration_based");
     settings.put("snapshot.mode.configuration.based.start.stream", "true");

@@ -1,11 +1,13 @@
 package dev.starfeed.staging.postgres.log;
 
 import dev.starfeed.staging.change.CopyText;
+import dev.starfeed.staging.change.Route;
 import dev.starfeed.staging.change.Row;
 import dev.starfeed.staging.postgres.catalog.Xid;
 import java.net.ProtocolException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -15,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes version 1 of pgoutput's protocol, with values in text. */
 final class PgoutputDecoder {
@@ -23,11 +26,15 @@ final class PgoutputDecoder {
 
   private final LogListener listener;
   private final Map<Long, Integer> widths = new HashMap<>();
-  private final Tuple old = new Tuple();
-  private final Tuple row = new Tuple();
+  private final Charset charset;
+  private final Tuple old;
+  private final Tuple row;
 
-  PgoutputDecoder(LogListener listener) {
+  PgoutputDecoder(LogListener listener, @Nullable RawText raw) {
     this.listener = listener;
+    charset = raw == null ? StandardCharsets.UTF_8 : raw.charset();
+    old = new Tuple(raw);
+    row = new Tuple(raw);
   }
 
   /** Passes a message on if it is well formed, and else fails as a broken connection does. */
@@ -142,14 +149,13 @@ final class PgoutputDecoder {
     return Integer.toUnsignedLong(message.getInt());
   }
 
-  private static String name(ByteBuffer message) {
+  private String name(ByteBuffer message) {
     int start = message.position();
     int length = 0;
     while (message.get() != 0) {
       length++;
     }
-    return new String(
-        message.array(), message.arrayOffset() + start, length, StandardCharsets.UTF_8);
+    return new String(message.array(), message.arrayOffset() + start, length, charset);
   }
 
   private static void requireEnd(ByteBuffer message) throws ProtocolException {
@@ -173,9 +179,14 @@ final class PgoutputDecoder {
     private static final int NULL = -1;
     private static final int UNSENT = -2;
 
+    private final @Nullable RawText raw;
     private byte[] bytes = NONE;
     private int[] starts = {};
     private int[] lengths = {};
+
+    Tuple(@Nullable RawText raw) {
+      this.raw = raw;
+    }
 
     void read(ByteBuffer message, int width) throws ProtocolException {
       require(Short.toUnsignedInt(message.getShort()) == width, "row as wide as its relation");
@@ -212,8 +223,26 @@ final class PgoutputDecoder {
     }
 
     @Override
+    public boolean isReadable(int[] fields) {
+      if (raw != null) {
+        for (int index : fields) {
+          if (index != Route.ABSENT
+              && lengths[index] > 0
+              && !raw.isValid(bytes, starts[index], lengths[index])) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+
+    @Override
     public void write(int index, CopyText out) {
-      out.value(bytes, starts[index], lengths[index]);
+      if (raw == null) {
+        out.value(bytes, starts[index], lengths[index]);
+      } else {
+        raw.write(bytes, starts[index], lengths[index], out);
+      }
     }
 
     @Override

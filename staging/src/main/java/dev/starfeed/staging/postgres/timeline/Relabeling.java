@@ -157,6 +157,11 @@ public final class Relabeling {
     }
 
     @Override
+    public boolean isReadable(int[] fields) {
+      return row.isReadable(fields);
+    }
+
+    @Override
     public void write(int index, CopyText out) {
       String text = texts.get(index);
       if (text == null) {

@@ -35,7 +35,7 @@ class PgoutputDecoderTest {
   private record Sample(ByteArrayDataOutput bytes, StringBuilder heard) {}
 
   private final Transcript transcript = new Transcript();
-  private final PgoutputDecoder decoder = new PgoutputDecoder(transcript);
+  private final PgoutputDecoder decoder = new PgoutputDecoder(transcript, null);
 
   static IntStream seeds() {
     return IntStream.range(0, 10);

@@ -1,0 +1,135 @@
+package dev.starfeed.staging.postgres;
+
+import static dev.starfeed.staging.postgres.catalog.Queries.list;
+
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.postgres.catalog.Attribute;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Coverage;
+import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Relation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A publication that the database's owner has made. It is checked, and never altered or dropped.
+ *
+ * @param replaced the one that Starfeed would make in its place, and may have made earlier
+ */
+record GivenPublication(String name, OwnPublication replaced, String where) implements Publication {
+  /** The kinds of change that it leaves out are spelled with commas between them. */
+  private record Options(String leftOut, boolean viaRoot, boolean sendsGenerated) {}
+
+  @Override
+  public List<Problem> problems(Connection connection, Collection<Family> tables)
+      throws SQLException {
+    Options options = options(connection).orElse(null);
+    if (options == null) {
+      List<Sql> roots = tables.stream().map(family -> family.root().sql()).toList();
+      return List.of(
+          Problem.setup(
+              "The source has no publication " + name,
+              where,
+              "Correct the name, or have the owner of the tables run CREATE PUBLICATION "
+                  + Sql.name(name)
+                  + (roots.isEmpty() ? "" : " FOR TABLE " + Sql.join(", ", roots))
+                  + ";"));
+    }
+    List<Problem> problems = new ArrayList<>();
+    if (!options.leftOut().isEmpty()) {
+      problems.add(
+          needs(
+              "leaves out every " + options.leftOut(),
+              "SET (publish = 'insert, update, delete, truncate')"));
+    }
+    Coverage coverage = Coverage.of(connection, name, tables);
+    for (Family family : tables) {
+      for (Relation table : family.toPublish()) {
+        List<Relation> parts = table.partitioned() ? family.parts() : List.of(table);
+        if (!parts.stream().allMatch(coverage::covers)) {
+          problems.add(needs("does not publish table " + table, "ADD TABLE ONLY " + table.sql()));
+        }
+      }
+      for (Relation table : family.members().values()) {
+        if (coverage.filters(table)) {
+          problems.add(
+              needs(
+                  "has a row filter or a column list for table " + table,
+                  "DROP TABLE ONLY " + table.sql(),
+                  "ADD TABLE ONLY " + table.sql()));
+        }
+      }
+      if (options.viaRoot() && coverage.isPartitioned(family)) {
+        problems.add(
+            needs(
+                "hides which partition a change of table " + family.root() + " is in",
+                "SET (publish_via_partition_root = false)"));
+      }
+      if (options.sendsGenerated() && family.root().live().anyMatch(Attribute::generated)) {
+        problems.add(
+            needs(
+                "sends the generated columns of table " + family.root(),
+                "SET (publish_generated_columns = none)"));
+      }
+    }
+    return problems;
+  }
+
+  @Override
+  public void set(Session session, List<TableName> tables) {
+    ProblemException.throwIfAny(
+        session.atOneMoment(
+            connection -> problems(connection, Catalog.named(connection, tables).values())));
+  }
+
+  /** Only its owner may. */
+  @Override
+  public void unpublishUnsafe(Session session) {}
+
+  @Override
+  public Gaps gaps(Connection connection) {
+    return (capture, family) ->
+        problems(connection, List.of(family)).isEmpty()
+            ? Coverage.of(connection, name, List.of(family)).gap(connection, capture, family)
+            : Optional.of("it is not published whole");
+  }
+
+  @Override
+  public void drop(Connection connection) throws SQLException {
+    if (!replaced.name().equals(name) && replaced.rights(connection).isEmpty()) {
+      replaced.drop(connection);
+    }
+  }
+
+  private Optional<Options> options(Connection connection) throws SQLException {
+    // Through JSON, because servers before version 18 lack the column.
+    return list(
+            connection,
+            """
+            SELECT concat_ws(', ',
+                CASE WHEN NOT pubinsert THEN 'insert' END, CASE WHEN NOT pubupdate THEN 'update' END,
+                CASE WHEN NOT pubdelete THEN 'delete' END, CASE WHEN NOT pubtruncate THEN 'truncate' END),
+              pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's'
+            FROM pg_publication p WHERE pubname = ?\
+            """,
+            row -> new Options(row.getString(1), row.getBoolean(2), row.getBoolean(3)),
+            name)
+        .stream()
+        .findFirst();
+  }
+
+  private Problem needs(String fault, String... alterations) {
+    StringBuilder remedy = new StringBuilder("Name another publication, or have its owner run");
+    for (String alteration : alterations) {
+      remedy.append(" ALTER PUBLICATION " + Sql.name(name) + " " + alteration + ";");
+    }
+    return Problem.setup("The publication " + name + " " + fault, where, remedy.toString());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.starfeed.staging.postgres;
+
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.postgres.catalog.Catalog;
+import dev.starfeed.staging.postgres.catalog.Family;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gathers all that stands in the way of reading a source. It changes nothing. */
+record Readiness(Connections connections, Session control, ServerChecks server, String where) {
+  /** What keeps some tables from being published. */
+  interface Publishing {
+    List<Problem> problems(Connection connection, Collection<Family> tables) throws SQLException;
+  }
+
+  List<Problem> toCopy(List<Capture> captures) {
+    return control.atOneMoment(
+        session -> {
+          server.requireVersion(session);
+          Set<Problem> problems = new LinkedHashSet<>(server.toCopy(session));
+          problems.addAll(access(session, captures, families(session, captures)));
+          return List.copyOf(problems);
+        });
+  }
+
+  /** The slot is given by its name, or by how that begins. */
+  List<Problem> toFollow(String slot, List<Capture> captures, Publishing publishing) {
+    Set<Problem> problems = new LinkedHashSet<>(pooler());
+    return control.atOneMoment(
+        session -> {
+          server.requireVersion(session);
+          problems.addAll(server.toFollow(session, slot));
+          Map<TableName, Family> families = families(session, captures);
+          TableChecks checks = new TableChecks(session, where);
+          families.values().forEach(family -> problems.addAll(checks.logging(family)));
+          problems.addAll(access(session, captures, families));
+          problems.addAll(publishing.problems(session, families.values()));
+          return List.copyOf(problems);
+        });
+  }
+
+  /** Behind a pooler, it tries the two kinds of session that a reader opens. */
+  private List<Problem> pooler() {
+    try {
+      if (control.isPooled()) {
+        connections.tryReaders();
+      }
+      return List.of();
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      return e.problems();
+    }
+  }
+
+  private List<Problem> access(
+      Connection session, List<Capture> captures, Map<TableName, Family> families)
+      throws SQLException {
+    TableChecks checks = new TableChecks(session, where);
+    List<Problem> problems = new ArrayList<>();
+    for (Capture capture : captures) {
+      Family family = families.get(capture.name());
+      if (family != null) {
+        problems.addAll(checks.access(family, capture));
+      }
+    }
+    return problems;
+  }
+
+  private static Map<TableName, Family> families(Connection session, List<Capture> captures)
+      throws SQLException {
+    return Catalog.named(session, Lists.transform(captures, Capture::name));
+  }
+}
