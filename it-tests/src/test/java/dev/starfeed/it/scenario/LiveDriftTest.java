@@ -29,6 +29,44 @@ class LiveDriftTest {
               + " INSERT INTO item SELECT * FROM old WHERE id = 1; COMMIT");
 
   @Test
+  void rowsThatMoveOrRetireOpenNoVersion() {
+    try (Project project = new Project()) {
+      Database source = project.source();
+      source.run(
+          """
+          CREATE TABLE item (id int PRIMARY KEY, tier int) PARTITION BY RANGE (id);
+          CREATE TABLE rest PARTITION OF item DEFAULT;
+          INSERT INTO item VALUES (1, 1), (11, 10)
+          """);
+      project.pipeline(
+          """
+          dimensions:
+            dim_sum: {select: "SELECT id % 10 AS id, sum(tier) AS tier FROM item GROUP BY 1", key: [id], history: all}
+          """);
+      Running loader = project.start("run", "--listen", "127.0.0.1:0");
+      String history = "SELECT string_agg(tier::text, ' ' ORDER BY valid_from) FROM dim_sum";
+      project.warehouse().await(history, "11");
+      source.run(
+          """
+          UPDATE item SET tier = 2 WHERE id = 1;
+          BEGIN; CREATE TABLE low (LIKE item INCLUDING ALL);
+          WITH moved AS (DELETE FROM rest WHERE id < 10 RETURNING *) INSERT INTO low TABLE moved;
+          ALTER TABLE item ATTACH PARTITION low FOR VALUES FROM (0) TO (10); COMMIT;
+          UPDATE item SET tier = 20 WHERE id = 11
+          """);
+      project.warehouse().await(history, "11 12 22");
+      source.run(
+          """
+          BEGIN; CREATE TABLE fresh (LIKE item INCLUDING ALL); INSERT INTO fresh TABLE item;
+          ALTER TABLE item RENAME TO retired; ALTER TABLE fresh RENAME TO item; COMMIT;
+          UPDATE retired SET tier = 99; TRUNCATE retired; UPDATE item SET tier = 3 WHERE id = 1
+          """);
+      project.warehouse().await(history, "11 12 22 23");
+      loader.stop().succeeds();
+    }
+  }
+
+  @Test
   void followsEachChangeAndKeepsEveryVersion() {
     try (Project project = new Project()) {
       Database source = project.source();

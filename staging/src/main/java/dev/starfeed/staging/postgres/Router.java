@@ -41,7 +41,7 @@ final class Router implements LogListener {
   private final @Nullable LogPosition through;
   private final Map<Long, Layout> byRelation = new HashMap<>();
   private @Nullable Membership membership;
-  private Point reached;
+  private LogPosition reached;
   private long transaction;
   private long messages;
   private boolean changed;
@@ -63,7 +63,7 @@ final class Router implements LogListener {
     this.after = after;
     this.through = through;
     lastChange = after.changed();
-    reached = new Point(after, clock.lastChange());
+    reached = after;
   }
 
   /** About how many messages the server has sent, erring on the high side. */
@@ -83,7 +83,8 @@ final class Router implements LogListener {
     }
     if (membership != null) {
       if (membership.precede(transaction, buffer)) {
-        buffer.commit(reached);
+        // The log gives no time for a transaction that it lacks.
+        buffer.commit(new Point(reached, clock.date(Instant.EPOCH)));
       }
       changed = membership.enter(transaction, buffer);
     }
@@ -135,8 +136,9 @@ final class Router implements LogListener {
       buffer.end(point(through, through.lsn(), clock.reach(through.time()), lsn, time));
     } else {
       lastChange = changed ? lsn : lastChange;
-      reached = point(after, lsn, changed ? clock.date(time) : clock.reach(time), lsn, time);
-      buffer.commit(reached);
+      Point point = point(after, lsn, changed ? clock.date(time) : clock.reach(time), lsn, time);
+      reached = point.place();
+      buffer.commit(point);
     }
     changed = false;
     transaction++;

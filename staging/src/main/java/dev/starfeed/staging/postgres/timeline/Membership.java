@@ -66,16 +66,20 @@ public final class Membership {
   }
 
   /**
-   * Takes out the rows of parts that may have left before this transaction. Their rows may also
-   * have stayed longer, so no member counts as deleted by it.
+   * Takes out the rows of parts that left before this transaction, in one that the log lacks.
    *
    * @return whether there were any. They are then to be committed by themselves
    */
   public boolean precede(long transaction, ChangeBuffer buffer) {
-    List<Departure> guessed = departures(transaction, false);
-    guessed.forEach(part -> buffer.gap(captures.get(part.capture()).name(), Gap.MOVING));
-    guessed.forEach(part -> buffer.truncate(part.route()));
-    return !guessed.isEmpty();
+    List<Departure> before = departures(transaction, false);
+    for (Departure part : before) {
+      // Where the place is a guess, the rows may have stayed longer.
+      if (gaps(transaction).containsKey(part.capture())) {
+        buffer.gap(captures.get(part.capture()).name(), Gap.MOVING);
+      }
+    }
+    before.forEach(part -> buffer.truncate(part.route()));
+    return !before.isEmpty();
   }
 
   /**
@@ -84,16 +88,20 @@ public final class Membership {
    * @return whether rows have left
    */
   public boolean enter(long transaction, ChangeBuffer buffer) {
+    gaps(transaction).forEach((capture, gap) -> buffer.gap(captures.get(capture).name(), gap));
+    List<Departure> own = departures(transaction, true);
+    own.forEach(part -> buffer.truncate(part.route()));
+    return !own.isEmpty();
+  }
+
+  private Map<Integer, Gap> gaps(long transaction) {
     Map<Integer, Gap> gaps = new HashMap<>();
     for (Shortfall shortfall : shortfalls) {
       if (shortfall.span().holds(transaction)) {
         gaps.merge(shortfall.capture(), shortfall.gap(), Comparators::max);
       }
     }
-    gaps.forEach((capture, gap) -> buffer.gap(captures.get(capture).name(), gap));
-    List<Departure> own = departures(transaction, true);
-    own.forEach(part -> buffer.truncate(part.route()));
-    return !own.isEmpty();
+    return gaps;
   }
 
   private List<Departure> departures(long transaction, boolean logged) {
@@ -129,7 +137,7 @@ public final class Membership {
         long left = departure(its);
         absences.add(new Absence(capture, part, new Span(left, NEVER)));
         departures.add(new Departure(capture, part, left, its.own != NEVER));
-        if (its.own == NEVER) {
+        if (its.own == NEVER && !liesBetweenTransactions(its)) {
           fallShort(its, left, its.lastEarlier);
         }
       }
@@ -175,6 +183,11 @@ public final class Membership {
     shortfalls.add(
         new Shortfall(capture, holed ? Gap.OUTDATED : Gap.PARTIAL, new Span(from, NEVER)));
     shortfalls.add(new Shortfall(capture, Gap.MOVING, new Span(from, lastMoving + 1)));
+  }
+
+  /** Whether all that began before it also committed before all that began after it. */
+  private static boolean liesBetweenTransactions(Signs its) {
+    return its.regrouping.xid() != null && its.lastEarlier < its.firstLater;
   }
 
   private static long start(Signs its) {
