@@ -44,7 +44,7 @@ public final class PostgresSession implements Session {
   // Memoize keys on every mention of a lateral value, and fails where a large query has too many.
   private static final String SETTINGS =
       """
-      SET search_path = public; SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
+      SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
       SET maintenance_work_mem = '256MB'; SET default_statistics_target = 25;
       SET enable_memoize = off; SET client_min_messages = warning; SET row_security = off;
       SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
@@ -75,6 +75,7 @@ public final class PostgresSession implements Session {
     try {
       warehouse.requireMerge(this);
       run(new Sql(SETTINGS));
+      run(Extensions.search(false));
       enlargeTempBuffers();
       setTimezone(timezone);
       backend = (int) number(Sql.of("SELECT pg_backend_pid()"));
@@ -147,6 +148,7 @@ public final class PostgresSession implements Session {
     boolean locked = lock.tryAcquire(this);
     if (locked) {
       lock.evictCopiers(this);
+      new Extensions(this).renewPathsOfFunctions();
     }
     return locked;
   }
