@@ -9,6 +9,7 @@ import dev.starfeed.ddl.statement.History;
 import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.ddl.statement.References;
+import dev.starfeed.ddl.statement.Spellings;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.Workspace;
@@ -83,6 +84,33 @@ final class Writing {
 
   /** Returns how many rows it wrote to each target. */
   Map<String, Long> write(Gathering.Result incoming, @Nullable Rebuild rebuild) {
+    boolean twinsChange = plan.hasCollatedKey(target) && unifySpellings(incoming.keys());
+    writeRows(incoming, rebuild);
+    if (twinsChange) {
+      for (Plan.Referrer referrer : plan.referrersOf(target.name())) {
+        run(referrer.target(), List.of(new References(plan, referrer.target()).rekeyAll()));
+      }
+    }
+    return written;
+  }
+
+  /** Returns whether a member comes or goes whose key is equal to another's. */
+  private boolean unifySpellings(List<NullPattern> patterns) {
+    long twins = 0;
+    for (NullPattern pattern : patterns) {
+      long[] counts =
+          session
+              .rows(
+                  new Spellings(plan, upkeep).unify(pattern),
+                  row -> new long[] {row.number(1), row.number(2)})
+              .get(0);
+      note(target, counts[0]);
+      twins += counts[1];
+    }
+    return twins > 0;
+  }
+
+  private void writeRows(Gathering.Result incoming, @Nullable Rebuild rebuild) {
     if (!target.dimension() && incoming.rows() > 0) {
       addMembers();
     }
@@ -106,7 +134,7 @@ final class Writing {
               incoming.keys().stream().map(merge::merge).toList()));
     }
     if (target.references().isEmpty() || !target.keepDeleted()) {
-      return written;
+      return;
     }
     if (rebuild != null) {
       rekeyAll();
@@ -118,7 +146,6 @@ final class Writing {
               .map(pattern -> references.rekeyTouched(upkeep, pattern))
               .toList());
     }
-    return written;
   }
 
   private void addMembers() {

@@ -13,6 +13,7 @@ import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.model.TextRules;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.problem.Problem;
@@ -107,6 +108,7 @@ public final class Compiler {
                 dimension -> rules(target.name()).check(target, reference, dimension, session));
       }
     }
+    TextRules texts = followMysqlCollations();
     List<Mirror> mirrors = mirrors();
     ApproximateColumns approximate = new ApproximateColumns(describer, types, tables);
     for (Target target : targets.values()) {
@@ -123,7 +125,8 @@ public final class Compiler {
         file.timezone().getId(),
         mirrors,
         List.copyOf(targets.values()),
-        describer.extensionsUsed());
+        describer.extensionsUsed(),
+        texts);
   }
 
   private void collecting(Runnable step) {
@@ -269,6 +272,28 @@ public final class Compiler {
     target = new Headroom(session, layout).given(target);
     rules.check(target, layout.dialect());
     return problems.size() == before ? Optional.of(target) : Optional.empty();
+  }
+
+  private TextRules followMysqlCollations() {
+    MysqlTexts texts = new MysqlTexts(describer, types, layout.schema());
+    tables.forEach(
+        (input, table) ->
+            texts.note(
+                input,
+                requireNonNull(sources.get(table.name().source())).mysqlCollations(table.name())));
+    for (Target plain : List.copyOf(targets.values())) {
+      Draft draft = requireNonNull(drafts.get(plain.name()));
+      String where = draft.spec().where();
+      collecting(
+          () ->
+              texts
+                  .collated(plain, where)
+                  .map(query -> target(draft, describer.describe(query, where), plain.key()))
+                  .ifPresent(
+                      target ->
+                          targets.put(plain.name(), target.with(plain.columns(), target.reads()))));
+    }
+    return texts.rules();
   }
 
   /** SQL that was written for the source, with the warehouse's names for what it uses. */

@@ -9,10 +9,12 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.query.Pruner;
 import dev.starfeed.ddl.query.UnboundedQuery;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.CollationProbe;
 import dev.starfeed.loader.warehouse.Describer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +45,11 @@ final class PruningDescriber implements Describer {
   /** What is on offer under a name. */
   Read offered(String input) {
     return requireNonNull(offers.get(input));
+  }
+
+  @Override
+  public Optional<CollationProbe> collationProbe() {
+    return warehouse.collationProbe();
   }
 
   @Override

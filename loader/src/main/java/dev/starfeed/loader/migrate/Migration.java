@@ -118,6 +118,7 @@ public final class Migration {
   public static void installTypes(Session session, Star star) {
     Types types = session.types(star.targets().stream().map(Target::name).collect(toSet()), false);
     star.extensions().forEach(types::addExtension);
+    star.texts().collations().forEach(types::addCollation);
     for (Mirror mirror : star.mirrors()) {
       mirror
           .capture()
@@ -185,7 +186,12 @@ public final class Migration {
         || target.reads().stream().anyMatch(read -> copied.contains(read.input()))) {
       rebuilds.put(target.name(), new Rebuild(change.added, change.resumed, change.copied));
     }
-    if (change.emptied) {
+    if (change.emptied
+        || (before != null
+            && !before
+                .texts()
+                .ofKey(target.name())
+                .equals(plan.star().texts().ofKey(target.name())))) {
       rebuildWithReferrers(target);
     }
   }

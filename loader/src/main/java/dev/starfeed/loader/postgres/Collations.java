@@ -8,7 +8,6 @@ import dev.starfeed.loader.warehouse.Approximation;
 import dev.starfeed.loader.warehouse.Approximation.Loss;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -64,14 +63,9 @@ final class Collations {
 
   private static String nameOf(
       String provider, String locale, boolean deterministic, @Nullable String rules) {
-    String plain = locale.toLowerCase(Locale.ROOT).replace("utf-8", "utf8").replace("posix", "c");
-    return plain.equals("c")
-        ? "c"
-        : provider
-            + " "
-            + plain
-            + (deterministic ? "" : " nondeterministic")
-            + (rules == null ? "" : " rules " + Sql.digest(rules));
+    return new SourceType.Collated(
+            new SourceType.Builtin("text"), provider, locale, deterministic, rules)
+        .name();
   }
 
   private String create(String name, SourceType.Collated wanted, @Nullable String rules) {

@@ -99,6 +99,11 @@ public final class PostgresTypes implements Types {
     return extensions.add(name);
   }
 
+  @Override
+  public void addCollation(SourceType.Collated collation) {
+    collations.of(collation);
+  }
+
   private Optional<String> collation(SourceType type) {
     if (type instanceof SourceType.Collated collated) {
       return collations.of(collated);

@@ -13,12 +13,14 @@ import dev.starfeed.ddl.query.Clock;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
+import dev.starfeed.loader.warehouse.CollationProbe;
 import dev.starfeed.loader.warehouse.Describer;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -103,6 +105,11 @@ final class ViewDescriber implements Describer {
         session.catalog().columns(VIEW),
         reads(where),
         functions(inner, where));
+  }
+
+  @Override
+  public Optional<CollationProbe> collationProbe() {
+    return Optional.of(new ViewProbe(session));
   }
 
   @Override

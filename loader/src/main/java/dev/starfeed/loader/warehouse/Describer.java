@@ -5,6 +5,7 @@ import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Has the warehouse parse a query over empty stand-ins for its inputs. That gives the query's
@@ -36,6 +37,11 @@ public interface Describer {
 
   /** Throws a problem of the set-up, at {@code where}, for a query that does not work. */
   Description describe(Sql query, String where);
+
+  /** Empty for a warehouse that compares all texts by their bytes. */
+  default Optional<CollationProbe> collationProbe() {
+    return Optional.empty();
+  }
 
   /** The extensions on which the queries described so far depend. */
   default List<String> extensionsUsed() {

@@ -107,6 +107,11 @@ public final class MysqlSource implements Source {
         .toList();
   }
 
+  @Override
+  public Map<String, String> mysqlCollations(TableName table) {
+    return sessions.get(session -> MysqlCatalog.collations(session, QualifiedName.of(table)));
+  }
+
   private Collection<MysqlTable> catalog(Collection<TableName> tables) {
     return sessions
         .get(it -> MysqlCatalog.tables(it, Collections2.transform(tables, QualifiedName::of)))
@@ -290,6 +295,7 @@ public final class MysqlSource implements Source {
       catalogVersion =
           catalog(Lists.transform(captures, Capture::name)).stream()
               .map(table -> table.describe(name))
+              .map(table -> List.of(table, mysqlCollations(table.name())))
               .toList()
               .toString();
     }

@@ -21,11 +21,13 @@ public record Star(
     String timezone,
     List<Mirror> mirrors,
     List<Target> targets,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> extensions) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> extensions,
+    TextRules texts) {
   public Star {
     // In stored JSON these may be left out.
     engine = Objects.requireNonNullElse(engine, Engine.POSTGRES);
     extensions = Objects.requireNonNullElse(extensions, List.of());
+    texts = Objects.requireNonNullElse(texts, TextRules.NONE);
   }
 
   public Optional<Target> target(String name) {
@@ -79,7 +81,7 @@ public record Star(
   }
 
   public Star with(List<Mirror> otherMirrors, List<Target> otherTargets) {
-    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions);
+    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions, texts);
   }
 
   public List<String> sources() {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.MysqlCollation;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -165,6 +167,17 @@ public final class Plan {
     return indexes;
   }
 
+  /** A value in the form in which it is compared with a column of a target's key. */
+  public Sql sortKey(Target target, String column, Sql value) {
+    MysqlCollation collation = star.texts().ofKey(target.name()).get(column);
+    return collation == null ? value : collation.sortKey(value, star.schema());
+  }
+
+  /** Whether keys with different bytes may name the same member of a target. */
+  public boolean hasCollatedKey(Target target) {
+    return !star.texts().ofKey(target.name()).isEmpty();
+  }
+
   /** The unique index on a target's key. A bag has none. */
   public Optional<Index> keyIndex(Target target) {
     List<String> key = new ArrayList<>(target.key());
@@ -180,6 +193,11 @@ public final class Plan {
     List<Index> indexes = new ArrayList<>(keyIndex(target).stream().toList());
     if (!target.calendar() && !Lookups.serves(target.key(), upkeep(target.name()).scope())) {
       indexes.add(Index.on(star.schema(), target.name(), upkeep(target.name()).scope()));
+    }
+    if (hasCollatedKey(target)) {
+      Sql keys =
+          Sql.list(target.key(), key -> Sql.of("(${key})", sortKey(target, key, Sql.name(key))));
+      indexes.add(new Index(star.schema(), target.name(), Sql.of("(${keys})", keys), false, false));
     }
     // A new version takes over the facts from its start onwards. Those are few by their time alone,
     // unless it is a date: then they include all of today's.

@@ -1,7 +1,7 @@
 package dev.starfeed.ddl.query;
 
 import dev.starfeed.ddl.sql.Token;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +16,7 @@ final class Clauses {
   /** These end in a clause's keyword, but start no clause. */
   private static final Set<String> PHRASES = Set.of("WITHIN GROUP", "ROWS FROM", "COLLATION FOR");
 
-  private final Map<String, List<Token>> clauses = new HashMap<>();
+  private final Map<String, List<Token>> clauses = new LinkedHashMap<>();
 
   Clauses(List<Token> tokens) {
     if (!Token.at(tokens, 0).is("SELECT")) {
@@ -38,6 +38,11 @@ final class Clauses {
   private static boolean startsClause(List<Token> tokens, int index) {
     return tokens.get(index).is(KEYWORDS)
         && !PHRASES.contains(tokens.get(index - 1).text() + " " + tokens.get(index).text());
+  }
+
+  /** The clauses' first keywords, in their order. */
+  List<String> keywords() {
+    return List.copyOf(clauses.keySet());
   }
 
   boolean has(String keyword) {

@@ -10,13 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the expressions of one query block, and notes what they reveal about the block. */
 final class ExprReader {
   private static final Pattern HARMLESS =
       Pattern.compile(
-          "[A-Z_]+|true|false|lower|upper|btrim|ltrim|rtrim|md5|date_trunc|[-+,.(\\[]|::|\\|\\|"
-              + "|[<>=]+|!?~~\\*?|->>?");
+          "[A-Z_]+|true|false|lower|upper|btrim|ltrim|rtrim|md5|date_trunc|length|octet_length|translate|"
+              + "[-+,.(\\[]|::|\\|\\||[<>=]+|!?~~\\*?|->>?");
 
   private final QueryReader reader;
   private final Names names;
@@ -25,10 +26,41 @@ final class ExprReader {
   private boolean aggregates;
   private boolean returnsSets;
   private int clockReadings;
+  private boolean grouped;
+  private @Nullable String spelledRow;
 
   ExprReader(QueryReader reader, Names names) {
     this.reader = reader;
     this.names = names;
+  }
+
+  /** From here on the expressions are those of a GROUP BY's groups. */
+  void startGroups() {
+    grouped = true;
+  }
+
+  /** Whether a value has been met that one row of a group gives for all of it. */
+  boolean spellsGroups() {
+    return spelledRow != null;
+  }
+
+  /** The value behind a group's spelling. Those of two different rows cannot both be traced. */
+  private Optional<Expr> spelling(Token token) {
+    GroupSpelling spelling = grouped ? GroupSpelling.in(token).orElse(null) : null;
+    if (spelling == null || (spelledRow != null && !spelledRow.equals(spelling.row()))) {
+      return Optional.empty();
+    }
+    spelledRow = spelling.row();
+    Expr value = read(spelling.value());
+    if (spelling.type().isEmpty()) {
+      return Optional.of(value);
+    }
+    String type = reader.text(spelling.type());
+    return value
+        .plainColumn()
+        .filter(column -> type.equals(column.type()))
+        .map(Expr.class::cast)
+        .or(() -> Optional.of(build(new Expr.Cast(new Expr.Unknown(), type), List.of(value))));
   }
 
   /** The subqueries met since the last call. */
@@ -107,7 +139,10 @@ final class ExprReader {
   }
 
   private static List<Token> unwrap(List<Token> tokens) {
-    return tokens.size() == 1 && tokens.get(0).is("(") && !QueryReader.isQuery(tokens.get(0))
+    return tokens.size() == 1
+            && tokens.get(0).is("(")
+            && !QueryReader.isQuery(tokens.get(0))
+            && GroupSpelling.in(tokens.get(0)).isEmpty()
         ? unwrap(tokens.get(0).inside())
         : tokens;
   }
@@ -201,10 +236,17 @@ final class ExprReader {
       Token token = tokens.get(i);
       Token previous = Token.at(tokens, i - 1);
       Token next = Token.at(tokens, i + 1);
+      Optional<Expr> spelled = spelling(token);
       if (token.is("::", "COLLATE")) {
         int end = typeEnd(tokens, i + 1);
-        harmless &= previous.kind() == Token.Kind.CONSTANT || Token.at(tokens, end - 1).is("text");
+        harmless &=
+            token.is("COLLATE")
+                || previous.kind() == Token.Kind.CONSTANT
+                || Token.at(tokens, end - 1).is("text");
         return end;
+      } else if (spelled.isPresent()) {
+        hole(token, token, new Names.Offer(spelled.get(), false));
+        return i + 1;
       } else if (token.is("OVER")) {
         windows.add(next);
         known = false;
@@ -234,9 +276,19 @@ final class ExprReader {
       } else if (token.isName() && next.is("(")) {
         call(token.name(), isWindowed(tokens, i));
       }
-      harmless &= token.kind() == Token.Kind.CONSTANT || HARMLESS.matcher(token.text()).matches();
+      harmless &=
+          token.kind() == Token.Kind.CONSTANT
+              || HARMLESS.matcher(token.text()).matches()
+              || replacesConstantPattern(token, next);
       walk(token.inside());
       return i + 1;
+    }
+
+    private static boolean replacesConstantPattern(Token function, Token arguments) {
+      return function.is("regexp_replace")
+          && Token.split(arguments.inside(), ",").stream()
+              .skip(1)
+              .allMatch(argument -> argument.get(0).kind() == Token.Kind.CONSTANT);
     }
 
     private void column(Token alias, Token field, Map<String, Names.Offer> offers) {

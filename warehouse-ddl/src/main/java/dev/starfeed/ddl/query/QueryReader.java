@@ -251,6 +251,9 @@ final class QueryReader {
       List<Subquery> whereSubqueries = expressions.takeSubqueries();
 
       int firstLateUse = uses.size();
+      if (clauses.has("GROUP")) {
+        expressions.startGroups();
+      }
       List<List<Token>> spans = new ArrayList<>();
       Map<String, Names.Offer> offers = new LinkedHashMap<>();
       for (List<Token> item : clauses.outputs()) {
@@ -318,6 +321,9 @@ final class QueryReader {
               .map(by -> new Partition(by, "a window has no PARTITION BY over plain values"))
               .distinct()
               .toList();
+      if (expressions.spellsGroups()) {
+        stages.add(List.of(new Partition(groups(), "GROUP BY is not over plain values")));
+      }
       if (!windows.isEmpty()) {
         stages.add(windows);
       }
@@ -333,6 +339,12 @@ final class QueryReader {
         stages.add(List.of(new Partition(List.of(), "it has a LIMIT")));
       }
       return stages;
+    }
+
+    private List<Expr> groups() {
+      List<Token> group = clauses.get("GROUP");
+      return expressions.list(
+          group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
     }
 
     private List<Expr> partitionOf(List<Token> window, Map<String, List<Token>> named) {
@@ -355,8 +367,7 @@ final class QueryReader {
       if (clauses.hasGroupingSets()) {
         throw new UnboundedQuery("it has ROLLUP, CUBE or GROUPING SETS");
       }
-      List<Expr> by =
-          expressions.list(group.subList(Token.at(group, 0).is("DISTINCT") ? 1 : 0, group.size()));
+      List<Expr> by = groups();
       for (Use use : lateUses) {
         List<Expr> primaryKey = fromReader.primaryKeys.get(use.column().item());
         if (primaryKey != null

@@ -3,8 +3,10 @@ package dev.starfeed.ddl.source;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.starfeed.ddl.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +53,19 @@ public sealed interface SourceType {
       String locale,
       boolean deterministic,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String rules)
-      implements SourceType {}
+      implements SourceType {
+    /** The name of its counterpart in the warehouse, which is the same for the same collation. */
+    public String name() {
+      String plain = locale.toLowerCase(Locale.ROOT).replace("utf-8", "utf8").replace("posix", "c");
+      return plain.equals("c")
+          ? "c"
+          : provider
+              + " "
+              + plain
+              + (deterministic ? "" : " nondeterministic")
+              + (rules == null ? "" : " rules " + Sql.digest(rules));
+    }
+  }
 
   record ArrayOf(SourceType element) implements SourceType {}
 

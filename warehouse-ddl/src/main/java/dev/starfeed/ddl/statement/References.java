@@ -11,9 +11,13 @@ import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Turns a target's natural keys into the surrogate keys of its dimensions. */
 public record References(Plan plan, Target target) {
+
+  private static final String NULL_SAFE = "(${key} = ${by} OR ${key} IS NULL AND ${by} IS NULL)";
 
   private static final Map<String, Long> LARGEST_INTEGERS =
       Map.of(
@@ -71,26 +75,31 @@ public record References(Plan plan, Target target) {
         new TargetTable(plan.layout(), dimension)
             .defaultsBeside(
                 Lists.asList(Target.IS_INFERRED, dimension.key().toArray(String[]::new)));
+    boolean collated = plan.hasCollatedKey(dimension);
+    Sql sortKeys = Sql.list(dimension.key(), key -> plan.sortKey(dimension, key, Sql.name(key)));
     // With indexes the anti-join leaves keys with a NULL in them; the unique index knows those.
     return Sql.of(
         """
         INSERT INTO ${dimension} (${key}, is_inferred${others})
-        SELECT *, true${defaults} FROM (
+        SELECT ${oneOfEquals}*, true${defaults} FROM (
           SELECT DISTINCT ${by} FROM ${rows} AS sf$row
           WHERE ${filter} AND NOT (${unknown}) AND ${fits}
             AND NOT EXISTS (SELECT FROM ${dimension} AS member WHERE ${sameKey})
-        ) AS missing (${key})${unlessPresent}
+        ) AS missing (${key})${first}${unlessPresent}
         """,
         members,
         Sql.names(dimension.key()),
         defaults.columns(),
+        new Sql("DISTINCT ON (" + sortKeys + ") ").when(collated),
         defaults.values(),
         Rows.of("sf$row", reference.by()),
         rows,
         filter,
         Rows.allNull("sf$row", reference.by()),
         fits(reference, dimension),
-        sameKey(reference, dimension, "member", equality()),
+        sameKey(reference, dimension, "member", equality(), collated),
+        new Sql(" ORDER BY " + sortKeys + ", " + plan.dialect().text(Rows.names(dimension.key())))
+            .when(collated),
         plan.dialect().unlessPresent());
   }
 
@@ -153,7 +162,18 @@ public record References(Plan plan, Target target) {
           .append("\nLEFT JOIN ")
           .append(members)
           .append(" ON ")
-          .append(match(reference, dimension, alias, equality()));
+          .append(match(reference, dimension, alias, equality(), false));
+      if (plan.hasCollatedKey(dimension)) {
+        joins.append(" AND NOT " + alias + ".is_inferred AND NOT " + alias + ".is_deleted");
+        values.append(
+            ",\n       "
+                + Sql.of(
+                    "coalesce(${key}, ${equal}, -1) AS ${column}",
+                    key,
+                    equalMember(reference, dimension),
+                    Sql.name(reference.column())));
+        continue;
+      }
       Sql partlyNull =
           Sql.of(
               "CASE WHEN num_nulls(${by}) > 0 THEN (SELECT ${key} FROM ${members} WHERE ${match})"
@@ -161,11 +181,7 @@ public record References(Plan plan, Target target) {
               Rows.of("sf$row", reference.by()),
               key,
               members,
-              match(
-                  reference,
-                  dimension,
-                  alias,
-                  "(${key} = ${by} OR ${key} IS NULL AND ${by} IS NULL)"));
+              match(reference, dimension, alias, NULL_SAFE, false));
       values
           .append(",\n       ")
           .append(
@@ -183,11 +199,38 @@ public record References(Plan plan, Target target) {
         new Sql(joins.toString()));
   }
 
-  private Sql match(Reference reference, Target dimension, String alias, String comparison) {
+  /**
+   * For a row that spells its key as no live member does: the best of the members whose keys are
+   * equal to it under their collation.
+   */
+  private Sql equalMember(Reference reference, Target dimension) {
+    Function<String, Sql> best =
+        comparison ->
+            Sql.of(
+                """
+                (SELECT ${surrogate} FROM ${dimension} AS equal WHERE ${match}
+                 ORDER BY equal.is_inferred, equal.is_deleted, NOT (${sameBytes}), ${bytes} LIMIT 1)
+                """,
+                Rows.column("equal", dimension.surrogateKey()),
+                plan.layout().target(dimension.name()),
+                match(reference, dimension, "equal", comparison, true),
+                sameKey(reference, dimension, "equal", NULL_SAFE, false),
+                plan.dialect().text(Rows.values("equal", dimension.key())));
+    return reference.by().size() == 1
+        ? best.apply(equality())
+        : Sql.of(
+            "CASE WHEN num_nulls(${by}) = 0 THEN ${whole} ELSE ${partly} END",
+            Rows.of("sf$row", reference.by()),
+            best.apply(equality()),
+            best.apply(NULL_SAFE));
+  }
+
+  private Sql match(
+      Reference reference, Target dimension, String alias, String comparison, boolean collated) {
     if (dimension.calendar()) {
       return Sql.of("${date} = ${day}", Rows.column(alias, Calendar.DATE), day(reference));
     }
-    Sql sameKey = sameKey(reference, dimension, alias, comparison);
+    Sql sameKey = sameKey(reference, dimension, alias, comparison, collated);
     String at = reference.at();
     return at == null
         ? sameKey
@@ -202,8 +245,9 @@ public record References(Plan plan, Target target) {
             instant(target.column(at), "sf$row"));
   }
 
-  private static Sql sameKey(
-      Reference reference, Target dimension, String alias, String comparison) {
+  /** Takes whether to compare by MySQL's collations, and not by bytes. */
+  private Sql sameKey(
+      Reference reference, Target dimension, String alias, String comparison, boolean collated) {
     List<Sql> conditions = new ArrayList<>();
     for (int i = 0; i < reference.by().size(); i++) {
       Column key = dimension.column(dimension.key().get(i));
@@ -211,11 +255,15 @@ public record References(Plan plan, Target target) {
       // which PostgreSQL would compare with a text as text.
       Sql cast = new Sql("::citext").when(key.type().equals("citext"));
       Sql collation = new Sql(" COLLATE " + key.collation()).when(key.collation() != null);
+      UnaryOperator<Sql> compared =
+          value -> collated ? plan.sortKey(dimension, key.name(), value) : value;
       conditions.add(
           Sql.of(
               comparison,
-              Rows.column(alias, key.name()),
-              new Sql(Rows.column("sf$row", reference.by().get(i)).text() + cast + collation)));
+              compared.apply(Rows.column(alias, key.name())),
+              compared.apply(
+                  new Sql(
+                      Rows.column("sf$row", reference.by().get(i)).text() + cast + collation))));
     }
     return Sql.all(conditions);
   }

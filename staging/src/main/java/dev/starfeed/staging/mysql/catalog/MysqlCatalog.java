@@ -166,6 +166,19 @@ public final class MysqlCatalog {
     return new Object[] {name.database(), name.table(), name.database(), name.table()};
   }
 
+  /** The names of the text columns' collations, by column. */
+  public static Map<String, String> collations(Connection session, QualifiedName name)
+      throws SQLException {
+    return ImmutableMap.copyOf(
+        Queries.list(
+            session,
+            "SELECT column_name, collation_name FROM information_schema.columns"
+                + OF_TABLE
+                + " AND collation_name IS NOT NULL ORDER BY ordinal_position",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            parameters(name)));
+  }
+
   // A value long enough to be hashed would not fit into the warehouse's index.
   private static boolean identifies(KeyPart part, List<String> columns) {
     return !part.nullable() && !part.hashed() && columns.contains(part.column());

@@ -1,0 +1,166 @@
+package dev.starfeed.loader.compile;
+
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.MysqlCollation;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.model.TextRules;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.query.CollatedQuery;
+import dev.starfeed.ddl.query.Operands;
+import dev.starfeed.ddl.source.SourceType;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.CollationProbe;
+import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Types;
+import dev.starfeed.loader.warehouse.WarehouseException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+
+/**
+ * Follows MySQL's collations from the source's columns through the selects to the targets' keys.
+ */
+final class MysqlTexts {
+  private final Describer describer;
+  private final Types types;
+  private final String schema;
+  private final Table<String, String, MysqlCollation> byInputAndColumn = HashBasedTable.create();
+  private final Map<String, Map<String, MysqlCollation>> keys = new TreeMap<>();
+  private final Set<SourceType.Collated> counterparts = new HashSet<>();
+
+  MysqlTexts(Describer describer, Types types, String schema) {
+    this.describer = describer;
+    this.types = types;
+    this.schema = schema;
+  }
+
+  /** Takes the names of a source table's collations, by column. */
+  void note(String input, Map<String, String> collations) {
+    collations.forEach(
+        (column, name) -> byInputAndColumn.put(input, column, MysqlCollation.named(name)));
+  }
+
+  TextRules rules() {
+    return new TextRules(
+        keys,
+        counterparts.stream().sorted(Comparator.comparing(SourceType.Collated::name)).toList());
+  }
+
+  /**
+   * The target's query in a form that compares texts as the source does, if that is another. Call
+   * it for each target in the star's order.
+   */
+  Optional<Sql> collated(Target target, String where) {
+    List<MysqlCollation> met =
+        target.reads().stream()
+            .flatMap(read -> collationsOf(read).values().stream())
+            .distinct()
+            .toList();
+    CollationProbe probe = describer.collationProbe().orElse(null);
+    if (met.isEmpty() || probe == null) {
+      return Optional.empty();
+    }
+    Operands operands = new Operands(schema);
+    CollatedQuery query = new CollatedQuery(target, operands);
+    try {
+      operands.learn(found(probe, query.probes(), target.reads(), met));
+      Sql collated = query.collated();
+      operands.applied().forEach(this::install);
+      noteColumns(target, query);
+      return Optional.of(collated).filter(any -> !operands.applied().isEmpty());
+    } catch (IllegalArgumentException e) {
+      throw Problem.setup(
+              "The select cannot be made to compare text as its source does: " + e.getMessage(),
+              where,
+              "Write that part with ON or EXISTS")
+          .exception();
+    }
+  }
+
+  private Map<String, MysqlCollation> collationsOf(Read read) {
+    return Maps.filterKeys(byInputAndColumn.row(read.input()), read.used()::contains);
+  }
+
+  /** Probes the query over inputs whose columns are marked, each by its collation. */
+  private IntFunction<Optional<Operands.Found>> found(
+      CollationProbe probe, Sql query, List<Read> reads, List<MysqlCollation> met) {
+    Map<MysqlCollation, String> markers =
+        Maps.toMap(met, collation -> probe.marker(met.indexOf(collation)));
+    MysqlCollation strongest = Collections.max(met, MysqlCollation.PRECEDENCE);
+    Map<String, MysqlCollation> marked = new HashMap<>(Map.of(CollationProbe.CONFLICT, strongest));
+    markers.forEach((collation, marker) -> marked.put(marker, collation));
+    for (Read read : reads) {
+      Map<String, String> marks = Maps.transformValues(collationsOf(read), markers::get);
+      describer.offer(
+          read.input(),
+          read.columns().stream()
+              .map(
+                  column ->
+                      new Column(
+                          column.name(),
+                          column.type(),
+                          marks.getOrDefault(column.name(), column.collation())))
+              .toList(),
+          read.primaryKey());
+    }
+    Optional<Map<Integer, Column>> withMarks = attempt(probe, query);
+    reads.forEach(read -> describer.offer(read.input(), read.columns(), read.primaryKey()));
+    // PostgreSQL refuses some mixes of collations that MySQL settles by their precedence.
+    Map<Integer, Column> values = withMarks.orElseGet(() -> probe.run(query));
+    return number ->
+        Optional.ofNullable(values.get(number))
+            .map(
+                value -> {
+                  String collation = value.collation();
+                  return collation == null
+                      ? new Operands.Found(
+                          value.type(), withMarks.isEmpty() ? strongest : null, false)
+                      : new Operands.Found(
+                          value.type(), marked.get(collation), !marked.containsKey(collation));
+                });
+  }
+
+  private static Optional<Map<Integer, Column>> attempt(CollationProbe probe, Sql query) {
+    try {
+      return Optional.of(probe.run(query));
+    } catch (WarehouseException e) {
+      if (!e.blamesStatement()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private void noteColumns(Target target, CollatedQuery query) {
+    for (int i = 0; i < target.columns().size(); i++) {
+      Column column = target.columns().get(i);
+      MysqlCollation collation = query.column(i).map(Operands.Found::collation).orElse(null);
+      if (collation == null || !Column.isText(column.type().replace("[]", ""))) {
+        continue;
+      }
+      byInputAndColumn.put(Target.inputName(target.name()), column.name(), collation);
+      if (target.keepDeleted()
+          && target.key().contains(column.name())
+          && Column.isText(column.type())
+          && !collation.bytewise()) {
+        keys.computeIfAbsent(target.name(), name -> new TreeMap<>()).put(column.name(), collation);
+        install(collation);
+      }
+    }
+  }
+
+  private void install(MysqlCollation collation) {
+    collation.counterpart().filter(counterparts::add).ifPresent(types::addCollation);
+  }
+}

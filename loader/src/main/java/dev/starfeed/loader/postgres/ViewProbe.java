@@ -1,0 +1,64 @@
+package dev.starfeed.loader.postgres;
+
+import com.google.common.collect.ImmutableMap;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.query.Operands;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.warehouse.CollationProbe;
+import dev.starfeed.loader.warehouse.Session;
+import java.util.List;
+import java.util.Map;
+
+/** Makes a view of the query, and reads the probes' calls from its stored parse tree. */
+record ViewProbe(Session session) implements CollationProbe {
+  private static final Sql VIEW = Sql.name(Layout.PREFIX + "probed");
+
+  /** A call's type and collation, the bytes of its number, and a column's type modifier. */
+  private static final String CALL =
+      "FUNCEXPR :funcid %s :funcresulttype (\\d+) [^{]*:funccollid (\\d+) [^{]*\\{CONST [^[]*"
+          + "\\[ (?:\\S+ ){4}([\\d ]+) \\]\\}(?: \\{VAR [^}]*:vartypmod (\\d+))?";
+
+  @Override
+  public String marker(int number) {
+    Sql name = Sql.name("pg_temp", Layout.PREFIX + "marker " + number);
+    session.run(Sql.of("CREATE COLLATION IF NOT EXISTS ${name} FROM \"C\"", name));
+    return name.text();
+  }
+
+  @Override
+  public Map<Integer, Column> run(Sql query) {
+    Sql probe = new Sql(Operands.PROBE);
+    session.attempt(
+        List.of(
+            Sql.of(
+                "CREATE OR REPLACE FUNCTION ${probe}(bytea, anyelement) RETURNS anyelement LANGUAGE"
+                    + " sql IMMUTABLE AS 'SELECT $2'",
+                probe),
+            Sql.of("DROP VIEW IF EXISTS ${view}", VIEW),
+            Sql.of("CREATE TEMPORARY VIEW ${view} AS ${query}", VIEW, query)));
+    return ImmutableMap.<Integer, Column>builder()
+        .putAll(
+            session.rows(
+                Sql.of(
+                    """
+                    SELECT (SELECT string_agg(chr(digit::int), '') FROM string_to_table(call[3], ' ') AS digit)::int,
+                           format_type(t.oid, call[4]::int),
+                           CASE WHEN starts_with(collname, ${prefix}) THEN format('"pg_temp".%I', collname)
+                                WHEN c.oid <> 100 THEN collname WHEN c.oid IS NULL AND typcollation <> 0 THEN ${conflict} END
+                    FROM pg_rewrite, regexp_matches(ev_action::text, format(${call}, ${probe}::regproc::oid), 'g') AS call
+                    JOIN pg_type t ON t.oid = call[1]::oid LEFT JOIN pg_collation c ON c.oid = call[2]::oid
+                    WHERE ev_class = ${view}::regclass
+                    """,
+                    Sql.literal(Layout.PREFIX),
+                    Sql.literal(CONFLICT),
+                    Sql.literal(CALL),
+                    Sql.literal(Operands.PROBE),
+                    Sql.literal(VIEW.text())),
+                row ->
+                    Map.entry(
+                        (int) row.number(1),
+                        new Column("", row.text(2), row.isNull(3) ? null : row.text(3)))))
+        .buildKeepingLast();
+  }
+}

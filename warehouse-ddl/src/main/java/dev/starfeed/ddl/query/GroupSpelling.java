@@ -1,0 +1,48 @@
+package dev.starfeed.ddl.query;
+
+import dev.starfeed.ddl.sql.Token;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The aggregate by which {@link CollatedQuery} shows a group of texts that are equal under their
+ * collation. Unlike other aggregates it is a value of one of the group's rows, so it can be traced.
+ *
+ * @param row the values that are taken together from the row that is first by bytes
+ * @param value the one of them that is meant
+ * @param type what it is cast to, or nothing
+ */
+record GroupSpelling(String row, List<Token> value, List<Token> type) {
+  /** Takes the SQL of the row's values, and which of them is meant, counted from 0. */
+  static String sql(String values, int index, String type) {
+    return "(CAST((min(ARRAY[%s] COLLATE \"C\"))[%d] AS %s) COLLATE \"default\")"
+        .formatted(values, index + 1, type);
+  }
+
+  /** Reads a bracketed group, if it is the printed form of that. */
+  static Optional<GroupSpelling> in(Token group) {
+    List<Token> tokens = group.inside();
+    int end = tokens.size() - 2;
+    if (end < 2 || !tokens.get(end).is("COLLATE") || !tokens.get(end + 1).is("\"default\"")) {
+      return Optional.empty();
+    }
+    boolean cast = tokens.get(1).is("::");
+    List<Token> element = tokens.subList(0, end);
+    // PostgreSQL moves a further cast, as for a function's argument, in under the COLLATE.
+    for (int casts = 0; casts < 2 && Token.at(element, 1).is("::"); casts++) {
+      element = element.get(0).inside();
+    }
+    List<Token> call = Token.at(element, 0).inside();
+    Token row = Token.at(Token.at(Token.at(call, 1).inside(), 0).inside(), 1);
+    String values = Printed.spell(row.inside());
+    List<List<Token>> items = Printed.items(row.inside());
+    for (int i = 0; i < items.size(); i++) {
+      if (Printed.spell(element)
+          .equals("(min ((ARRAY [%s] COLLATE \"C\"))) [%d]".formatted(values, i + 1))) {
+        return Optional.of(
+            new GroupSpelling(values, items.get(i), cast ? tokens.subList(2, end) : List.of()));
+      }
+    }
+    return Optional.empty();
+  }
+}

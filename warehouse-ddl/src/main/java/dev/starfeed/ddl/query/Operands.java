@@ -1,0 +1,131 @@
+package dev.starfeed.ddl.query;
+
+import dev.starfeed.ddl.model.MysqlCollation;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values that a query compares, and their collations. Only the warehouse can derive those. So a
+ * query is written twice: first with each operand passed to a numbered probe, and then, with what
+ * the warehouse has found at the probes, in its final form.
+ */
+public final class Operands {
+  /** The function that takes a probe's number and a value, and returns the value. */
+  public static final String PROBE = "pg_temp.sf$probe";
+
+  /**
+   * What was found at a probe.
+   *
+   * @param collation the source's, if the value comes from a column that has one
+   * @param overruled whether it has a collation of PostgreSQL's, as by COLLATE
+   */
+  public record Found(String type, @Nullable MysqlCollation collation, boolean overruled) {}
+
+  /** A value's SQL, and what it is known by in both writings. */
+  record Operand(String id, String sql) {}
+
+  /** What a comparison needs of its operands. */
+  enum Use {
+    EQUALITY,
+    ORDER,
+    /** Equality, of values that are also returned. */
+    DISTINCT_VALUE,
+    /** Order, of values that are also returned. */
+    EXTREME_VALUE,
+    PATTERN
+  }
+
+  private final String schema;
+  private final Map<String, Integer> numbers = new HashMap<>();
+  private final Set<MysqlCollation> applied = new HashSet<>();
+  private @Nullable IntFunction<Optional<Found>> found;
+
+  /** Takes the schema of the warehouse's collations. */
+  public Operands(String schema) {
+    this.schema = schema;
+  }
+
+  /** Ends the probing. */
+  public void learn(IntFunction<Optional<Found>> byNumber) {
+    found = byNumber;
+  }
+
+  /** The collations that the final form has needed. */
+  public Set<MysqlCollation> applied() {
+    return Set.copyOf(applied);
+  }
+
+  boolean probing() {
+    return found == null;
+  }
+
+  String probe(Operand operand) {
+    int number = numbers.computeIfAbsent(operand.id(), id -> numbers.size());
+    return "%s('%d'::bytea, %s)".formatted(PROBE, number, operand.sql());
+  }
+
+  Optional<Found> found(String id) {
+    Integer number = numbers.get(id);
+    return found == null || number == null ? Optional.empty() : found.apply(number);
+  }
+
+  /** The operands of one comparison in the form in which they compare as at the source. */
+  List<String> compared(Use use, List<Operand> operands) {
+    return operands.stream().map(operand -> compared(use, operands, operand)).toList();
+  }
+
+  String compared(Use use, Operand operand) {
+    return compared(use, List.of(operand), operand);
+  }
+
+  /** The same for a value that stands for one of the operands. */
+  String compared(Use use, List<Operand> operands, Operand value) {
+    if (probing()) {
+      return probe(value);
+    }
+    MysqlCollation collation = collation(use, operands).orElse(null);
+    if (collation == null) {
+      return value.sql();
+    }
+    applied.add(collation);
+    Sql text = new Sql(value.sql());
+    return (switch (use) {
+          case EQUALITY, ORDER -> collation.sortKey(text, schema);
+          case DISTINCT_VALUE -> collation.collated(text, schema);
+          case EXTREME_VALUE -> collation.ordered(text);
+          case PATTERN -> collation.folded(text);
+        })
+        .text();
+  }
+
+  /** Whether the final form of a comparison differs from PostgreSQL's own. */
+  boolean differs(Use use, List<Operand> operands) {
+    return collation(use, operands).isPresent();
+  }
+
+  private Optional<MysqlCollation> collation(Use use, List<Operand> operands) {
+    List<Found> all = operands.stream().flatMap(operand -> found(operand.id()).stream()).toList();
+    if (all.isEmpty()
+        || !all.get(0).type().matches("text|character varying(\\(\\d+\\))?")
+        || all.stream().anyMatch(Found::overruled)) {
+      return Optional.empty();
+    }
+    return all.stream()
+        .flatMap(one -> Optional.ofNullable(one.collation()).stream())
+        .max(MysqlCollation.PRECEDENCE)
+        .filter(
+            collation ->
+                switch (use) {
+                  case EQUALITY, DISTINCT_VALUE -> !collation.bytewise();
+                  case PATTERN -> collation.ignoresCase() || collation.ignoresAccents();
+                  case ORDER, EXTREME_VALUE -> true;
+                });
+  }
+}

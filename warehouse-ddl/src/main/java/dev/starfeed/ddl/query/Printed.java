@@ -1,0 +1,129 @@
+package dev.starfeed.ddl.query;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.sql.Lexer;
+import dev.starfeed.ddl.sql.Token;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The parts of a query as PostgreSQL prints it, for those who write it anew. */
+final class Printed {
+  static final String[] SET_OPERATORS = {"UNION", "INTERSECT", "EXCEPT"};
+
+  private Printed() {}
+
+  /** The tokens, with each CASE in brackets as every other compound expression is. */
+  static List<Token> read(String sql) {
+    return bracketCases(Lexer.read(sql));
+  }
+
+  private static List<Token> bracketCases(List<Token> tokens) {
+    List<Token> level = new ArrayList<>();
+    Deque<Integer> open = new ArrayDeque<>();
+    for (Token token : tokens) {
+      if (token.is("CASE")) {
+        open.push(level.size());
+      }
+      level.add(new Token(token.kind(), token.text(), 0, 0, bracketCases(token.inside())));
+      if (token.is("END")) {
+        List<Token> whole = level.subList(open.pop(), level.size());
+        if (whole.size() < level.size() || !token.equals(Iterables.getLast(tokens))) {
+          Token group = new Token(Token.Kind.GROUP, "(", 0, 0, List.copyOf(whole));
+          whole.clear();
+          level.add(group);
+        }
+      }
+    }
+    return level;
+  }
+
+  /** Text that is the same for the same tokens. */
+  static String spell(List<Token> tokens) {
+    return tokens.stream()
+        .map(
+            token ->
+                token.kind() == Token.Kind.GROUP
+                    ? around(token, spell(token.inside()))
+                    : token.text())
+        .collect(joining(" "));
+  }
+
+  static String around(Token group, String inside) {
+    return group.text() + inside + (group.is("(") ? ")" : "]");
+  }
+
+  /** An expression without the brackets around it. A subquery or a row keeps its own. */
+  static List<Token> unwrap(List<Token> tokens) {
+    Token first = Token.at(tokens, 0);
+    return tokens.size() == 1
+            && first.is("(")
+            && !QueryReader.isQuery(first)
+            && items(first.inside()).size() == 1
+        ? unwrap(first.inside())
+        : tokens;
+  }
+
+  static List<List<Token>> items(List<Token> list) {
+    return Token.split(list, ",");
+  }
+
+  static List<Token> from(List<Token> tokens, int start) {
+    return tokens.subList(start, tokens.size());
+  }
+
+  static <T> String list(List<T> items, Function<T, String> item) {
+    return items.stream().map(item).collect(joining(", "));
+  }
+
+  static String numbered(int count, Function<Integer, String> item) {
+    return list(IntStream.range(0, count).boxed().toList(), item);
+  }
+
+  /** Where a query's WITH clause ends. */
+  static int bodyStart(List<Token> query) {
+    int start = 0;
+    while (!query.get(start).is("SELECT", "VALUES")
+        && !(query.get(start).is("(") && (start == 0 || isBody(query, start)))) {
+      start++;
+    }
+    return start;
+  }
+
+  private static boolean isBody(List<Token> query, int group) {
+    return !query.get(group - 1).is("AS", "MATERIALIZED") && !Token.at(query, group + 1).is("AS");
+  }
+
+  /** A select list's item without its name. */
+  static List<Token> value(List<Token> item) {
+    return item.subList(0, Token.find(item, "AS"));
+  }
+
+  /** A select list's item's name. In a subquery inside an expression it may have none. */
+  static Optional<Token> name(List<Token> item) {
+    return Optional.of(Iterables.getLast(item))
+        .filter(
+            last -> last.isName() && (item.size() == 1 || item.get(item.size() - 2).is(".", "AS")))
+        .filter(last -> item.size() > 1 || !last.text().matches("[A-Z_]+|true|false"));
+  }
+
+  /** The names of a query's columns. */
+  static List<String> columns(List<Token> query) {
+    List<Token> body = from(query, bodyStart(query));
+    if (body.get(0).is("(")) {
+      return columns(body.get(0).inside());
+    } else if (body.get(0).is("VALUES")) {
+      return IntStream.rangeClosed(1, items(body.get(1).inside()).size())
+          .mapToObj(i -> "column" + i)
+          .toList();
+    }
+    return new Clauses(body.subList(0, Token.find(body, SET_OPERATORS)))
+        .outputs().stream().map(item -> name(item).map(Token::name).orElse("?column?")).toList();
+  }
+}
