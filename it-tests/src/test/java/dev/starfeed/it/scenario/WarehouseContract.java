@@ -28,6 +28,7 @@ public abstract class WarehouseContract {
               "contract/names-that-mean-something",
               "contract/plan-and-status",
               "contract/wide-rows",
+              "contract/zero-keeps-its-sign",
               "star/calendar-and-time-zone",
               "star/fact-finds-its-version",
               "star/full-mode",

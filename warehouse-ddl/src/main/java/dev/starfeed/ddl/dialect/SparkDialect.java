@@ -59,8 +59,17 @@ record SparkDialect() implements Dialect {
         "NOT (${same})",
         Sql.all(
             IntStream.range(0, left.size())
-                .mapToObj(i -> Sql.of("${left} <=> ${right}", left.get(i), right.get(i)))
+                .mapToObj(i -> same(left.get(i), right.get(i)))
                 .toList()));
+  }
+
+  /** Spark takes -0.0 for 0.0. For other types than floats, the planner drops the second test. */
+  private static Sql same(Sql left, Sql right) {
+    return Sql.of(
+        "${left} <=> ${right} AND (typeof(${left}) NOT IN ('float', 'double')"
+            + " OR (${left}::text = '-0.0') <=> (${right}::text = '-0.0'))",
+        left,
+        right);
   }
 
   @Override

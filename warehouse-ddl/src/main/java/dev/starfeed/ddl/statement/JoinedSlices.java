@@ -2,13 +2,17 @@ package dev.starfeed.ddl.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.Input;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.reach.Route;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -30,19 +34,35 @@ record JoinedSlices(Slices slices, Wanted wanted, Set<String> past) {
                 slices.plan().input(input).leadingKey().stream(), mention.read().used().stream())
             .distinct()
             .toList();
+    // DISTINCT and UNION turn -0.0 into 0.0, so floats pass through them as text.
+    Map<String, Sql> floats = new HashMap<>();
+    for (Column column : mention.read().columns()) {
+      if (columns.contains(column.name()) && column.type().matches("real|double precision")) {
+        floats.put(column.name(), new Sql(column.type()));
+      }
+    }
     List<Sql> selects =
         slices
             .routesFrom(mention)
             .filter(routes -> !routes.isEmpty())
-            .map(routes -> routes.stream().map(route -> along(route, columns)).toList())
-            .orElseGet(() -> List.of(all(input, columns)));
+            .map(routes -> routes.stream().map(route -> along(route, columns, floats)).toList())
+            .orElseGet(() -> List.of(all(input, columns, floats)));
+    Sql rows =
+        Sql.of(
+            "(${selects}${fence})",
+            Sql.join("\nUNION\n", selects),
+            slices.plan().dialect().fence().when(slices.careful()));
+    if (floats.isEmpty()) {
+      return rows;
+    }
     return Sql.of(
-        "(${selects}${fence})",
-        Sql.join("\nUNION\n", selects),
-        slices.plan().dialect().fence().when(slices.careful()));
+        "(SELECT ${columns}${moment} FROM ${rows} AS sf$slice)",
+        cast(new Sql("sf$slice"), columns, floats),
+        new Sql(", " + Select.MOMENT).when(!past.isEmpty()),
+        rows);
   }
 
-  private Sql along(Route route, List<String> columns) {
+  private Sql along(Route route, List<String> columns, Map<String, Sql> floats) {
     List<Sql> tables = new ArrayList<>(List.of(keys()));
     List<Sql> conditions = new ArrayList<>(List.of(wanted.filter()));
     for (String item : route.outwardsFrom(route.outputTables())) {
@@ -54,10 +74,10 @@ record JoinedSlices(Slices slices, Wanted wanted, Set<String> past) {
     }
     route.conditions().forEach(condition -> conditions.add(condition.sql()));
     conditions.addAll(slices.reachesKey(route, ref -> Sql.name(ref.item(), ref.name())));
-    return select(Sql.name(route.start()), columns, tables, conditions);
+    return select(Sql.name(route.start()), columns, floats, tables, conditions);
   }
 
-  private Sql all(String input, List<String> columns) {
+  private Sql all(String input, List<String> columns, Map<String, Sql> floats) {
     if (past.isEmpty()) {
       return Sql.of("SELECT * FROM ${table}", slices.plan().input(input).table());
     }
@@ -69,7 +89,11 @@ record JoinedSlices(Slices slices, Wanted wanted, Set<String> past) {
             wanted.filter());
     List<Sql> conditions = new ArrayList<>();
     return select(
-        row, columns, List.of(moments, standing(input, columns, row, conditions)), conditions);
+        row,
+        columns,
+        floats,
+        List.of(moments, standing(input, columns, row, conditions)),
+        conditions);
   }
 
   private Sql keys() {
@@ -88,16 +112,34 @@ record JoinedSlices(Slices slices, Wanted wanted, Set<String> past) {
         alias);
   }
 
-  private Sql select(Sql row, List<String> columns, List<Sql> tables, List<Sql> conditions) {
+  private Sql select(
+      Sql row,
+      List<String> columns,
+      Map<String, Sql> floats,
+      List<Sql> tables,
+      List<Sql> conditions) {
     return Sql.of(
         """
         SELECT DISTINCT ${columns}${moment}
         FROM ${tables}
         WHERE ${conditions}
         """,
-        Sql.list(columns, row::dot),
+        cast(row, columns, Maps.transformValues(floats, type -> new Sql("text"))),
         new Sql(", " + TRANSACTION + " AS " + Select.MOMENT).when(!past.isEmpty()),
         Sql.join(",\n", tables),
         Sql.all(conditions));
+  }
+
+  /** A row's columns, those that have a type here cast to it. */
+  private static Sql cast(Sql row, List<String> columns, Map<String, Sql> types) {
+    return Sql.list(
+        columns,
+        column -> {
+          Sql type = types.get(column);
+          return type == null
+              ? row.dot(column)
+              : Sql.of(
+                  "CAST(${value} AS ${type}) AS ${name}", row.dot(column), type, Sql.name(column));
+        });
   }
 }
