@@ -48,6 +48,10 @@ class ZoneBoardTest {
     writer.end(id, second, "done");
     assertThat(deposed.get(id).orElseThrow().result()).isEqualTo("done");
     assertThat(deposed.start(id)).isEmpty();
+
+    writer.amend(id, "amended");
+    assertThat(board().jobs().get(id).orElseThrow().result()).isEqualTo("amended");
+    assertThat(board().jobs().open()).isEmpty();
   }
 
   @Test
