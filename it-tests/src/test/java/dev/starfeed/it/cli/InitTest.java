@@ -96,7 +96,7 @@ class InitTest {
             INSERT INTO attempts VALUES ('ada', 'hush');
             """);
     assertThat(project.run("init", "--verbose", project.source().url()).succeeds().printed())
-        .contains("Left out 3 tables")
+        .contains("Left out 3 tables", "Left out 12 columns")
         .doesNotContain("hush");
     assertThat(Files.readString(project.folder().resolve("starfeed.yaml")))
         .contains(

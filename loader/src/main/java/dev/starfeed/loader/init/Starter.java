@@ -78,6 +78,12 @@ public final class Starter {
     if (!skipped.isEmpty()) {
       lines.add("Left out " + Words.count(skipped.size(), "table") + "; the file says why.");
     }
+    if (!star.leftOut().isEmpty()) {
+      lines.add(
+          "Left out "
+              + Words.count(star.leftOut().size(), "column")
+              + " that may be secret or bulky; the file says why.");
+    }
     if (secret && variable.isEmpty()) {
       lines.add(
           "The URL holds a password, so the file reads it from a variable: export "
