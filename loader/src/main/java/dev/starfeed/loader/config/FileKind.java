@@ -76,7 +76,8 @@ final class FileKind implements SourceKind {
   private static final Key UNITS =
       choice(
           "units",
-          "What becomes of a first row that looks like units: reject, the default, skip or load.",
+          "What becomes of a first row that may be units or data: reject, the default, skip or"
+              + " load.",
           "reject",
           "skip",
           "load");

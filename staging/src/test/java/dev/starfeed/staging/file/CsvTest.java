@@ -149,9 +149,18 @@ class CsvTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {",kg,°C", "-,[kg],", "text,kg,", ",bushels,", "name,bushels,cubits", ",,m3/s"})
-  void aRowOfUnitsIsListedAndLeavesNumbersAsTheyAre(String units) {
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        ",kg,°C|0",
+        "-,[kg],|0",
+        ",,m3/s|0",
+        "text,kg,|1",
+        ",bushels,|1",
+        "name,bushels,cubits|1",
+        "A,t,|1"
+      })
+  void aRowOfUnitsLeavesNumbersAsTheyAreAndIsListedIfItMayBeData(String units, int listed) {
     String header = "id (short),mass,heat\n" + units + "\n";
     Parsed parsed =
         Parsed.of(
@@ -162,7 +171,9 @@ class CsvTest {
 
     assertThat(parsed.columns()).containsExactly("id_short text", "mass bigint", "heat numeric");
     assertThat(parsed.rows()).containsExactly("a|1|2.5", "b|3|4");
-    assertThat(parsed.rejects()).singleElement().asString().startsWith("2: " + units + ": ");
+    assertThat(parsed.rejects())
+        .hasSize(listed)
+        .allMatch(reject -> reject.startsWith("2: " + units + ": "));
   }
 
   @Test

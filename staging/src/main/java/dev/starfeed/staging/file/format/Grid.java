@@ -157,7 +157,7 @@ final class Grid {
         && Units.areIn(head.get(index), head.subList(index + 1, head.size()), options.units())) {
       Row units = head.get(index++);
       headings.add(units);
-      if (options.units() == ReadOptions.OddRow.REJECT) {
+      if (options.units() == ReadOptions.OddRow.REJECT && !Units.arePlain(units)) {
         sink.bad(
             units.line(),
             units.original().get(),

@@ -51,6 +51,14 @@ final class Units {
         || (plain == 1 && nameless && row.cells().length > 1);
   }
 
+  /** Whether such a row holds nothing else, so that it cannot be data. A letter may be a code. */
+  static boolean arePlain(Row row) {
+    List<String> words =
+        row.filledCells().filter(at -> isWord(row, at)).mapToObj(row::cell).toList();
+    return words.stream().allMatch(word -> UNIT.matcher(word).matches())
+        && !words.stream().allMatch(word -> word.matches("[A-Za-z]"));
+  }
+
   private static boolean holdsValues(List<Row> rows, int at) {
     return rows.stream().filter(row -> isValue(row, at)).count()
         > rows.stream().filter(row -> isWord(row, at)).count();
