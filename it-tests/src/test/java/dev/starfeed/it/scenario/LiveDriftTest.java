@@ -18,6 +18,9 @@ class LiveDriftTest {
           "ALTER TABLE item ADD kg int DEFAULT 40",
           "ALTER TABLE item ALTER kg TYPE bigint; UPDATE item SET kg = 5000000000 WHERE id = 1",
           "ALTER TABLE item ALTER kg TYPE bigint USING kg + 1",
+          "ALTER TABLE item ADD twin bigint; UPDATE item SET twin = tier",
+          "BEGIN; UPDATE item SET twin = tier; ALTER TABLE item DROP tier; ALTER TABLE item RENAME"
+              + " twin TO tier; COMMIT",
           "ALTER TYPE hue ADD VALUE 'teal'; UPDATE item SET hue = 'teal' WHERE id = 1",
           "ALTER TYPE hue RENAME VALUE 'red' TO 'ruby'",
           "ALTER TABLE item RENAME note TO remark; UPDATE item SET remark = 'r'",

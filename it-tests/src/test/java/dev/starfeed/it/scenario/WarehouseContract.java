@@ -68,6 +68,8 @@ public abstract class WarehouseContract {
               "edits/destroy-and-adopt",
               "edits/history-started-and-stopped",
               "edits/tables-and-columns-come-and-go",
+              "meaning/aliases-change",
+              "meaning/history-column-swapped",
               "drift/columns-added",
               "drift/columns-renamed-swapped-dropped",
               "faults/model-grows",

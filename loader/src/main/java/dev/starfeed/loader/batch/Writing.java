@@ -10,6 +10,7 @@ import dev.starfeed.ddl.statement.Merge;
 import dev.starfeed.ddl.statement.NullPattern;
 import dev.starfeed.ddl.statement.References;
 import dev.starfeed.ddl.statement.Spellings;
+import dev.starfeed.loader.warehouse.HistoryGuard;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.Workspace;
@@ -161,24 +162,26 @@ final class Writing {
 
   private void writeVersions(List<NullPattern> patterns, @Nullable Rebuild rebuild) {
     History history = new History(plan, upkeep);
+    HistoryGuard guard = new HistoryGuard(session);
     if (rebuild != null) {
       run(target, List.of(history.mendVersions()));
-      for (NullPattern pattern : patterns) {
-        run(
-            target,
-            rebuild.added().isEmpty()
-                ? List.of()
-                : List.of(history.backfill(rebuild.added(), pattern)));
-        run(
-            target,
-            rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
-        run(
-            target,
-            rebuild.copied().isEmpty()
-                ? List.of()
-                : List.of(history.overwriteCurrent(rebuild.copied(), pattern)));
-      }
+      patterns.forEach(pattern -> fillNewColumns(history, rebuild, pattern, guard));
     }
+    guard.watching(target, history.opened(), () -> openVersions(history, patterns));
+  }
+
+  private void fillNewColumns(
+      History history, Rebuild rebuild, NullPattern pattern, HistoryGuard guard) {
+    if (!rebuild.added().isEmpty()) {
+      guard.lifted(() -> run(target, List.of(history.backfill(rebuild.added(), pattern))));
+    }
+    run(target, rebuild.resumed().stream().map(column -> history.resume(column, pattern)).toList());
+    if (!rebuild.copied().isEmpty()) {
+      run(target, List.of(history.overwriteCurrent(rebuild.copied(), pattern)));
+    }
+  }
+
+  private void openVersions(History history, List<NullPattern> patterns) {
     workspace.empty(history.opened());
     if (workspace.fill(history.opened(), patterns.stream().map(history::open).toList()) > 0) {
       run(target, List.of(history.fillInferred(), history.closeCurrent(), history.insertOpened()));

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.statement.TargetTable;
 import dev.starfeed.loader.migrate.Consent;
 import dev.starfeed.loader.migrate.Migration;
+import dev.starfeed.loader.warehouse.HistoryGuard;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashSet;
 import java.util.List;
@@ -102,7 +103,7 @@ public record Load(Workbench bench, Survey survey, Request request) {
       if (target.keepDeleted() && !target.calendar()) {
         TargetTable table = new TargetTable(survey.plan().layout(), target);
         discarded.put(name, bench.session().number(table.countHistory()));
-        bench.session().run(table.discardHistory());
+        new HistoryGuard(bench.session()).lifted(() -> bench.session().run(table.discardHistory()));
       }
     }
   }

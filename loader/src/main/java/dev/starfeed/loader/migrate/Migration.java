@@ -24,6 +24,7 @@ import dev.starfeed.loader.batch.Rebuild;
 import dev.starfeed.loader.batch.Targets;
 import dev.starfeed.loader.warehouse.Catalog;
 import dev.starfeed.loader.warehouse.Fixtures;
+import dev.starfeed.loader.warehouse.HistoryGuard;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
 import dev.starfeed.loader.warehouse.Stored;
@@ -52,6 +53,7 @@ public final class Migration {
   private final @Nullable Star before;
   private final Set<String> copied;
   private final MirrorChanges mirrors;
+  private final List<TargetChange> changes = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
   private final List<Problem> refusals = new ArrayList<>();
   private final Map<String, Rebuild> rebuilds = new HashMap<>();
@@ -172,6 +174,7 @@ public final class Migration {
   }
 
   private void planTarget(Target target, TargetChange change) {
+    changes.add(change);
     steps.addAll(change.steps);
     refusals.addAll(change.refusals);
     newMarks.put(target.name(), change.newMark());
@@ -225,7 +228,9 @@ public final class Migration {
     Workspace workspace = session.workspace();
     mirrors.restore(rebuilds.keySet());
     fixtures.dropSpareIndexes();
-    steps.forEach(this::take);
+    List<Runnable> checks = changes.stream().map(TargetChange::watchPast).toList();
+    new HistoryGuard(session).lifted(() -> steps.forEach(this::take));
+    checks.forEach(Runnable::run);
     List<Target> filled = mirrors.swap(created);
     copied.forEach(state::markFresh);
     for (Target copy : filled) {

@@ -216,6 +216,23 @@ final class TargetChange {
         .toList();
   }
 
+  /**
+   * To be called before the steps are taken. What it returns fails if they have changed the past.
+   */
+  Runnable watchPast() {
+    if (steps.isEmpty() || discard || mark.history().isEmpty()) {
+      return () -> {};
+    }
+    PastValues past = new PastValues(session, target, mark, declared.keySet());
+    List<String> holders =
+        Stream.concat(
+                target.history().stream(),
+                mark.history().stream().map(this::renamed).filter(present::containsKey))
+            .distinct()
+            .toList();
+    return () -> past.requireKept(holders);
+  }
+
   /** What the table is to say of itself after the steps. */
   Mark newMark() {
     Map<String, String> followed = new TreeMap<>(mark.renamedFrom());

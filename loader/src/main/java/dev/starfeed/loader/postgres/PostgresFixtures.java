@@ -1,12 +1,15 @@
 package dev.starfeed.loader.postgres;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Index;
 import dev.starfeed.ddl.plan.KeyFunction;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.TargetInput;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.ClosedVersions;
 import dev.starfeed.loader.warehouse.Fixtures;
 import dev.starfeed.loader.warehouse.Session;
 import java.util.HashMap;
@@ -74,11 +77,22 @@ final class PostgresFixtures implements Fixtures {
       spare.remove(input.noteFunction());
       session.run(input.createTriggers());
     }
+    for (ClosedVersions closed : guarded()) {
+      spare.remove(closed.guardFunction());
+      session.run(closed.createGuard());
+    }
     spare
         .values()
         .forEach(
             signature ->
                 session.run(Sql.of("DROP FUNCTION ${function} CASCADE", new Sql(signature))));
+  }
+
+  private List<ClosedVersions> guarded() {
+    return plan.star().targets().stream()
+        .filter(Target::versioned)
+        .map(target -> new ClosedVersions(layout, target))
+        .toList();
   }
 
   @Override
@@ -100,6 +114,16 @@ final class PostgresFixtures implements Fixtures {
 
   @Override
   public boolean lacksKeyIndex() {
+    return lacksUniqueIndex() || lacksGuard();
+  }
+
+  private boolean lacksGuard() {
+    List<String> functions = Lists.transform(guarded(), ClosedVersions::guardFunction);
+    return !functions.isEmpty()
+        && !catalog.functions(layout.ownSchema()).keySet().containsAll(functions);
+  }
+
+  private boolean lacksUniqueIndex() {
     Map<String, String> present = catalog.ownIndexes(layout.schema());
     return plan.star().targets().stream()
         .flatMap(target -> plan.keyIndex(target).stream())

@@ -5,6 +5,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.ClosedVersions;
 import dev.starfeed.ddl.statement.MirrorTable;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.warehouse.Copies;
@@ -77,6 +78,7 @@ public final class PostgresSession implements Session {
       run(new Sql(SETTINGS));
       run(Extensions.search(false));
       enlargeTempBuffers();
+      defer(Sql.of("SET ${guard} = on", new Sql(ClosedVersions.GUARD_SETTING)));
       setTimezone(timezone);
       backend = (int) number(Sql.of("SELECT pg_backend_pid()"));
     } catch (RuntimeException e) {

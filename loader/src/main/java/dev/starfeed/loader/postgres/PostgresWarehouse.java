@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.ClosedVersions;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.embedded.EmbeddedPostgres;
+import dev.starfeed.loader.warehouse.HistoryGuard;
 import dev.starfeed.loader.warehouse.Oversight;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Warehouse;
@@ -78,6 +80,9 @@ public final class PostgresWarehouse implements Warehouse {
 
   @Override
   public ProblemException explain(WarehouseException refused) {
+    if (refused.state().equals(ClosedVersions.VIOLATION)) {
+      return HistoryGuard.violation(refused.said()).exception(refused);
+    }
     return url.explain(refused.failure());
   }
 

@@ -15,7 +15,9 @@ public interface Fixtures {
   /** Creates the missing indexes that the test picks. */
   default void createIndexes(Predicate<Index> picked) {}
 
-  /** Doubled keys are found by the targets' unique indexes, so a dropped one must come back. */
+  /**
+   * Whether a key's unique index, which finds doubled keys, or the guard of a history is missing.
+   */
   default boolean lacksKeyIndex() {
     return false;
   }

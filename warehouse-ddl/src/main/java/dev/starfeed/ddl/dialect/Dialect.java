@@ -60,6 +60,9 @@ public sealed interface Dialect permits PostgresDialect, SparkDialect {
 
   Sql sha256(Sql text);
 
+  /** An aggregate of different texts as a bigint, whatever their order. */
+  Sql checksum(Sql text);
+
   /** The same in hex. */
   Sql digest(Sql text);
 

@@ -73,6 +73,11 @@ record PostgresDialect() implements Dialect {
   }
 
   @Override
+  public Sql checksum(Sql text) {
+    return Sql.of("bit_xor(hashtextextended(${text}, 0))", text);
+  }
+
+  @Override
   public Sql bytes(String hex) {
     return Sql.of("decode(${hex}, 'hex')", Sql.literal(hex));
   }

@@ -99,6 +99,11 @@ record SparkDialect() implements Dialect {
   }
 
   @Override
+  public Sql checksum(Sql text) {
+    return Sql.of("bit_xor(xxhash64(${text}))", text);
+  }
+
+  @Override
   public Sql bytes(String hex) {
     return Sql.of("unhex(${hex})", Sql.literal(hex));
   }

@@ -22,11 +22,6 @@ import java.util.stream.IntStream;
  * such as a function's column, stands for itself, as it is written.
  */
 final class LineageReader {
-  private static final String[] SET_OPERATIONS = {"UNION", "INTERSECT", "EXCEPT"};
-  private static final String[] AFTER_FROM = {
-    "WHERE", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH", "GROUP"
-  };
-
   private record Output(String name, Lineage lineage) {}
 
   /**
@@ -37,11 +32,13 @@ final class LineageReader {
   private record Item(String alias, String input, List<Output> columns) {}
 
   private final Map<String, List<Output>> inputs;
+  private final Map<Integer, Lineage> subqueries;
   private final Map<String, List<Output>> ctes = new HashMap<>();
   private final Map<String, List<Output>> aliases = new HashMap<>();
 
-  private LineageReader(Map<String, List<Output>> inputs) {
+  private LineageReader(Map<String, List<Output>> inputs, Map<Integer, Lineage> subqueries) {
     this.inputs = inputs;
+    this.subqueries = subqueries;
   }
 
   static Map<String, Map<String, Lineage>> read(Star star) {
@@ -60,7 +57,7 @@ final class LineageReader {
       }
       Map<String, Lineage> columns = new HashMap<>();
       renamed(
-              new LineageReader(inputs).query(Lexer.read(target.query())),
+              new LineageReader(inputs, new HashMap<>()).outputs(target),
               Column.names(target.columns()))
           .forEach(output -> columns.put(output.name, output.lineage));
       byTarget.put(target.name(), columns);
@@ -78,8 +75,17 @@ final class LineageReader {
         .toList();
   }
 
+  private List<Output> outputs(Target target) {
+    try {
+      return query(Lexer.read(target.query()));
+    } catch (UnboundedQuery e) {
+      // Its columns then go by their names.
+      return List.of();
+    }
+  }
+
   private LineageReader nested() {
-    LineageReader inner = new LineageReader(inputs);
+    LineageReader inner = new LineageReader(inputs, subqueries);
     inner.ctes.putAll(ctes);
     inner.aliases.putAll(aliases);
     return inner;
@@ -87,7 +93,7 @@ final class LineageReader {
 
   private List<Output> query(List<Token> all) {
     List<Token> tokens = afterWith(all);
-    List<List<Token>> branches = Token.split(tokens, SET_OPERATIONS);
+    List<List<Token>> branches = Token.split(tokens, SetLayer.OPERATORS);
     if (branches.size() > 1) {
       return setOperation(branches);
     } else if (Token.at(tokens, 0).is("(")) {
@@ -95,10 +101,9 @@ final class LineageReader {
     } else if (!Token.at(tokens, 0).is("SELECT")) {
       return List.of();
     }
-    bindFrom(tokens);
-    int first = !Token.at(tokens, 1).is("DISTINCT") ? 1 : tokens.get(2).is("ON") ? 4 : 2;
-    List<Token> list = tokens.subList(first, Token.find(tokens, "FROM"));
-    return Token.split(list, ",").stream()
+    Clauses clauses = new Clauses(tokens);
+    bindFrom(clauses);
+    return clauses.outputs().stream()
         .map(
             item ->
                 new Output(
@@ -143,11 +148,9 @@ final class LineageReader {
   }
 
   /** An item's alias counts only where it tells the item from another that may be like it. */
-  private void bindFrom(List<Token> block) {
-    List<Token> rest =
-        block.subList(Math.min(Token.find(block, "FROM") + 1, block.size()), block.size());
+  private void bindFrom(Clauses block) {
     List<Item> items = new ArrayList<>();
-    collectItems(rest.subList(0, Token.find(rest, AFTER_FROM)), items);
+    collectItems(block.get("FROM"), items);
     for (Item item : items) {
       boolean alone =
           items.stream()
@@ -213,9 +216,7 @@ final class LineageReader {
         parts.add(column.get());
         at += 2;
       } else if (QueryReader.isQuery(token)) {
-        LineageReader inner = nested();
-        inner.bindFrom(inner.afterWith(token.inside()));
-        parts.add(inner.expression(token.inside()));
+        parts.add(subquery(token));
       } else {
         parts.add(Lineage.ofText(token.text()));
         if (!token.inside().isEmpty()) {
@@ -224,6 +225,18 @@ final class LineageReader {
       }
     }
     return Lineage.ofParts(parts);
+  }
+
+  /** All of its text counts. It is read for its names first, so those inside it are met twice. */
+  private Lineage subquery(Token group) {
+    Lineage lineage = subqueries.get(group.start());
+    if (lineage == null) {
+      LineageReader inner = nested();
+      inner.query(group.inside());
+      lineage = inner.expression(group.inside());
+      subqueries.put(group.start(), lineage);
+    }
+    return lineage;
   }
 
   private Optional<Lineage> column(String alias, String name) {

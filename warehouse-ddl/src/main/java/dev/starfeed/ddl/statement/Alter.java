@@ -47,7 +47,7 @@ public record Alter(Dialect dialect, Sql table) {
       this.first = first;
     }
 
-    private Sql cast(Sql value, String type) {
+    public Sql cast(Sql value, String type) {
       return new Sql(value + first + "::" + type);
     }
   }

@@ -1,0 +1,90 @@
+package dev.starfeed.ddl.statement;
+
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Watches a dimension's closed versions, whose history columns must never change. It shares nothing
+ * with the statements that write them.
+ */
+public record ClosedVersions(Layout layout, Target target) {
+  /** On in Starfeed's own sessions. What users write to their tables is their own affair. */
+  public static final String GUARD_SETTING = "starfeed.guard_history";
+
+  /** The SQLSTATE with which the trigger refuses. Its message is the dimension's name. */
+  public static final String VIOLATION = "SF005";
+
+  private Sql table() {
+    return layout.target(target.name());
+  }
+
+  /** The history columns, and the flag that also makes a version. */
+  public List<String> guardedColumns() {
+    List<String> columns = new ArrayList<>(target.history());
+    columns.add(Target.IS_DELETED);
+    return columns;
+  }
+
+  public String guardFunction() {
+    return Sql.fitted(Layout.PREFIX + "guard " + target.name());
+  }
+
+  /** Only the function names columns, so that the trigger is in the way of no ALTER. */
+  public List<Sql> createGuard() {
+    Sql body =
+        Sql.of(
+            """
+            BEGIN
+              IF NOT OLD.is_current AND (TG_OP = 'DELETE' OR ${changed}) THEN
+                RAISE USING ERRCODE = ${violation}, MESSAGE = TG_TABLE_NAME;
+              END IF;
+              RETURN NULL;
+            END
+            """,
+            Rows.differ(layout.dialect(), "OLD", "NEW", guardedColumns()),
+            Sql.literal(VIOLATION));
+    return List.of(
+        Sql.of(
+            "CREATE OR REPLACE FUNCTION ${function}() RETURNS trigger LANGUAGE plpgsql AS ${body}",
+            layout.own(guardFunction()),
+            Sql.literal(body.text())),
+        Sql.of(
+            """
+            CREATE OR REPLACE TRIGGER sf$guard AFTER UPDATE OR DELETE ON ${table} FOR EACH ROW
+            WHEN (current_setting(${setting}, true) = 'on') EXECUTE FUNCTION ${function}()
+            """,
+            table(),
+            Sql.literal(GUARD_SETTING),
+            layout.own(guardFunction())));
+  }
+
+  /** One row, with a checksum of each value over the closed versions. Of none, each is NULL. */
+  public Sql checksums(String surrogate, List<Sql> values) {
+    return Sql.of(
+        "SELECT ${checksums} FROM ${table} AS stored WHERE NOT is_current",
+        Sql.list(
+            values,
+            value ->
+                layout
+                    .dialect()
+                    .checksum(layout.dialect().text(List.of(Sql.name(surrogate), value)))),
+        table());
+  }
+
+  /** The same, without the versions that have just been closed. */
+  public Sql checksumsBeside(WorkTable opened, List<Sql> values) {
+    return Sql.of(
+        """
+        ${checksums}
+          AND NOT EXISTS (SELECT FROM ${opened} AS opened WHERE opened.sf$before = stored.${surrogate})
+          AND NOT EXISTS (SELECT FROM ${opened} AS opened WHERE opened.sf$id = stored.${surrogate})
+        """,
+        checksums(target.surrogateKey(), values),
+        opened.name(),
+        Sql.name(target.surrogateKey()));
+  }
+}
