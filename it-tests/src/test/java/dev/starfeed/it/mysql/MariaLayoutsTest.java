@@ -41,11 +41,12 @@ class MariaLayoutsTest {
     }
   }
 
-  /** MariaDB lets a statement redefine a column that it adds, which is left to a copy. */
+  /** MariaDB lets a statement edit one column twice, which is left to a copy. */
   private static boolean isSure(String alter) {
-    return !alter.matches(
-        ".*(ADD( IF NOT EXISTS)?|(CHANGE|MODIFY)( IF EXISTS)?( \\w)?) (\\w) int.*(MODIFY|CHANGE)("
-            + " IF EXISTS)? \\6 .*");
+    return !alter.matches(".* (\\w) int.*(MODIFY|CHANGE)[^,]* \\1 .*")
+        && !alter.matches(
+            ".*(?:DROP|MODIFY|CHANGE|COLUMN)(?: IF EXISTS)?"
+                + " (\\w)\\b.*(?:DROP|MODIFY|CHANGE|COLUMN)(?: IF EXISTS)? \\1\\b.*");
   }
 
   private static boolean succeeds(Connection session, String statement) {

@@ -47,7 +47,10 @@ public final class LayoutProofs {
 
   private enum Verdict {
     PROVEN,
-    /** The table is replaced further on, so the catalog says nothing of it. */
+    /**
+     * The table is replaced or altered beyond following further on, so the catalog says nothing of
+     * it.
+     */
     OPEN,
     /** The table was altered in a way that the binlog does not have. */
     UNEXPLAINED
@@ -105,7 +108,9 @@ public final class LayoutProofs {
       return Optional.empty();
     }
     Future future = future(new Layout(old.table(), reshaping.columns(), old.hashKeys()), here);
-    if (future.verdict() == Verdict.UNEXPLAINED) {
+    // Without the catalog's word, only a statement of one clause leaves no room for doubt.
+    if (future.verdict() == Verdict.UNEXPLAINED
+        || (future.verdict() == Verdict.OPEN && edits.size() > 1)) {
       return Optional.empty();
     }
     Today today = today(old.table(), here);

@@ -20,18 +20,20 @@ import org.jspecify.annotations.Nullable;
  * @param columns afterwards. Those that were given a type have an unknown one
  */
 public record Reshaping(List<ColumnEdit> edits, List<MysqlColumn> columns) {
-  /** Empty if the statement does not suit these columns. */
+  /** Empty if the statement does not suit these columns, as when it edits one of them twice. */
   static Optional<Reshaping> of(List<MysqlColumn> before, List<ColumnEdit> written) {
     List<ColumnEdit> edits = new ArrayList<>();
-    for (ColumnEdit edit : written) {
+    for (int i = 0; i < written.size(); i++) {
+      ColumnEdit edit = written.get(i);
       String from = edit.from();
       boolean possible =
           from != null
-              ? indexOf(before, from) >= 0 && editOf(edits, from) == null
-              : !edit.conditional() || isNew(requireNonNull(edit.to()), before, edits);
-      if (possible) {
+              ? indexOf(before, from) >= 0
+              : !edit.conditional()
+                  || isNew(requireNonNull(edit.to()), before, written.subList(0, i));
+      if (possible && (from == null || editOf(edits, from) == null)) {
         edits.add(edit);
-      } else if (!edit.conditional()) {
+      } else if (possible || !edit.conditional()) {
         return Optional.empty();
       }
     }
@@ -52,10 +54,11 @@ public record Reshaping(List<ColumnEdit> edits, List<MysqlColumn> columns) {
     return Optional.of(new Reshaping(edits, columns));
   }
 
-  /** IF NOT EXISTS looks at the table as it was, even at a column that the statement drops. */
+  /** IF NOT EXISTS sees a column that the statement drops, and a clause that does nothing. */
   private static boolean isNew(String name, List<MysqlColumn> before, List<ColumnEdit> earlier) {
     return indexOf(before, name) < 0
-        && earlier.stream().noneMatch(it -> name.equalsIgnoreCase(it.to()));
+        && earlier.stream()
+            .noneMatch(it -> it.declared() != null && name.equalsIgnoreCase(it.to()));
   }
 
   private static boolean place(ColumnEdit edit, List<MysqlColumn> columns) {
