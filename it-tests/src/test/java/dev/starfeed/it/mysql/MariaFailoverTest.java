@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.starfeed.it.rig.Await;
 import dev.starfeed.it.rig.Running;
+import dev.starfeed.it.simulation.Proxy;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -96,6 +98,27 @@ class MariaFailoverTest {
     assertThat(maria.load()).doesNotContain("has taken over");
     assertThat(names()).containsExactly("a", "b", "c", "d", "e", "f");
     maria.run("verify").succeeds();
+  }
+
+  /** The old server stays up, and its connections stay open. */
+  @Test
+  void theDaemonFollowsItsAddress() throws IOException {
+    maria.shop.run("CREATE OR REPLACE USER feed IDENTIFIED BY 'on-both'; GRANT ALL ON *.* TO feed");
+    try (Proxy address = new Proxy(maria.shop.url("feed", "on-both"), (link, packet) -> {})) {
+      maria.project.environment().put("SHOP_URL", address.url());
+      Running daemon = maria.project.start("run");
+      maria.shop.run("UPDATE items SET name = 'b'");
+      Await.until(() -> assertThat(names()).containsExactly("a", "b"));
+
+      address.redirect(replica.url());
+      maria.shop.run("ALTER TABLE items ADD x int FIRST; UPDATE items SET name = 'c'");
+      promote();
+      replica.run("UPDATE items SET name = 'd'");
+      Await.until(() -> assertThat(names()).containsExactly("a", "b", "c", "d"));
+      assertThat(daemon.stop().succeeds().printed())
+          .contains("has taken over")
+          .doesNotContain("new copy");
+    }
   }
 
   @Test

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 public final class Proxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-  private final String serverUrl;
+  private volatile String serverUrl;
   private final BiConsumer<Link, String> tap;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
@@ -35,6 +35,11 @@ public final class Proxy implements AutoCloseable {
 
   public String url() {
     return serverUrl.replaceFirst(":\\d+/", ":" + listener.getLocalPort() + "/");
+  }
+
+  /** Leads new connections to another server, as a failover does with an address. */
+  public void redirect(String otherUrl) {
+    serverUrl = otherUrl;
   }
 
   public void cutAll() {

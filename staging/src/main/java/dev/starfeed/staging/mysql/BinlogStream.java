@@ -12,6 +12,7 @@ import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
 import dev.starfeed.staging.mysql.binlog.Continuity;
+import dev.starfeed.staging.mysql.binlog.Dump;
 import dev.starfeed.staging.mysql.binlog.Hiding;
 import dev.starfeed.staging.mysql.binlog.Lookout;
 import dev.starfeed.staging.mysql.binlog.Offset;
@@ -152,6 +153,10 @@ final class BinlogStream implements ChangeStream {
 
   private void run() {
     try {
+      if (through != null && !through.place().origin().equals(reached.place().origin())) {
+        // The end may have been taken before a failover.
+        Dump.requireSameServer(sessions.url(), through.place());
+      }
       reached = new Moment(withGtids(reached.place()), reached.time());
       diverged.forEach(
           table -> tables.drop(table, "changed on the new server before it took over"));
@@ -234,6 +239,8 @@ final class BinlogStream implements ChangeStream {
       decoded = null;
     }
     if (decoded == null) {
+      // Debezium would read whatever another server has at that offset.
+      Dump.requireSameServer(sessions.url(), reached.place());
       decoded =
           new DecodedLog(
               sessions.url(),

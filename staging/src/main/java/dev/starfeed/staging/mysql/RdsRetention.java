@@ -3,6 +3,7 @@ package dev.starfeed.staging.mysql;
 import dev.starfeed.staging.mysql.catalog.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -35,8 +36,8 @@ final class RdsRetention {
             .flatMap(Optional::stream)
             .findFirst();
       } catch (SQLException e) {
-        // This class of states is for what does not exist or is not allowed.
-        if (!String.valueOf(e.getSQLState()).startsWith("42")) {
+        // Servers and proxies have many ways to say that there is no such thing.
+        if (e instanceof SQLNonTransientConnectionException) {
           throw e;
         }
       }

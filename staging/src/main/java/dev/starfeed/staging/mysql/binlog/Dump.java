@@ -8,6 +8,8 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.google.common.base.Throwables;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import java.io.EOFException;
 import java.io.IOException;
@@ -67,6 +69,19 @@ public final class Dump {
               return event.type() != BinlogEvent.FORMAT_DESCRIPTION;
             });
     return origin[0];
+  }
+
+  /** Fails as an outage unless a new connection comes to the server that has this place. */
+  public static void requireSameServer(MysqlUrl url, BinlogPosition place) {
+    if (!origin(url, place.offset().file()).equals(place.origin())) {
+      throw otherServer(url.where());
+    }
+  }
+
+  static ProblemException otherServer(String where) {
+    return Problem.outage(
+            "The binlog was reset, or another server has answered", where, "Run again")
+        .exception();
   }
 
   /** The place before a file's first transaction, on a server with GTIDs. */

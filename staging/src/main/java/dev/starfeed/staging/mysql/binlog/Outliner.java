@@ -1,6 +1,5 @@
 package dev.starfeed.staging.mysql.binlog;
 
-import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.mysql.statement.Effect;
 import dev.starfeed.staging.mysql.statement.StatementReader;
@@ -122,9 +121,7 @@ final class Outliner {
   private void describe(BinlogEvent event) {
     origin = event.origin();
     if (expectedOrigin != null && !expectedOrigin.equals(origin)) {
-      throw Problem.outage(
-              "The binlog was reset, or another server has answered", where, "Run again")
-          .exception();
+      throw Dump.otherServer(where);
     }
     expectedOrigin = null;
     checksum =

@@ -2,6 +2,9 @@ package dev.starfeed.staging.mysql.server;
 
 import com.google.common.base.Throwables;
 import dev.starfeed.ddl.problem.Problem;
+import java.io.EOFException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
@@ -33,6 +36,13 @@ final class Failures {
     if (said.contains("identity was not confirmed")) {
       return Problem.setup(
           refused, where, "Name the host in the URL as its certificate does, not by its address");
+    }
+    if (causedBy(failure, SSLHandshakeException.class) && isCut(failure)) {
+      return Problem.outage(
+          "Cannot reach " + server + ": " + said,
+          where,
+          "Check that the server is up. If its TLS is too old for Java, add sslMode=disable to the"
+              + " URL");
     }
     if (code == TLS_REQUIRED
         || said.contains("RSA public key")
@@ -89,6 +99,12 @@ final class Failures {
         server + " reported an error: " + said + (code > 0 ? " (" + code + ")" : ""),
         where,
         "The server's error log may have the details");
+  }
+
+  private static boolean isCut(SQLException failure) {
+    return causedBy(failure, EOFException.class)
+        || causedBy(failure, SocketException.class)
+        || causedBy(failure, SocketTimeoutException.class);
   }
 
   static boolean lacksTls(SQLException failure) {
