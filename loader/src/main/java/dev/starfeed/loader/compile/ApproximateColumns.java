@@ -11,10 +11,10 @@ import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.SourceTable;
-import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Approximation;
 import dev.starfeed.loader.warehouse.Approximation.Loss;
 import dev.starfeed.loader.warehouse.Describer;
+import dev.starfeed.loader.warehouse.Describer.Description;
 import dev.starfeed.loader.warehouse.Types;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -56,9 +57,10 @@ final class ApproximateColumns {
   /**
    * Call it for each target in the star's order, once all have been described.
    *
-   * @param select as it was written, since the printed one has lost the casts from text to text
+   * @param select describes it as it was written, since the printed one has lost the casts from
+   *     text to text
    */
-  void check(TargetSpec spec, Sql select, Target target) {
+  void check(TargetSpec spec, Supplier<Description> select, Target target) {
     Map<String, Approximation> used = new LinkedHashMap<>();
     for (Read read : target.reads()) {
       Map<String, Approximation> columns = byInputAndColumn.row(read.input());
@@ -88,11 +90,15 @@ final class ApproximateColumns {
   }
 
   private void probe(
-      TargetSpec spec, Sql select, Target target, Set<String> used, Approximation approximation) {
+      TargetSpec spec,
+      Supplier<Description> select,
+      Target target,
+      Set<String> used,
+      Approximation approximation) {
     List<String> carried;
     try {
       carried =
-          describer.describe(select, spec.where()).columns().stream()
+          select.get().columns().stream()
               .filter(column -> column.type().startsWith(OPAQUE))
               .map(Column::name)
               .toList();

@@ -45,6 +45,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the star that a pipeline file asks for. It changes nothing, anywhere. */
 public final class Compiler {
@@ -55,6 +56,7 @@ public final class Compiler {
   private final Session session;
   private final Layout layout;
   private final PruningDescriber describer;
+  private final Meanings meanings;
   private final Types types;
   private final SourceExtensions extensions;
   private final List<Problem> problems = new ArrayList<>();
@@ -63,7 +65,8 @@ public final class Compiler {
   private final Map<String, List<Column>> tableColumns = new HashMap<>();
   private final Map<String, Target> targets = new LinkedHashMap<>();
 
-  private Compiler(PipelineFile file, Map<String, Source> sources, Session session) {
+  private Compiler(
+      PipelineFile file, Map<String, Source> sources, Session session, @Nullable Star stored) {
     this.file = file;
     this.sources = sources;
     this.session = session;
@@ -76,19 +79,22 @@ public final class Compiler {
             sources.values().stream().flatMap(source -> source.extensions().stream()).toList(),
             describer,
             types);
+    this.meanings = new Meanings(stored, describer, extensions);
   }
 
-  /** The star, or all of the file's problems at once. */
-  public static Star compile(PipelineFile file, Map<String, Source> sources, Session session) {
-    return session.rehearse(() -> new Compiler(file, sources, session).compile());
+  /**
+   * The star, or all of the file's problems at once.
+   *
+   * @param stored tells what the names in each select have meant so far
+   */
+  public static Compiled compile(
+      PipelineFile file, Map<String, Source> sources, Session session, @Nullable Star stored) {
+    return session.rehearse(() -> new Compiler(file, sources, session, stored).compile());
   }
 
-  private Star compile() {
+  private Compiled compile() {
     Set<String> names = file.targets().stream().map(TargetSpec::name).collect(toSet());
-    TableResolver resolver =
-        new TableResolver(
-            sources.values().stream().flatMap(source -> source.relations().stream()).toList(),
-            names);
+    TableResolver resolver = new TableResolver(sources, layout.schema(), names, meanings.earlier());
     file.targets().forEach(spec -> collecting(() -> draft(spec, resolver)));
     offerTables(resolver);
     Set<String> read =
@@ -113,20 +119,30 @@ public final class Compiler {
     ApproximateColumns approximate = new ApproximateColumns(describer, types, tables);
     for (Target target : targets.values()) {
       Draft draft = requireNonNull(drafts.get(target.name()));
-      collecting(() -> approximate.check(draft.spec(), respelled(draft.query().text()), target));
+      collecting(
+          () ->
+              approximate.check(
+                  draft.spec(),
+                  () ->
+                      meanings.describeAgain(
+                          draft.spec(), respelled(draft.query().text()), draft.inputs()),
+                  target));
     }
     if (problems.isEmpty()) {
       problems.addAll(types.problems());
     }
     ProblemException.throwIfAny(problems);
-    return new Star(
-        layout.engine(),
-        layout.schema(),
-        file.timezone().getId(),
-        mirrors,
-        List.copyOf(targets.values()),
-        describer.extensionsUsed(),
-        texts);
+    Star star =
+        new Star(
+            layout.engine(),
+            layout.schema(),
+            file.timezone().getId(),
+            mirrors,
+            List.copyOf(targets.values()),
+            describer.extensionsUsed(),
+            texts,
+            meanings.bindings(resolver, () -> session.catalog().marks().keySet()));
+    return new Compiled(star, meanings.notes(resolver));
   }
 
   private void collecting(Runnable step) {
@@ -244,7 +260,8 @@ public final class Compiler {
     if (spec.kind() == TargetSpec.Kind.CALENDAR) {
       return Optional.of(Calendar.named(spec.name(), requireNonNull(spec.surrogate())));
     }
-    Description description = extensions.describe(respelled(draft.query().text()), spec.where());
+    Description description =
+        meanings.describe(spec, respelled(draft.query().text()), draft.inputs());
     List<String> key =
         spec.key().isEmpty() && spec.from() != null
             ? keyOf(Iterables.getOnlyElement(draft.inputs()))

@@ -3,34 +3,70 @@ package dev.starfeed.loader.compile;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Table;
+import com.google.common.collect.TreeBasedTable;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.query.TableNames;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.source.Source;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Says which source table or target a name in a {@code select} means. */
+/**
+ * Says which source table or target a name in a {@code select} means. It goes on meaning what it
+ * meant when it was first loaded.
+ */
 final class TableResolver {
+  /** What stands for the source in the name of a target. */
+  private static final String NO_SOURCE = "";
+
   private final List<Source.Listed> relations;
+  private final Set<String> sources;
+  private final String schema;
   private final Set<String> targets;
+  private final EarlierMeanings earlier;
   private final Map<String, TableName> tablesFound = new LinkedHashMap<>();
   private final Map<TableName, String> readWithOnly = new LinkedHashMap<>();
+  private final Table<String, String, TableName> meanings = TreeBasedTable.create();
+  private final SetMultimap<String, String> notes = LinkedHashMultimap.create();
 
-  TableResolver(List<Source.Listed> relations, Set<String> targets) {
-    this.relations = relations;
+  /**
+   * @param schema the warehouse's
+   */
+  TableResolver(
+      Map<String, Source> sources, String schema, Set<String> targets, EarlierMeanings earlier) {
+    this.relations =
+        sources.values().stream().flatMap(source -> source.relations().stream()).toList();
+    this.sources = sources.keySet();
+    this.schema = schema;
     this.targets = targets;
+    this.earlier = earlier;
+  }
+
+  /** What each name in a target's select means. */
+  Map<String, TableName> meanings(String target) {
+    return new TreeMap<>(meanings.row(target));
+  }
+
+  /** What the names in a target's select that could mean several things are taken for. */
+  Set<String> notes(String target) {
+    return notes.get(target);
   }
 
   /** The source tables resolved so far, by the names of their mirrors. */
@@ -44,88 +80,194 @@ final class TableResolver {
   }
 
   String inputOf(TableNames.Named named, TargetSpec reader) {
-    List<Source.Listed> found = candidates(named.parts());
-    String last = Iterables.getLast(named.parts());
-    if (found.isEmpty()
-        && named.parts().size() == 1
-        && targets.contains(last)
-        && !last.equals(reader.name())) {
-      return Target.inputName(last);
-    } else if (found.isEmpty()) {
-      List<String> known =
-          Stream.concat(
-                  relations.stream()
-                      .filter(relation -> relation.unreadableKind() == null)
-                      .map(TableResolver::spelling),
-                  targets.stream().filter(target -> !target.equals(reader.name())))
-              .toList();
-      Optional<String> elsewhere =
-          relations.stream()
-              .filter(relation -> relation.name().name().equalsIgnoreCase(last))
-              .map(TableResolver::spelling)
-              .findFirst();
-      throw Problem.setup(
-              "There is no table " + named + " in the sources, and no other target by that name",
-              reader.where(),
-              elsewhere
-                  .map(name -> "Did you mean " + name + "?")
-                  .orElseGet(() -> Spelling.suggest(named.toString(), known)))
-          .exception();
-    } else if (found.size() > 1) {
+    String written = named.parts().stream().map(TableResolver::quoted).collect(joining("."));
+    List<List<TableName>> ranks = candidates(named.parts(), reader);
+    List<TableName> all = ranks.stream().flatMap(List::stream).distinct().toList();
+    TableName meant =
+        earlierMeaning(named, written, all, reader).orElseGet(() -> first(named, ranks, reader));
+    meanings.put(reader.name(), written, meant);
+    List<TableName> others = all.stream().filter(other -> !other.equals(meant)).toList();
+    if (!others.isEmpty()) {
+      notes.put(
+          reader.name(),
+          others.stream()
+              .map(TableResolver::described)
+              .collect(
+                  joining(
+                      " or ",
+                      written + " is taken for " + described(meant) + ", and not for ",
+                      ".")));
+    }
+    if (!isTarget(meant)) {
+      checkReadable(meant, reader);
+      if (named.only()) {
+        readWithOnly.put(meant, reader.where());
+      }
+      tablesFound.put(inputOf(meant), meant);
+    }
+    return inputOf(meant);
+  }
+
+  private static String inputOf(TableName table) {
+    return isTarget(table) ? Target.inputName(table.name()) : Mirror.nameOf(table);
+  }
+
+  private static boolean isTarget(TableName table) {
+    return table.source().equals(NO_SOURCE);
+  }
+
+  private Optional<TableName> earlierMeaning(
+      TableNames.Named named, String written, List<TableName> candidates, TargetSpec reader) {
+    TableName meant = earlier.of(reader.name()).tables().get(written);
+    if (meant == null) {
+      return Stream.concat(candidates.stream(), passedOver(named.parts()))
+          // Format 1 never took a target where there was a source table.
+          .sorted(Comparator.comparing(TableResolver::isTarget))
+          .filter(candidate -> earlier.hasRead(reader.name(), inputOf(candidate)))
+          .findFirst();
+    } else if (isTarget(meant) ? targets.contains(meant.name()) : listed(meant).isPresent()) {
+      return Optional.of(meant);
+    } else if (candidates.isEmpty() || !(isTarget(meant) || sources.contains(meant.source()))) {
+      return Optional.empty();
+    }
+    throw Problem.setup(
+            written + " has meant " + described(meant) + ", which is gone",
+            reader.where(),
+            candidates.stream()
+                .map(other -> fullName(other) + " to read the " + kind(other))
+                .collect(joining(" or ", "Bring it back, or write ", " of that name")))
+        .exception();
+  }
+
+  /** The tables that a name without a schema would find but for another before them. */
+  private Stream<TableName> passedOver(List<String> parts) {
+    return relations.stream()
+        .filter(relation -> relation.name().name().equals(Iterables.getLast(parts)))
+        .map(Source.Listed::name)
+        .filter(
+            table ->
+                parts.size() == 1 || (parts.size() == 2 && table.source().equals(parts.get(0))))
+        .filter(
+            table ->
+                table.schema().equals("public")
+                    || relations.stream()
+                        .anyMatch(
+                            other ->
+                                other.visible()
+                                    && other.name().source().equals(table.source())
+                                    && other.name().schema().equals(table.schema())));
+  }
+
+  /** What a name can mean, in the order in which a new name is tried. */
+  private List<List<TableName>> candidates(List<String> parts, TargetSpec reader) {
+    String first = parts.get(0);
+    String last = Iterables.getLast(parts);
+    Function<Predicate<Source.Listed>, List<TableName>> tables =
+        wanted ->
+            relations.stream()
+                .filter(relation -> relation.name().name().equals(last))
+                .filter(wanted)
+                .map(Source.Listed::name)
+                .toList();
+    Predicate<Source.Listed> inSource = relation -> relation.name().source().equals(first);
+    List<TableName> target =
+        targets.contains(last) && !last.equals(reader.name())
+            ? List.of(new TableName(NO_SOURCE, schema, last))
+            : List.of();
+    return switch (parts.size()) {
+      case 1 -> List.of(tables.apply(Source.Listed::visible), target);
+      case 2 ->
+          List.of(
+              first.equals(schema) ? target : List.of(),
+              tables.apply(relation -> relation.name().schema().equals(first)),
+              tables.apply(inSource.and(Source.Listed::visible)));
+      case 3 ->
+          List.of(
+              tables.apply(
+                  inSource.and(relation -> relation.name().schema().equals(parts.get(1)))));
+      default -> List.of();
+    };
+  }
+
+  private TableName first(TableNames.Named named, List<List<TableName>> ranks, TargetSpec reader) {
+    List<TableName> found =
+        ranks.stream()
+            .filter(rank -> !rank.isEmpty())
+            .findFirst()
+            .orElseThrow(() -> missing(named, reader));
+    if (found.size() > 1) {
       throw Problem.setup(
               "Several sources have a table " + named,
               reader.where(),
               found.stream()
-                  .map(relation -> relation.name().source() + "." + spelling(relation))
+                  .map(table -> table.source() + "." + spelling(listed(table).orElseThrow()))
                   .collect(joining(" or ", "Write ", "")))
           .exception();
     }
-    Source.Listed relation = found.get(0);
-    if (relation.unreadableKind() != null) {
+    return found.get(0);
+  }
+
+  private ProblemException missing(TableNames.Named named, TargetSpec reader) {
+    List<String> known =
+        Stream.concat(
+                relations.stream()
+                    .filter(relation -> relation.unreadableKind() == null)
+                    .map(TableResolver::spelling),
+                targets.stream().filter(target -> !target.equals(reader.name())))
+            .toList();
+    Optional<String> elsewhere =
+        relations.stream()
+            .filter(
+                relation ->
+                    relation.name().name().equalsIgnoreCase(Iterables.getLast(named.parts())))
+            .map(TableResolver::spelling)
+            .findFirst();
+    return Problem.setup(
+            "There is no table " + named + " in the sources, and no other target by that name",
+            reader.where(),
+            elsewhere
+                .map(name -> "Did you mean " + name + "?")
+                .orElseGet(() -> Spelling.suggest(named.toString(), known)))
+        .exception();
+  }
+
+  private void checkReadable(TableName table, TargetSpec reader) {
+    String kind = listed(table).orElseThrow().unreadableKind();
+    if (kind != null) {
       throw Problem.setup(
-              relation.name()
-                  + " is a "
-                  + relation.unreadableKind()
-                  + ", and only a table's changes can be captured",
+              table + " is a " + kind + ", and only a table's changes can be captured",
               reader.where(),
               "Read the tables behind it instead; a view's definition can stand in the select as a"
                   + " WITH query")
           .exception();
     }
-    if (named.only()) {
-      readWithOnly.put(relation.name(), reader.where());
-    }
-    tablesFound.put(Mirror.nameOf(relation.name()), relation.name());
-    return Mirror.nameOf(relation.name());
   }
 
-  private List<Source.Listed> candidates(List<String> parts) {
-    String first = parts.get(0);
-    List<Source.Listed> named =
-        relations.stream()
-            .filter(relation -> relation.name().name().equals(Iterables.getLast(parts)))
-            .toList();
-    Predicate<Source.Listed> inSource = relation -> relation.name().source().equals(first);
-    if (parts.size() == 1) {
-      return named.stream().filter(Source.Listed::visible).toList();
-    } else if (parts.size() == 2) {
-      List<Source.Listed> bySchema =
-          named.stream().filter(relation -> relation.name().schema().equals(first)).toList();
-      return bySchema.isEmpty()
-          ? named.stream().filter(inSource.and(Source.Listed::visible)).toList()
-          : bySchema;
-    }
-    return named.stream()
-        .filter(
-            inSource.and(
-                relation -> parts.size() == 3 && relation.name().schema().equals(parts.get(1))))
-        .toList();
+  private Optional<Source.Listed> listed(TableName table) {
+    return relations.stream().filter(relation -> relation.name().equals(table)).findFirst();
+  }
+
+  private static String described(TableName table) {
+    return "the " + kind(table) + " " + fullName(table);
+  }
+
+  private static String kind(TableName table) {
+    return isTarget(table) ? "target" : "source table";
+  }
+
+  private static String fullName(TableName table) {
+    return (isTarget(table) ? "" : quoted(table.source()) + ".")
+        + quoted(table.schema())
+        + "."
+        + quoted(table.name());
+  }
+
+  private static String quoted(String name) {
+    return name.matches("[a-z_][a-z0-9_]*") ? name : Sql.name(name).text();
   }
 
   private static String spelling(Source.Listed relation) {
-    UnaryOperator<String> quoted =
-        name -> name.matches("[a-z_][a-z0-9_]*") ? name : Sql.name(name).text();
-    return (relation.visible() ? "" : quoted.apply(relation.name().schema()) + ".")
-        + quoted.apply(relation.name().name());
+    return (relation.visible() ? "" : quoted(relation.name().schema()) + ".")
+        + quoted(relation.name().name());
   }
 }

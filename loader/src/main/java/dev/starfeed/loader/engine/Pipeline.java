@@ -157,7 +157,10 @@ public final class Pipeline implements AutoCloseable {
    * Tries the file's selects, and leaves the targets alone: another writer may have them locked.
    */
   public void compile() {
-    using(bench -> Compiler.compile(file, bench.sources(), bench.session()));
+    using(
+        bench ->
+            Compiler.compile(
+                file, bench.sources(), bench.session(), bench.state().star().orElse(null)));
   }
 
   /** The first ten thousand. */

@@ -80,7 +80,7 @@ record Planner(Workbench bench, Survey survey) {
         target.name(),
         reads,
         incremental ? "incremental" : "recomputed",
-        notes(upkeep),
+        Stream.concat(survey.notesOnNames(target.name()).stream(), notes(upkeep).stream()).toList(),
         rebuilt,
         texts(new Script(survey.plan(), upkeep).statements()));
   }

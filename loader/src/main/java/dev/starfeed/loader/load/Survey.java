@@ -10,6 +10,7 @@ import dev.starfeed.ddl.plan.PlainCopy;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.loader.compile.Compiled;
 import dev.starfeed.loader.compile.Compiler;
 import dev.starfeed.loader.migrate.Bridge;
 import dev.starfeed.loader.migrate.Migration;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** How the warehouse stands to the pipeline file and the sources. Making one changes nothing. */
 public final class Survey {
   private final Workbench bench;
+  private final Compiled compiled;
   private final Plan plan;
   private final @Nullable Star stored;
   private final @Nullable Star bridged;
@@ -39,7 +41,8 @@ public final class Survey {
     this.bench = bench;
     bench.session().catalog().refresh();
     stored = bench.state().star().orElse(null);
-    plan = new Plan(Compiler.compile(bench.file(), bench.sources(), bench.session()));
+    compiled = Compiler.compile(bench.file(), bench.sources(), bench.session(), stored);
+    plan = new Plan(compiled.star());
     checkpoints = stored == null ? Map.of() : bench.state().checkpoints();
     checkpoints.values().stream()
         .filter(
@@ -106,6 +109,11 @@ public final class Survey {
   /** Of the star that the file asks for. */
   public Plan plan() {
     return plan;
+  }
+
+  /** What the names in a target's select that could mean several things are taken for. */
+  public List<String> notesOnNames(String target) {
+    return compiled.notes().get(target);
   }
 
   public @Nullable Star stored() {

@@ -5,6 +5,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -14,6 +15,7 @@ import java.util.Optional;
  *
  * @param targets each after those that it reads, and after the dimensions that it references
  * @param extensions those whose functions, operators or types its queries use
+ * @param bindings by target. Those of one that has left the file stay while its table does
  */
 public record Star(
     Engine engine,
@@ -22,12 +24,14 @@ public record Star(
     List<Mirror> mirrors,
     List<Target> targets,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> extensions,
-    TextRules texts) {
+    TextRules texts,
+    Map<String, Bindings> bindings) {
   public Star {
     // In stored JSON these may be left out.
     engine = Objects.requireNonNullElse(engine, Engine.POSTGRES);
     extensions = Objects.requireNonNullElse(extensions, List.of());
     texts = Objects.requireNonNullElse(texts, TextRules.NONE);
+    bindings = Objects.requireNonNullElse(bindings, Map.of());
   }
 
   public Optional<Target> target(String name) {
@@ -81,7 +85,7 @@ public record Star(
   }
 
   public Star with(List<Mirror> otherMirrors, List<Target> otherTargets) {
-    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions, texts);
+    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions, texts, bindings);
   }
 
   public List<String> sources() {

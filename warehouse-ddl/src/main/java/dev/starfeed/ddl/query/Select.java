@@ -35,6 +35,7 @@ public final class Select {
   private final Target target;
   private final List<Token> tokens;
   private final List<Mention> mentions = new ArrayList<>();
+  private final List<String> usingColumns = new ArrayList<>();
   private final QueryReader reader;
   private QueryReader.@Nullable Result result;
   private String unreadable = "";
@@ -61,6 +62,11 @@ public final class Select {
                     : wholeRowAliases(tokens.get(i).inside()));
   }
 
+  /** The columns of {@code USING}, the only ones that the text names without their table. */
+  public Set<String> usingColumns() {
+    return Set.copyOf(usingColumns);
+  }
+
   public List<Mention> mentions() {
     return List.copyOf(mentions);
   }
@@ -78,6 +84,9 @@ public final class Select {
                 token.end(),
                 wholeRows.contains(alias),
                 Token.at(level, i + 2).is("(")));
+      }
+      if (Token.at(level, i - 1).is("USING")) {
+        usingColumns.addAll(FromReader.columnList(token));
       }
       findMentions(token.inside(), wholeRows);
     }

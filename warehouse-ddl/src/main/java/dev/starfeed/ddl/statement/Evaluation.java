@@ -262,7 +262,9 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
   private Sql fitted(Select.Mention mention, Sql rows, Sql further) {
     Read read = mention.read();
     boolean whole = mention.wholeRow() || mention.renamed();
-    if (!whole && read.columns().stream().allMatch(column -> checked(read, column).isEmpty())) {
+    if (!whole
+        && !spoilsUsing(mention)
+        && read.columns().stream().allMatch(column -> checked(read, column).isEmpty())) {
       return rows;
     }
     return Sql.of(
@@ -280,6 +282,14 @@ public record Evaluation(Plan plan, Upkeep upkeep) {
                             Sql.name(column.name())))),
         further,
         rows);
+  }
+
+  /** Whether a mirror has gained a column that the query would find twice by a name in USING. */
+  private boolean spoilsUsing(Select.Mention mention) {
+    return plan.star().mirror(mention.read().input()).stream()
+        .flatMap(mirror -> Column.names(mirror.columns()).stream())
+        .filter(upkeep.select().usingColumns()::contains)
+        .anyMatch(name -> Column.named(mention.read().columns(), name).isEmpty());
   }
 
   /** A mirror's value in a form that fails for a stand-in, if the column can hold one. */

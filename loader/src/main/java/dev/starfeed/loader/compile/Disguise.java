@@ -1,0 +1,217 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.sql.Edit;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.compile.SelectWords.Word;
+import dev.starfeed.loader.warehouse.Describer.Description;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Has the warehouse read a select while some columns of its inputs go by made-up names. No bare
+ * name and no NATURAL join finds those, while {@code *} still gives them. The printed query has a
+ * table before every column, so it means the same once they have their own names back.
+ */
+final class Disguise {
+  /** A name such as {@code o.status} may or may not mean a disguised column, so both are tried. */
+  private static final int MAX_SPELLINGS = 64;
+
+  /** A column of an input. */
+  record Place(String input, String column) {}
+
+  private final PruningDescriber describer;
+  private final SourceExtensions extensions;
+  private final String where;
+  private final Map<String, List<Column>> inputs;
+  private final Map<String, Place> disguised = new LinkedHashMap<>();
+
+  /**
+   * @param inputs the columns that each is to have for the time
+   */
+  Disguise(
+      PruningDescriber describer,
+      SourceExtensions extensions,
+      String where,
+      Map<String, List<Column>> inputs,
+      Collection<Place> places) {
+    this.describer = describer;
+    this.extensions = extensions;
+    this.where = where;
+    this.inputs = inputs;
+    places.forEach(place -> disguised.put(Layout.PREFIX + "late" + disguised.size() + "$", place));
+  }
+
+  /** The select over the inputs as they really are, unless it does not work in disguise. */
+  Optional<Description> describe(Sql select) {
+    return inDisguise(select)
+        .filter(this::readsWhatIsThere)
+        .flatMap(found -> attempt(renamedBack(found)).or(() -> attempt(aliased(found))));
+  }
+
+  /** The columns that the select's result depends on, unless it does not work in disguise. */
+  Optional<Set<Place>> reads(Sql select) {
+    return inDisguise(select).map(this::used);
+  }
+
+  private Set<Place> used(Description description) {
+    Set<Place> used = new HashSet<>();
+    for (Read read : description.reads()) {
+      read.used()
+          .forEach(name -> used.add(disguised.getOrDefault(name, new Place(read.input(), name))));
+    }
+    return used;
+  }
+
+  private boolean readsWhatIsThere(Description description) {
+    return used(description).stream()
+        .allMatch(
+            place ->
+                Column.named(describer.offered(place.input()).columns(), place.column())
+                    .equals(
+                        Column.named(requireNonNull(inputs.get(place.input())), place.column())));
+  }
+
+  private Optional<Description> inDisguise(Sql select) {
+    List<Read> real = inputs.keySet().stream().map(describer::offered).toList();
+    try {
+      real.forEach(this::offerDisguised);
+      return spellings(select.text())
+          .flatMap(spelling -> attempt(spelling).stream())
+          .findFirst()
+          .map(found -> describer.pruned(found, doubles(found), where));
+    } finally {
+      real.forEach(read -> offer(read.input(), read.columns(), read.primaryKey()));
+    }
+  }
+
+  private void offerDisguised(Read real) {
+    String input = real.input();
+    List<Column> columns = requireNonNull(inputs.get(input));
+    offer(
+        input,
+        columns.stream().map(column -> column.renamed(disguise(input, column.name()))).toList(),
+        Column.names(columns).containsAll(real.primaryKey())
+            ? real.primaryKey().stream().map(column -> disguise(input, column)).toList()
+            : List.of());
+  }
+
+  private void offer(String input, List<Column> columns, List<String> primaryKey) {
+    if (!describer.offered(input).columns().equals(columns)) {
+      describer.offer(input, columns, primaryKey);
+    }
+  }
+
+  private String disguise(String input, String column) {
+    return disguised.entrySet().stream()
+        .filter(entry -> entry.getValue().equals(new Place(input, column)))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElse(column);
+  }
+
+  private String realName(String name) {
+    return disguised.containsKey(name) ? disguised.get(name).column() : name;
+  }
+
+  /** The select with each qualified name as it is, or as that of a disguised column. */
+  private Stream<Sql> spellings(String select) {
+    List<List<List<Edit>>> choices = new ArrayList<>();
+    SelectWords.in(select).stream()
+        .filter(word -> !word.qualifier().isEmpty())
+        .collect(groupingBy(word -> word.qualifier() + word.listed(), LinkedHashMap::new, toList()))
+        .forEach(
+            (name, uses) -> {
+              List<List<Edit>> ways = new ArrayList<>(List.of(List.of()));
+              disguised.keySet().stream()
+                  .filter(other -> realName(other).equalsIgnoreCase(uses.get(0).token().name()))
+                  .forEach(other -> ways.add(uses.stream().map(use -> spell(use, other)).toList()));
+              if (ways.size() > 1) {
+                choices.add(ways);
+              }
+            });
+    return Lists.cartesianProduct(choices.subList(0, Math.min(choices.size(), 12))).stream()
+        .limit(MAX_SPELLINGS)
+        .map(choice -> Edit.apply(select, Lists.newArrayList(Iterables.concat(choice))));
+  }
+
+  private static Edit spell(Word word, String name) {
+    return new Edit(word.token().start(), word.token().end(), Sql.name(name));
+  }
+
+  /** The disguised columns of the result whose own names another of its columns has. */
+  private Set<String> doubles(Description description) {
+    List<String> names = Column.names(description.columns());
+    Set<String> taken = new HashSet<>(names);
+    Set<String> doubles = new HashSet<>();
+    for (String name : names) {
+      if (disguised.containsKey(name) && !taken.add(realName(name))) {
+        doubles.add(name);
+      }
+    }
+    return doubles;
+  }
+
+  private Sql renamedBack(Description description) {
+    return Edit.apply(
+        description.query(),
+        SelectWords.in(description.query()).stream()
+            .filter(word -> disguised.containsKey(word.token().name()))
+            .map(word -> spell(word, realName(word.token().name())))
+            .toList());
+  }
+
+  /** For a join with USING, which a second column of its name would spoil, the disguise stays. */
+  private Sql aliased(Description description) {
+    List<Edit> edits = new ArrayList<>();
+    for (Word word : SelectWords.in(description.query())) {
+      String input = word.token().name();
+      if (disguised.values().stream().anyMatch(place -> place.input().equals(input))
+          && !word.following().get(1).is("(")) {
+        Sql names =
+            Sql.list(
+                describer.offered(input).columns(),
+                column -> Sql.name(disguise(input, column.name())));
+        edits.add(Edit.insert(word.following().get(0).end(), Sql.of("(${names})", names)));
+      }
+    }
+    Sql query = Edit.apply(description.query(), edits);
+    List<String> outputs = Column.names(description.columns());
+    return outputs.stream().noneMatch(disguised::containsKey)
+        ? query
+        : Sql.of(
+            "SELECT ${columns} FROM (${query}) AS query",
+            Sql.list(
+                outputs,
+                name -> Sql.of("${name} AS ${real}", Sql.name(name), Sql.name(realName(name)))),
+            query);
+  }
+
+  private Optional<Description> attempt(Sql select) {
+    try {
+      return Optional.of(extensions.describe(select, where));
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.starfeed.ddl.model.Bindings;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the stored star tells of the meaning that the names in each select have had. */
+record EarlierMeanings(@Nullable Star stored) {
+  Map<String, Bindings> all() {
+    return stored == null ? Map.of() : stored.bindings();
+  }
+
+  Bindings of(String target) {
+    return Optional.ofNullable(all().get(target))
+        .or(() -> unbound(target).map(EarlierMeanings::inferred))
+        .orElse(Bindings.NONE);
+  }
+
+  /** A target that format 1 stored has no bindings, and only its printed query to tell by. */
+  private Optional<Target> unbound(String target) {
+    return stored == null || all().containsKey(target) ? Optional.empty() : stored.target(target);
+  }
+
+  private static Bindings inferred(Target target) {
+    return new Bindings(
+        Map.of(),
+        target.reads().stream().collect(toMap(Read::input, Read::columns)),
+        SelectWords.in(target.query()).stream()
+            .map(word -> SelectWords.folded(word.token().name()))
+            .toList());
+  }
+
+  /** Whether a target without bindings has read an input. */
+  boolean hasRead(String target, String input) {
+    return unbound(target).filter(reader -> reads(reader, input)).isPresent();
+  }
+
+  /** One that keeps deleted rows has the queries of other targets in place of their names. */
+  private boolean reads(Target reader, String input) {
+    List<Target> others = stored == null || !reader.keepDeleted() ? List.of() : stored.targets();
+    return reader.reads().stream().anyMatch(read -> read.input().equals(input))
+        || others.stream()
+            .filter(other -> !other.keepDeleted() && Target.inputName(other.name()).equals(input))
+            .anyMatch(
+                other -> other.reads().stream().allMatch(read -> reads(reader, read.input())));
+  }
+}
