@@ -86,7 +86,7 @@ public record RandomQuery(String sql, int keyColumns) {
                   + " d) SELECT * FROM @v)",
               "(WITH @w AS (SELECT * FROM ROWS @) SELECT * FROM @w WHERE x > 2"
                   + " UNION ALL SELECT * FROM @w WHERE coalesce(x, 0) <= 2)",
-              "(SELECT @.*, (SELECT max(unread) FROM b) AS @spare FROM ROWS @)",
+              "(SELECT @.*, (SELECT max(y) FROM b) AS @spare FROM ROWS @)",
               "(SELECT * FROM ROWS @ WHERE EXISTS (SELECT *, 1 AS one FROM (SELECT 1 AS n) @e))")
           .replace("@", s)
           .replace("ROWS", rows);

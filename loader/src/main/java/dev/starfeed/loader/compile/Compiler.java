@@ -71,7 +71,8 @@ public final class Compiler {
     this.sources = sources;
     this.session = session;
     this.layout = session.layout();
-    this.describer = new PruningDescriber(session.describer());
+    // Child tables may share a key.
+    this.describer = new PruningDescriber(session.describer(), input -> tables.containsKey(input) && !tables.get(input).inParts());
     this.types =
         session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
     this.extensions =

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +25,14 @@ final class PruningDescriber implements Describer {
   private static final Logger LOG = LoggerFactory.getLogger(PruningDescriber.class);
 
   private final Describer warehouse;
+  private final Predicate<String> uniqueKey;
   private final Map<String, Read> offers = new HashMap<>();
 
-  PruningDescriber(Describer warehouse) {
+  /**
+   * @param uniqueKey tells the inputs in which no two rows can have the same primary key
+   */
+  PruningDescriber(Describer warehouse, Predicate<String> uniqueKey) {
+    this.uniqueKey = uniqueKey;
     this.warehouse = warehouse;
   }
 
@@ -67,7 +73,7 @@ final class PruningDescriber implements Describer {
    */
   Description pruned(Description whole, Set<String> unwanted, String where) {
     try {
-      String pruned = Pruner.prune(whole.query(), whole.reads(), whole.functions(), unwanted);
+      String pruned = Pruner.prune(whole.query(), whole.reads(), whole.functions(), uniqueKey, unwanted);
       return pruned.equals(whole.query()) ? whole : warehouse.describe(new Sql(pruned), where);
     } catch (UnboundedQuery e) {
       return unpruned(whole, where, e.reason());

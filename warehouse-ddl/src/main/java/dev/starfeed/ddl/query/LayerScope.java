@@ -26,9 +26,7 @@ final class LayerScope {
   /** A layer, with its columns under the names by which they are read. */
   record Relation(Layer layer, List<String> columns) {
     Relation renamed(Token names) {
-      List<String> all = new ArrayList<>(FromReader.columnList(names));
-      all.addAll(columns.subList(Math.min(all.size(), columns.size()), columns.size()));
-      return new Relation(layer, all);
+      return new Relation(layer, LayerScope.renamed(columns, names));
     }
 
     void need(String column) {
@@ -45,7 +43,8 @@ final class LayerScope {
   private final ListMultimap<String, Relation> aliases = ArrayListMultimap.create();
   private final Set<String> items = new HashSet<>();
   private final Map<String, Token> unneededWindows = new HashMap<>();
-  private final Map<String, Sql> keyColumns = new HashMap<>();
+  private final Map<String, List<String>> primaryKeys = new HashMap<>();
+  private final Set<String> uniquelyKeyed = new HashSet<>();
 
   LayerScope(Pruner pruner) {
     this(pruner, null);
@@ -145,12 +144,42 @@ final class LayerScope {
   }
 
   private void noteKey(Read read, String alias, Token names) {
-    if (!read.primaryKey().isEmpty()) {
-      String key = read.primaryKey().get(0);
-      int position = Column.names(read.columns()).indexOf(key);
-      List<String> renames = FromReader.columnList(names);
-      keyColumns.put(alias, Sql.name(position < renames.size() ? renames.get(position) : key));
+    if (read.primaryKey().isEmpty()) {
+      return;
     }
+    List<String> columns = Column.names(read.columns());
+    List<String> renamed = renamed(columns, names);
+    primaryKeys.put(
+        alias, read.primaryKey().stream().map(key -> renamed.get(columns.indexOf(key))).toList());
+    if (pruner.hasUniqueKey(read)) {
+      uniquelyKeyed.add(alias);
+    }
+  }
+
+  /** The names of columns, of which an alias may give the first few. */
+  private static List<String> renamed(List<String> columns, Token names) {
+    List<String> all = new ArrayList<>(FromReader.columnList(names));
+    all.addAll(columns.subList(Math.min(all.size(), columns.size()), columns.size()));
+    return all;
+  }
+
+  /** Whether a value is a table's column that the table's key, among some others, determines. */
+  boolean followsFromKey(List<Token> value, List<List<Token>> others) {
+    String alias = value.get(0).name();
+    List<String> key = primaryKeys.get(alias);
+    return key != null
+        && uniquelyKeyed.contains(alias)
+        && columnOf(alias, value).filter(column -> !key.contains(column)).isPresent()
+        && others.stream().flatMap(other -> columnOf(alias, other).stream()).toList().containsAll(key);
+  }
+
+  private static Optional<String> columnOf(String alias, List<Token> value) {
+    return value.size() == 3
+            && value.get(0).name().equals(alias)
+            && value.get(1).is(".")
+            && value.get(2).isName()
+        ? Optional.of(value.get(2).name())
+        : Optional.empty();
   }
 
   /** Notes that all which an expression reads is needed. */
@@ -183,9 +212,9 @@ final class LayerScope {
 
   /** {@code count(o.*)} asks only whether there is a row, which a table's key tells as well. */
   private void countRows(List<Token> row) {
-    Sql key = keyColumns.get(row.get(0).name());
+    List<String> key = primaryKeys.get(row.get(0).name());
     if (key != null) {
-      pruner.replace(row.get(2).start(), row.get(2).end(), key.text());
+      pruner.replace(row.get(2).start(), row.get(2).end(), Sql.name(key.get(0)).text());
     }
   }
 

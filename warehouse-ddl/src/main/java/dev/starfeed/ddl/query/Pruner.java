@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +29,13 @@ public final class Pruner {
   private final String text;
   private final Map<String, Read> inputs;
   private final Functions functions;
+  private final Predicate<String> uniqueKey;
   private final Queue<Runnable> unread = new ArrayDeque<>();
   private final List<Runnable> rewrites = new ArrayList<>();
   private final List<Edit> edits = new ArrayList<>();
 
-  private Pruner(String text, List<Read> reads, Functions functions) {
+  private Pruner(String text, List<Read> reads, Functions functions, Predicate<String> uniqueKey) {
+    this.uniqueKey = uniqueKey;
     this.text = text;
     this.inputs = Maps.uniqueIndex(reads, Read::input);
     this.functions = functions;
@@ -41,12 +44,13 @@ public final class Pruner {
   /**
    * A query with the same rows. It is the same text if all of it is needed.
    *
+   * @param uniqueKey tells the inputs in which no two rows can have the same primary key
    * @param unwanted columns of the result that go too, unless its rows depend on them
    * @throws UnboundedQuery if the text has a form that is not foreseen
    */
   public static String prune(
-      String query, List<Read> reads, Functions functions, Set<String> unwanted) {
-    Pruner pruner = new Pruner(query, reads, functions);
+      String query, List<Read> reads, Functions functions, Predicate<String> uniqueKey, Set<String> unwanted) {
+    Pruner pruner = new Pruner(query, reads, functions, uniqueKey);
     Layer result = Layer.of(Lexer.read(query), new LayerScope(pruner));
     result.needRows();
     IntStream.range(0, result.labels().size())
@@ -61,6 +65,14 @@ public final class Pruner {
 
   @Nullable Read input(String name) {
     return inputs.get(name);
+  }
+
+  boolean hasUniqueKey(Read read) {
+    return uniqueKey.test(read.input());
+  }
+
+  String text(List<Token> tokens) {
+    return text.substring(tokens.get(0).start(), end(tokens));
   }
 
   Functions functions() {

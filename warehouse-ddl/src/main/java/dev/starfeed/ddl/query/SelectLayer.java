@@ -4,7 +4,9 @@ import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -121,12 +123,32 @@ final class SelectLayer extends Layer {
     return aggregate >= 0 ? aggregate : super.placeholder();
   }
 
+  /** Beside its table's key, a column is grouped by only so that the select list can have it. */
+  private void ungroupUnneeded() {
+    Pruner pruner = scope.pruner();
+    List<List<Token>> groups = Token.split(clauses.get("GROUP"), ",");
+    Set<String> unneeded = new HashSet<>();
+    IntStream.range(0, outputs.size())
+        .filter(column -> !needs(column))
+        .forEach(column -> unneeded.add(pruner.text(valueOf(outputs.get(column)))));
+    pruner.keepOnly(
+        groups,
+        i -> !unneeded.contains(pruner.text(groups.get(i))) || !scope.followsFromKey(groups.get(i), groups));
+  }
+
+  private static List<Token> valueOf(List<Token> output) {
+    return output.subList(0, Token.find(output, "AS"));
+  }
+
   private void rewrite() {
+    if (!clauses.hasGroupingSets() && !clauses.has("ORDER")) {
+      ungroupUnneeded();
+    }
     int placeholder = placeholder();
     scope.pruner().keepOnly(outputs, column -> needs(column) || column == placeholder);
     if (placeholder >= 0 && !outputs.isEmpty()) {
       List<Token> item = outputs.get(placeholder);
-      List<Token> value = item.subList(0, Token.find(item, "AS"));
+      List<Token> value = valueOf(item);
       String label =
           value.size() == item.size() && Iterables.getLast(item).isName()
               ? " AS " + Sql.name(labels().get(placeholder))
