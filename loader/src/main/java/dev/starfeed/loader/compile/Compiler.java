@@ -72,7 +72,10 @@ public final class Compiler {
     this.session = session;
     this.layout = session.layout();
     // Child tables may share a key.
-    this.describer = new PruningDescriber(session.describer(), input -> tables.containsKey(input) && !tables.get(input).inParts());
+    this.describer =
+        new PruningDescriber(
+            session.describer(),
+            input -> tables.containsKey(input) && !tables.get(input).inParts());
     this.types =
         session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
     this.extensions =

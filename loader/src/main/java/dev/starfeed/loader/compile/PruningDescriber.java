@@ -73,7 +73,8 @@ final class PruningDescriber implements Describer {
    */
   Description pruned(Description whole, Set<String> unwanted, String where) {
     try {
-      String pruned = Pruner.prune(whole.query(), whole.reads(), whole.functions(), uniqueKey, unwanted);
+      String pruned =
+          Pruner.prune(whole.query(), whole.reads(), whole.functions(), uniqueKey, unwanted);
       return pruned.equals(whole.query()) ? whole : warehouse.describe(new Sql(pruned), where);
     } catch (UnboundedQuery e) {
       return unpruned(whole, where, e.reason());

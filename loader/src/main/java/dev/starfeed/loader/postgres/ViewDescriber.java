@@ -241,7 +241,11 @@ final class ViewDescriber implements Describer {
                         """,
                         Sql.list(called, Sql::literal)),
                     row -> Map.entry(row.getString(1), row.getString(2))));
-    return new Functions(byTrait.get("aggregate"), byTrait.get("set"), byTrait.get("volatile"));
+    return new Functions(
+        byTrait.get("aggregate"),
+        byTrait.get("set"),
+        byTrait.get("volatile"),
+        FunctionDefinitions.digest(session, VIEW));
   }
 
   private static Stream<String> calls(List<Token> tokens) {

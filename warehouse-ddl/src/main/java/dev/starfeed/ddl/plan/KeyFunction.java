@@ -1,6 +1,7 @@
 package dev.starfeed.ddl.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.model.Star;
@@ -15,8 +16,11 @@ import java.util.function.Function;
 /**
  * A computed key as a function of one table's columns. Unlike the expression itself it can always
  * be indexed: it is immutable, as the time zone is fixed in it, and gives NULL where a row fails.
+ *
+ * @param definitions of the functions that it may call. With others it needs a new index
  */
-public record KeyFunction(Layout layout, String timezone, String input, Expr value) {
+public record KeyFunction(
+    Layout layout, String timezone, String definitions, String input, Expr value) {
   /** The function for a key's value, unless it is a plain column or spans several tables. */
   public static Optional<KeyFunction> of(Star star, Route route, Expr value) {
     Set<String> items = value.items();
@@ -26,7 +30,12 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
       return Optional.empty();
     }
     String input = route.table(Iterables.getOnlyElement(items)).input();
-    return Optional.of(new KeyFunction(Layout.of(star), star.timezone(), input, value));
+    String definitions =
+        star.readersOf(input).stream()
+            .map(reader -> reader.functions().definitions())
+            .collect(joining());
+    return Optional.of(
+        new KeyFunction(Layout.of(star), star.timezone(), definitions, input, value));
   }
 
   /** A key's value in the form in which it is indexed. */
@@ -54,7 +63,7 @@ public record KeyFunction(Layout layout, String timezone, String input, Expr val
   }
 
   public String name() {
-    return Layout.PREFIX + "key_" + Sql.digest(timezone + types() + body());
+    return Layout.PREFIX + "key_" + Sql.digest(timezone + definitions + types() + body());
   }
 
   public Sql call(Function<Expr.Ref, Sql> column) {

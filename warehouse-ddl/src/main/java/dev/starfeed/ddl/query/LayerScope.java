@@ -170,7 +170,10 @@ final class LayerScope {
     return key != null
         && uniquelyKeyed.contains(alias)
         && columnOf(alias, value).filter(column -> !key.contains(column)).isPresent()
-        && others.stream().flatMap(other -> columnOf(alias, other).stream()).toList().containsAll(key);
+        && others.stream()
+            .flatMap(other -> columnOf(alias, other).stream())
+            .toList()
+            .containsAll(key);
   }
 
   private static Optional<String> columnOf(String alias, List<Token> value) {

@@ -49,7 +49,11 @@ public final class Pruner {
    * @throws UnboundedQuery if the text has a form that is not foreseen
    */
   public static String prune(
-      String query, List<Read> reads, Functions functions, Predicate<String> uniqueKey, Set<String> unwanted) {
+      String query,
+      List<Read> reads,
+      Functions functions,
+      Predicate<String> uniqueKey,
+      Set<String> unwanted) {
     Pruner pruner = new Pruner(query, reads, functions, uniqueKey);
     Layer result = Layer.of(Lexer.read(query), new LayerScope(pruner));
     result.needRows();

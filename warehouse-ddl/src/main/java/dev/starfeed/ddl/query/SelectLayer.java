@@ -133,7 +133,9 @@ final class SelectLayer extends Layer {
         .forEach(column -> unneeded.add(pruner.text(valueOf(outputs.get(column)))));
     pruner.keepOnly(
         groups,
-        i -> !unneeded.contains(pruner.text(groups.get(i))) || !scope.followsFromKey(groups.get(i), groups));
+        i ->
+            !unneeded.contains(pruner.text(groups.get(i)))
+                || !scope.followsFromKey(groups.get(i), groups));
   }
 
   private static List<Token> valueOf(List<Token> output) {
