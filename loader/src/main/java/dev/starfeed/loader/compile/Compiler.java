@@ -28,6 +28,7 @@ import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.sql.UnreadableSql;
 import dev.starfeed.ddl.statement.Calendar;
 import dev.starfeed.loader.config.PipelineFile;
 import dev.starfeed.loader.warehouse.Describer.Description;
@@ -179,11 +180,11 @@ public final class Compiler {
                     return input;
                   });
       if (spec.from() != null && Lexer.read(query.text()).size() != 5) {
-        throw new IllegalArgumentException(
+        throw new UnreadableSql(
             "'from' takes just a table's name, in double quotes if it has spaces");
       }
       drafts.put(spec.name(), new Draft(spec, query, inputs));
-    } catch (IllegalArgumentException e) {
+    } catch (UnreadableSql e) {
       throw Problem.setup(
               "The SQL cannot be read: " + e.getMessage(),
               spec.where(),

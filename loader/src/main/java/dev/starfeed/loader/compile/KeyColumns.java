@@ -3,6 +3,7 @@ package dev.starfeed.loader.compile;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Token;
+import dev.starfeed.ddl.sql.UnreadableSql;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +32,7 @@ public final class KeyColumns {
   private static List<Token> tokens(TargetSpec target) {
     try {
       return target.select() == null ? List.of() : Lexer.read(target.select());
-    } catch (IllegalArgumentException reportedByTheCompiler) {
+    } catch (UnreadableSql reportedByTheCompiler) {
       return List.of();
     }
   }

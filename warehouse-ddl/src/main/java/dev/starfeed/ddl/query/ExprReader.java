@@ -163,7 +163,10 @@ final class ExprReader {
         || result.offers().values().stream().anyMatch(Names.Offer::clocked)) {
       clockReadings++;
     }
-    subqueries.add(new Subquery(result.query(), tested, nullsMatter, result.outer()));
+    // A row that is tested as one value cannot be paired with the subquery's columns.
+    boolean paired = tested.size() == result.offers().size();
+    subqueries.add(
+        new Subquery(result.query(), paired ? tested : List.of(), nullsMatter, result.outer()));
   }
 
   static boolean isAggregate(String function, Functions functions) {

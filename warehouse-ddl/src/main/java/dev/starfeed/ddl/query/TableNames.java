@@ -5,6 +5,7 @@ import dev.starfeed.ddl.sql.Edit;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
+import dev.starfeed.ddl.sql.UnreadableSql;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -70,12 +71,12 @@ public final class TableNames {
   /**
    * One statement's text, with each table replaced by the name of its input and given an alias.
    *
-   * @throws IllegalArgumentException if the text is not one statement with balanced brackets
+   * @throws UnreadableSql if the text is not one statement with balanced brackets
    */
   public static Sql resolve(String text, Function<Named, String> inputOf) {
     List<List<Token>> statements = Token.split(Lexer.read(text), ";");
     if (statements.size() != 1) {
-      throw new IllegalArgumentException("it must be exactly one SELECT");
+      throw new UnreadableSql("it must be exactly one SELECT");
     }
     List<Token> tokens = statements.get(0);
     TableNames names = new TableNames(inputOf);
@@ -100,7 +101,7 @@ public final class TableNames {
         edits.add(new Edit(token.start(), token.end(), new Sql("SELECT * FROM")));
         tableNext = true;
       } else if (word.equals("for") && selecting && LOCKS.contains(keyword(tokens, i + 1))) {
-        throw new IllegalArgumentException("FOR UPDATE and FOR SHARE lock nothing at the source");
+        throw new UnreadableSql("FOR UPDATE and FOR SHARE lock nothing at the source");
       } else if (word.equals("values") && tableNext && i > 0) {
         i = lastRow(tokens, i);
         tableNext = false;
@@ -176,7 +177,7 @@ public final class TableNames {
       return last;
     } else if (Stream.of(1, 2, 3)
         .anyMatch(ahead -> keyword(tokens, last + ahead).equals("tablesample"))) {
-      throw new IllegalArgumentException("TABLESAMPLE gives other rows each time");
+      throw new UnreadableSql("TABLESAMPLE gives other rows each time");
     }
     boolean only = keyword(tokens, start - 1).equals("only");
     boolean aliased =

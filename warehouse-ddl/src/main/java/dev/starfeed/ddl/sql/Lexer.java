@@ -33,7 +33,7 @@ public final class Lexer {
   /**
    * The text's tokens, without blanks and comments.
    *
-   * @throws IllegalArgumentException if a quote, comment or bracket is not closed
+   * @throws UnreadableSql if a quote, comment or bracket is not closed
    */
   public static List<Token> read(String sql) {
     return new Lexer(sql).readUntil("", 0);
@@ -41,7 +41,7 @@ public final class Lexer {
 
   private List<Token> readUntil(String closer, int depth) {
     if (depth > MAX_DEPTH) {
-      throw new IllegalArgumentException("brackets are nested more than " + MAX_DEPTH + " deep");
+      throw new UnreadableSql("brackets are nested more than " + MAX_DEPTH + " deep");
     }
     List<Token> tokens = new ArrayList<>();
     while (position < sql.length()) {
@@ -51,14 +51,14 @@ public final class Lexer {
       }
       int start = position;
       if (!matcher.region(start, sql.length()).lookingAt()) {
-        throw new IllegalArgumentException("a quote is never closed");
+        throw new UnreadableSql("a quote is never closed");
       }
       position = matcher.end();
       String text = matcher.group();
       if (text.equals(closer)) {
         return tokens;
       } else if (text.equals(")") || text.equals("]")) {
-        throw new IllegalArgumentException("a " + text + " closes nothing");
+        throw new UnreadableSql("a " + text + " closes nothing");
       } else if (text.equals("(") || text.equals("[")) {
         List<Token> inside = readUntil(text.equals("(") ? ")" : "]", depth + 1);
         tokens.add(new Token(Token.Kind.GROUP, text, start, position, inside));
@@ -67,7 +67,7 @@ public final class Lexer {
       }
     }
     if (!closer.isEmpty()) {
-      throw new IllegalArgumentException("a " + closer + " is missing");
+      throw new UnreadableSql("a " + closer + " is missing");
     }
     return tokens;
   }
@@ -85,7 +85,7 @@ public final class Lexer {
     int open = 0;
     do {
       if (position >= sql.length()) {
-        throw new IllegalArgumentException("a comment is never closed");
+        throw new UnreadableSql("a comment is never closed");
       }
       int step = sql.startsWith("/*", position) ? 1 : sql.startsWith("*/", position) ? -1 : 0;
       open += step;
