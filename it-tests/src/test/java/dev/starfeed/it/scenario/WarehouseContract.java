@@ -47,7 +47,6 @@ public abstract class WarehouseContract {
               "star/rows-beyond-the-highest-key",
               "star/snowflake-and-partly-null-keys",
               "star/truncate-in-order",
-              "meaning/unneeded-columns-are-not-captured",
               "sql/cube-over-a-fact",
               "sql/dedupe-by-some-columns",
               "sql/filter",

@@ -49,7 +49,7 @@ class RandomSelectTest {
       }
       throw new TestAbortedException("Only PostgreSQL takes it: " + e.said());
     }
-    Description description = SHOP.describe(text);
+    Description description = SHOP.pruned(SHOP.describe(text));
     Target target = Shop.target(description, query.key());
     Select select = new Select(target);
 

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.dialect.SparkSpelling;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
+import dev.starfeed.ddl.query.Pruner;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.query.TableNames;
 import dev.starfeed.ddl.sql.Sql;
@@ -17,6 +18,7 @@ import dev.starfeed.spark.select.SparkDescriber;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -78,6 +80,13 @@ final class Shop implements AutoCloseable {
   /** Takes a user's text the way that the compiler does. */
   Description describe(String select) {
     return again(TableNames.resolve(describer.requoted(select), table -> table + "@shop").text());
+  }
+
+  /** The same without what its result does not depend on. */
+  Description pruned(Description whole) {
+    String query =
+        Pruner.prune(whole.query(), whole.reads(), whole.functions(), input -> true, Set.of());
+    return query.equals(whole.query()) ? whole : again(query);
   }
 
   Description again(String query) {

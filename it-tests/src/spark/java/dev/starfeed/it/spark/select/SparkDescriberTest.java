@@ -12,6 +12,7 @@ import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.query.Select;
+import dev.starfeed.ddl.query.UnboundedQuery;
 import dev.starfeed.ddl.reach.Reach;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.loader.warehouse.Describer.Description;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SparkDescriberTest {
   private static final Shop SHOP = new Shop();
@@ -44,7 +46,7 @@ class SparkDescriberTest {
   @MethodSource("taken")
   void thePrintedFormMeansWhatWasWritten(String upkeep, String selects) {
     List<String> texts = Splitter.on(" <=in Spark=> ").splitToList(selects);
-    Description description = SHOP.describe(texts.get(0));
+    Description description = SHOP.pruned(SHOP.describe(texts.get(0)));
     Target target = Shop.target(description, List.of(description.columns().get(0).name()));
     Select select = new Select(target);
 
@@ -66,7 +68,34 @@ class SparkDescriberTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("ordinary")
   void anOrdinarySelectIsTaken(String select) {
-    assertThat(SHOP.describe(select).columns()).isNotEmpty();
+    Description description = SHOP.pruned(SHOP.describe(select));
+    assertThat(description.columns()).isNotEmpty();
+    Target target = Shop.target(description, Column.names(description.columns()));
+    assertThat(Reach.of(target, new Select(target)).unbounded())
+        .isNotEqualTo(UnboundedQuery.unfamiliar().reason());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "WITH s AS (SELECT * FROM orders), r AS (SELECT id, status FROM s) SELECT * FROM r",
+        "SELECT id FROM (SELECT * FROM orders ORDER BY status, id LIMIT 2) q",
+        "SELECT id, status, n FROM (SELECT o.*, count(*) AS n FROM orders o GROUP BY o.id) q",
+        "SELECT a FROM (SELECT DISTINCT id, status FROM orders UNION ALL SELECT id, CAST(day AS"
+            + " string) FROM orders) q (a, b)",
+        "SELECT id, l.status FROM (SELECT id FROM orders) o, LATERAL (SELECT * EXCEPT (id) FROM"
+            + " orders p WHERE p.id = o.id) l"
+      })
+  void onlyWhatTheResultDependsOnIsRead(String select) {
+    Description whole = SHOP.describe(select);
+    Description pruned = SHOP.pruned(whole);
+    assertThat(pruned.reads().get(0).used()).containsExactly("id", "status");
+    assertThat(rowsOf(pruned)).isNotEmpty().isEqualTo(rowsOf(whole));
+  }
+
+  private static List<String> rowsOf(Description description) {
+    return SHOP.rows(
+        new Select(Shop.target(description, List.of())).over(mention -> usedOf(mention.read())));
   }
 
   private static Sql usedOf(Read read) {
