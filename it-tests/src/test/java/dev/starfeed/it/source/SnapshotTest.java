@@ -146,7 +146,7 @@ class SnapshotTest {
         .isEqualTo(new SourceColumn.Generated("(n * 2)", List.of("n")));
     assertThat(feed.source.relations())
         .containsExactly(
-            new Source.Listed(new TableName("shop", "aside", "sight"), false, "view"),
-            new Source.Listed(new TableName("shop", "public", "odd"), true, null));
+            new Source.Listed(new TableName("shop", "aside", "sight"), false, "view", true),
+            new Source.Listed(new TableName("shop", "public", "odd"), true, null, true));
   }
 }

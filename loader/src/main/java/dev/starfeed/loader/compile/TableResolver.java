@@ -125,6 +125,13 @@ final class TableResolver {
           .sorted(Comparator.comparing(TableResolver::isTarget))
           .filter(candidate -> earlier.hasRead(reader.name(), inputOf(candidate)))
           .findFirst();
+    }
+    Optional<TableName> moved =
+        candidates.contains(meant)
+            ? Optional.empty()
+            : candidates.stream().filter(other -> isInOtherDatabase(meant, other)).findFirst();
+    if (moved.isPresent()) {
+      return moved;
     } else if (isTarget(meant) ? targets.contains(meant.name()) : listed(meant).isPresent()) {
       return Optional.of(meant);
     } else if (candidates.isEmpty() || !(isTarget(meant) || sources.contains(meant.source()))) {
@@ -139,9 +146,16 @@ final class TableResolver {
         .exception();
   }
 
+  /** Whether the file has pointed a table's source at another database, which has the other. */
+  private boolean isInOtherDatabase(TableName table, TableName other) {
+    return other.source().equals(table.source())
+        && listed(other).filter(relation -> !relation.bySearchPath()).isPresent();
+  }
+
   /** The tables that a name without a schema would find but for another before them. */
   private Stream<TableName> passedOver(List<String> parts) {
     return relations.stream()
+        .filter(Source.Listed::bySearchPath)
         .filter(relation -> relation.name().name().equals(Iterables.getLast(parts)))
         .map(Source.Listed::name)
         .filter(

@@ -81,7 +81,7 @@ final class PostgresDialect implements Dialect {
   @Override
   public List<Source.Listed> relations(Connection connection) throws SQLException {
     return inTransaction(connection, session -> Catalog.relations(session, context.name())).stream()
-        .map(relation -> new Source.Listed(relation.name(), relation.visible(), null))
+        .map(relation -> new Source.Listed(relation.name(), relation.visible(), null, true))
         .toList();
   }
 

@@ -28,8 +28,15 @@ public interface Source extends AutoCloseable {
    *
    * @param visible whether its bare name finds it at the source
    * @param unreadableKind what it is, such as "view", if it is no table that can be captured
+   * @param bySearchPath whether the source's search path decides if it is visible. Elsewhere the
+   *     pipeline file does, by the database that it connects to
    */
-  record Listed(TableName name, boolean visible, @Nullable String unreadableKind) {}
+  record Listed(
+      TableName name, boolean visible, @Nullable String unreadableKind, boolean bySearchPath) {
+    public Listed(TableName name, boolean visible, @Nullable String unreadableKind) {
+      this(name, visible, unreadableKind, false);
+    }
+  }
 
   /** Describes tables as they are now, all at one moment. One that is gone is left out. */
   List<SourceTable> describe(Collection<TableName> tables);

@@ -85,7 +85,8 @@ public record Star(
   }
 
   public Star with(List<Mirror> otherMirrors, List<Target> otherTargets) {
-    return new Star(engine, schema, timezone, otherMirrors, otherTargets, extensions, texts, bindings);
+    return new Star(
+        engine, schema, timezone, otherMirrors, otherTargets, extensions, texts, bindings);
   }
 
   public List<String> sources() {

@@ -149,7 +149,8 @@ public final class Catalog {
             new Source.Listed(
                 new TableName(source, row.getString(1), row.getString(2)),
                 row.getBoolean(3),
-                row.getString(4)));
+                row.getString(4),
+                true));
   }
 
   /** The tables that have these names now, in the order given. */
