@@ -123,6 +123,25 @@ class PrivilegesTest {
     project.run("run", "--once").succeeds();
   }
 
+  @ParameterizedTest
+  @CsvSource({"postgres, full", "jdbc, incremental", "jdbc, full"})
+  void aTableThatMayNotBeReadIsNamedWhereNoLogIsFollowed(String type, String mode) {
+    source.run(
+        """
+        CREATE ROLE %1$s LOGIN PASSWORD 'change-me'; GRANT CONNECT ON DATABASE %2$s TO %1$s;
+        GRANT USAGE ON SCHEMA public TO %1$s; GRANT SELECT ON customers TO %1$s
+        """
+            .formatted(reader, source.name()));
+    project.environment().put("WAREHOUSE_URL", warehouse.url());
+    project.pipeline(
+        "sources:\n  shop: {type: %s, url: '${SHOP_URL}'}\nmode: %s\n".formatted(type, mode)
+            + Shop.STAR);
+    assertThat(project.run("check").exits(2).out()).contains("public.orders", "1 problem");
+    source.run("GRANT SELECT ON orders TO " + reader);
+    project.run("check").succeeds();
+    project.run("run", "--once").succeeds();
+  }
+
   private void applyRemedies() {
     for (JsonNode problem : Client.json(project.run("check", "--json").out()).get("problems")) {
       String remedy = problem.get("remedy").asText();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.starfeed.it.rig.Database;
 import dev.starfeed.it.rig.PgBouncer;
 import dev.starfeed.it.rig.Project;
+import dev.starfeed.it.rig.Running;
 import dev.starfeed.it.rig.Script;
 import java.net.URI;
 import java.sql.Connection;
@@ -35,8 +36,8 @@ class PoolerTest {
   void stock() {
     source.run(
         """
-        CREATE TABLE item (id int PRIMARY KEY, wait interval);
-        INSERT INTO item VALUES (1, '-1 day -2 hours');
+        CREATE TABLE item (id int PRIMARY KEY, wait interval, note text);
+        INSERT INTO item VALUES (1, '-1 day -2 hours', 'for init to sample');
         ALTER DATABASE %s SET IntervalStyle = sql_standard
         """
             .formatted(source.name()));
@@ -109,9 +110,11 @@ class PoolerTest {
     pooled.run("CREATE TEMP TABLE used AS SELECT 1");
     project.run("check").succeeds();
     project.run("run", "--once").succeeds();
+    Running daemon = project.start("run");
     source.run("INSERT INTO item VALUES (2)");
-    project.run("run", "--once").succeeds();
-    project.run("verify").succeeds();
+    project.warehouse().await("SELECT count(*) FROM item", "2");
+    project.run("reload").succeeds();
+    daemon.stop().succeeds();
     assertThat(project.warehouse().sortedRows("SELECT id FROM item")).containsExactly("1", "2");
     assertUntouched(pooled);
   }

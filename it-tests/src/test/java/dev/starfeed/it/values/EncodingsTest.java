@@ -72,6 +72,19 @@ class EncodingsTest {
   }
 
   @Test
+  void aPolledTableWithAStrayByteIsNamed() {
+    try (Database source = database("SQL_ASCII")) {
+      source.run(
+          "CREATE TABLE item AS SELECT 1 AS id, convert_from('\\xe9', 'SQL_ASCII') AS name;"
+              + " ALTER TABLE item ADD PRIMARY KEY (id)");
+      project.environment().put("SHOP_URL", source.url());
+      project.pipeline(
+          "sources:\n  shop: {type: jdbc, url: '${SHOP_URL}'}\ntables:\n  item: {from: item}\n");
+      assertThat(project.run("run", "--once").exits(2).err()).contains("\"item\" holds bytes");
+    }
+  }
+
+  @Test
   void everyByteIsConvertedAsTheServerWould() {
     Database server = project.source();
     server.run(

@@ -64,6 +64,11 @@ public final class PolledSource implements Source {
   }
 
   @Override
+  public List<Problem> checkSnapshot(List<Capture> captures) {
+    return check(captures);
+  }
+
+  @Override
   public List<Problem> warnings() {
     return List.of();
   }
