@@ -87,6 +87,20 @@ class LostChangesTest {
   }
 
   @Test
+  void aFailoverOfTheWarehouseNeedsAReloadOnlyIfItLostCommits() {
+    try (LocalServer warehouse = LocalServer.start();
+        Project project = loaded(new Project(Server.shared(), warehouse))) {
+      warehouse.failOver();
+      Club.load(project, 3);
+      warehouse.backUp();
+      Club.load(project, 4);
+      warehouse.restore();
+      warehouse.failOver();
+      stopsUntilReloaded(project, "ahead of the warehouse", "1 2 3 4");
+    }
+  }
+
+  @Test
   void aCloneLeavesTheSlotToTheOriginal() {
     try (Project project = loaded(new Project());
         Database clone =

@@ -114,6 +114,30 @@ public final class LocalServer extends Server implements AutoCloseable {
     admin().await("SELECT pg_last_wal_replay_lsn() >= '" + end + "'", "t");
   }
 
+  /** Makes this standby receive no more, and leaves it running. */
+  public void cutOff() {
+    admin().run("ALTER SYSTEM SET primary_conninfo = ''; SELECT pg_reload_conf()");
+    admin().await("SELECT count(*) FROM pg_stat_wal_receiver", "0");
+  }
+
+  /** Gives this standby its primary's logical slots as Patroni does, by copying their files. */
+  public void copySlotsOf(LocalServer primary) {
+    primary.admin().run("CHECKPOINT");
+    catchUpWith(primary);
+    crash();
+    shell(
+        "cp -a \"$0\"/postgres/server/data/pg_replslot/starfeed* data/pg_replslot", primary.folder);
+    restart();
+  }
+
+  /** Crashes the server, and promotes a standby that has all its log and slots, at its address. */
+  public void failOver() {
+    crash();
+    shell(AS_STANDBY, folder);
+    restart();
+    promote();
+  }
+
   public void promote() {
     assertThat(admin().value("SELECT pg_promote()")).isEqualTo("t");
   }

@@ -6,6 +6,9 @@ enum Fault {
   KILL,
   SOURCE_CRASH,
   WAREHOUSE_CRASH,
+  /** The server crashes, and a standby that has all of its log is promoted in its place. */
+  SOURCE_FAILOVER,
+  WAREHOUSE_FAILOVER,
   SOURCE_CUT,
   WAREHOUSE_CUT,
   /** One of the loader's sessions is terminated, and the others go on. */

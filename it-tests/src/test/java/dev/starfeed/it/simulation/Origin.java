@@ -34,7 +34,7 @@ public interface Origin extends AutoCloseable {
 
   /** Whether a writer may try again after this, as after a crash or a deadlock. */
   default boolean isPassing(SQLException failure) {
-    return String.valueOf(failure.getSQLState()).matches("(08|57|40).*");
+    return String.valueOf(failure.getSQLState()).matches("(08|57|40|25006).*");
   }
 
   /** Inserts a row, or sets these columns of the one that has its id. */
@@ -59,6 +59,11 @@ public interface Origin extends AutoCloseable {
 
   /** Crashes the server, and starts it again. */
   void crash();
+
+  /** Puts a successor that has lost nothing in the server's place, where one can be had. */
+  default void failOver() {
+    crash();
+  }
 
   /** Cuts all connections of loaders. */
   void cut();

@@ -44,6 +44,11 @@ final class PostgresOrigin implements Origin {
   }
 
   @Override
+  public void failOver() {
+    proxy.refuseDuring(server::failOver);
+  }
+
+  @Override
   public void cut() {
     proxy.cutAll();
   }

@@ -24,6 +24,7 @@ public final class Proxy implements AutoCloseable {
   private final BiConsumer<Link, String> tap;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private volatile boolean refusing;
 
   /** The tap sees each packet from the loader before the server does. */
   public Proxy(String serverUrl, BiConsumer<Link, String> tap) throws IOException {
@@ -40,6 +41,16 @@ public final class Proxy implements AutoCloseable {
   /** Leads new connections to another server, as a failover does with an address. */
   public void redirect(String otherUrl) {
     serverUrl = otherUrl;
+  }
+
+  /** Lets no new connection through meanwhile, as a load balancer does until a promotion. */
+  void refuseDuring(Runnable work) {
+    refusing = true;
+    try {
+      work.run();
+    } finally {
+      refusing = false;
+    }
   }
 
   public void cutAll() {
@@ -94,6 +105,10 @@ public final class Proxy implements AutoCloseable {
     }
 
     private void carryRequests() {
+      if (refusing) {
+        cut();
+        return;
+      }
       try {
         server.connect(new InetSocketAddress(LOOPBACK, URI.create(serverUrl).getPort()));
         server.setTcpNoDelay(true);

@@ -170,6 +170,8 @@ final class Round {
       case KILL -> loader.stop();
       case SOURCE_CRASH -> origin.crash();
       case WAREHOUSE_CRASH -> crash(simulation.warehouse);
+      case SOURCE_FAILOVER -> origin.failOver();
+      case WAREHOUSE_FAILOVER -> toWarehouse.refuseDuring(simulation.warehouse::failOver);
       case SOURCE_CUT -> origin.cut();
       case WAREHOUSE_CUT -> toWarehouse.cutAll();
       case SESSION_ENDED -> {

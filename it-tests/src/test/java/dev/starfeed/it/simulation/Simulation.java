@@ -135,7 +135,7 @@ public final class Simulation {
     return "%d faults, %d source transactions, %d readings of the whole star%n"
             .formatted(faults(), transactions, sightings)
         + kinds().stream()
-            .map(it -> "  %-16s %s, %d felt".formatted(it, injected.row(it), felt.get(it)))
+            .map(it -> "  %-18s %s, %d felt".formatted(it, injected.row(it), felt.get(it)))
             .collect(joining("\n"));
   }
 }

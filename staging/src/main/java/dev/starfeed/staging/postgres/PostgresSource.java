@@ -5,7 +5,6 @@ import static dev.starfeed.staging.postgres.catalog.Queries.execute;
 
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.SourceTable;
@@ -32,6 +31,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +55,7 @@ public final class PostgresSource implements Source {
   private final ReaderChoice readers;
   private final ServerChecks server;
   private final Connections connections;
+  private final Failover failover;
   private final Session control;
   private final Session heartbeat;
   private final Readiness readiness;
@@ -74,6 +75,7 @@ public final class PostgresSource implements Source {
     readers = new ReaderChoice(reader, url.database());
     server = new ServerChecks(where);
     connections = new Connections(url);
+    failover = new Failover(connections, where);
     control = new Session(connections);
     // A barrier can be read only once it is flushed, and need not wait for a standby.
     heartbeat = new Session(connections, "synchronous_commit = local");
@@ -133,7 +135,12 @@ public final class PostgresSource implements Source {
 
   @Override
   public List<Problem> warnings() {
-    return control.get(server::warnings);
+    return control.get(
+        session ->
+            Stream.concat(
+                    server.warnings(session).stream(),
+                    new StandbySlots(where).warnings(session).stream())
+                .toList());
   }
 
   @Override
@@ -177,7 +184,8 @@ public final class PostgresSource implements Source {
 
   @Override
   public Optional<Problem> lost(String subscription, Position position) {
-    return control.get(session -> slot(subscription).lost(session, LogPosition.of(position)));
+    return control.get(
+        session -> failover.lost(session, slot(subscription), LogPosition.of(position)));
   }
 
   @Override
@@ -229,6 +237,7 @@ public final class PostgresSource implements Source {
   public Position barrier() {
     return heartbeat
         .get(session -> LogPosition.now(session, "pg_logical_emit_message(true, 'starfeed', '')"))
+        .asBarrier()
         .position();
   }
 
@@ -240,15 +249,16 @@ public final class PostgresSource implements Source {
       @Nullable Position through,
       long lastTransaction) {
     Slot slot = slot(subscription);
-    LogPosition start = LogPosition.of(after);
     LogPosition end = through == null ? null : LogPosition.of(through);
     control.run(slot::free);
-    ProblemException.throwIfAny(lost(subscription, after).stream().toList());
+    LogPosition start =
+        control.get(session -> failover.resume(session, slot, LogPosition.of(after)));
     SlotStream stream = new SlotStream(url, slot, control, captures, start, end, lastTransaction);
     if (end != null) {
+      Failover.requireTimeline(end, start, where);
       verify(end.lsn() >= start.lsn(), "a stream cannot end at %s, before %s", end, start);
       if (end.lsn() == start.lsn()) {
-        stream.endAt(end);
+        stream.endAt(end.changedAt(start.changed()));
         return stream;
       }
       // The end shows only as a later commit.

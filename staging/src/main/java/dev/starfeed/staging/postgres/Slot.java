@@ -87,7 +87,7 @@ record Slot(String name, String publication, String where) {
         : Optional.empty();
   }
 
-  /** After a restart, a slot that is behind the warehouse may have come from a backup. */
+  /** A slot that is behind the warehouse may have come from a backup or a machine's snapshot. */
   private boolean lacksWitness(Connection connection, State state, LogPosition position)
       throws SQLException {
     LogPosition.Commit witness = position.witness();
@@ -97,20 +97,15 @@ record Slot(String name, String publication, String where) {
     String time = witness.time().toString();
     String end = LogPosition.text(witness.lsn());
     return one(
-            connection,
-            "SELECT pg_postmaster_start_time() > ?::timestamptz",
-            row -> row.getBoolean(1),
-            time)
-        && one(
-            connection,
-            "SELECT count(*) = 0 FROM " + PEEK + " WHERE " + IS_COMMIT_AT,
-            row -> row.getBoolean(1),
-            name,
-            end,
-            null,
-            publication,
-            end,
-            time);
+        connection,
+        "SELECT count(*) = 0 FROM " + PEEK + " WHERE " + IS_COMMIT_AT,
+        row -> row.getBoolean(1),
+        name,
+        end,
+        null,
+        publication,
+        end,
+        time);
   }
 
   /**

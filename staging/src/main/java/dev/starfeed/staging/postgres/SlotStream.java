@@ -38,6 +38,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   private final Slot slot;
   private final Session control;
+  private final Connection checkedOn;
   private final Connections connections;
   private final Session catalog;
   private final SynchronousStandbys standbys;
@@ -64,6 +65,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       long lastTransaction) {
     this.slot = slot;
     this.control = control;
+    checkedOn = control.get(session -> session);
     this.captures = captures;
     this.after = after;
     this.through = through;
@@ -180,7 +182,16 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
 
   @Override
   public Connection connect(boolean replication) {
-    return replication ? connections.openForReplication() : connections.open();
+    if (!replication) {
+      return connections.open();
+    }
+    Connection connection = connections.openForReplication();
+    try {
+      Failover.requireTimeline(connection, after, slot.where());
+      return connection;
+    } catch (SQLException e) {
+      throw connections.explain(e);
+    }
   }
 
   @Override
@@ -238,7 +249,13 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       Uninterruptibles.joinUninterruptibly(thread, STOP_PATIENCE);
     }
     try {
-      control.run(session -> slot.advance(session, acknowledged.get()));
+      control.run(
+          session -> {
+            // A new connection may lead to another log, in which this place is yet to be read.
+            if (session.equals(checkedOn)) {
+              slot.advance(session, acknowledged.get());
+            }
+          });
     } catch (ProblemException e) {
       // Nothing is lost: the slot only keeps more log until the next acknowledgement.
       LOG.warn("Could not tell the source how far it is loaded: {}", e.problems().get(0).what());

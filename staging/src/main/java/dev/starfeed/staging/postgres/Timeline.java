@@ -1,6 +1,12 @@
 package dev.starfeed.staging.postgres;
 
+import com.google.common.base.Splitter;
 import dev.starfeed.ddl.sql.Sql;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.OptionalLong;
 
 /**
  * A branch of a cluster's log. Each promotion, and each point-in-time restore, begins a new one.
@@ -18,4 +24,27 @@ public final class Timeline {
           """);
 
   private Timeline() {}
+
+  /**
+   * The place at which a timeline's history leaves an earlier one. It is empty if the timeline does
+   * not descend from that.
+   */
+  static OptionalLong fork(Connection replication, long earlier, long timeline)
+      throws SQLException {
+    if (timeline <= earlier) {
+      return OptionalLong.empty();
+    }
+    try (Statement statement = replication.createStatement();
+        ResultSet history = statement.executeQuery("TIMELINE_HISTORY " + timeline)) {
+      history.next();
+      // A line for each ancestor: its number, where it was left, and why.
+      return history
+          .getString("content")
+          .lines()
+          .map(Splitter.on('\t')::splitToList)
+          .filter(fields -> fields.get(0).equals(Long.toString(earlier)))
+          .mapToLong(fields -> LogPosition.lsn(fields.get(1)))
+          .findFirst();
+    }
+  }
 }
