@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.statement;
 
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.WorkTable;
@@ -22,9 +23,14 @@ public record ClosedVersions(Layout layout, Target target) {
     return layout.target(target.name());
   }
 
-  /** The history columns, and the flag that also makes a version. */
+  /**
+   * The history columns, and the flag that also makes a version. A text in the key is not among
+   * them, as {@link Spellings} may give all of a member's versions another spelling of it.
+   */
   public List<String> guardedColumns() {
     List<String> columns = new ArrayList<>(target.history());
+    columns.removeIf(
+        name -> target.key().contains(name) && Column.isText(target.column(name).type()));
     columns.add(Target.IS_DELETED);
     return columns;
   }
