@@ -31,6 +31,27 @@ class MariaCollationsTest {
     }
   }
 
+  @Test
+  void aPolledTableHasItsCollationsToo() {
+    try (MariaProject maria =
+        new MariaProject(
+            """
+            CREATE TABLE sale (id int PRIMARY KEY, city varchar(9) COLLATE utf8mb4_general_ci);
+            INSERT INTO sale VALUES (1, 'Oslo'), (2, 'oslo '), (3, 'Lima')
+            """,
+            "")) {
+      maria.project.pipeline(
+          """
+          sources:
+            shop: {type: jdbc, url: "${SHOP_URL}"}
+          tables:
+            found: {select: "SELECT count(*) FROM sale WHERE city = 'OSLO'"}
+          """);
+      maria.load();
+      assertThat(maria.rows("TABLE found")).containsExactly("2");
+    }
+  }
+
   /** MariaDB tells a soft hyphen from nothing, and ICU does not. */
   @Test
   void keysThatAreEqualOnlyInTheWarehouseStayTwoMembers() {

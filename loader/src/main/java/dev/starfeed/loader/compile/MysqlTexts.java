@@ -1,5 +1,7 @@
 package dev.starfeed.loader.compile;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
@@ -101,7 +103,9 @@ final class MysqlTexts {
     Map<String, MysqlCollation> marked = new HashMap<>(Map.of(CollationProbe.CONFLICT, strongest));
     markers.forEach((collation, marker) -> marked.put(marker, collation));
     for (Read read : reads) {
-      Map<String, String> marks = Maps.transformValues(collationsOf(read), markers::get);
+      Map<String, String> marks =
+          Maps.transformValues(
+              collationsOf(read), collation -> requireNonNull(markers.get(collation)));
       describer.offer(
           read.input(),
           read.columns().stream()

@@ -4,7 +4,10 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.staging.mysql.catalog.MysqlCatalog;
+import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.poll.Poller;
 import dev.starfeed.staging.poll.Reading;
 import dev.starfeed.staging.source.Source;
@@ -67,12 +70,7 @@ public final class JdbcPoller implements Poller {
 
   @Override
   public List<Source.Listed> relations() {
-    List<Source.Listed> relations;
-    try (Connection connection = dialect.connect()) {
-      relations = dialect.relations(connection);
-    } catch (SQLException e) {
-      throw dialect.explain(e);
-    }
+    List<Source.Listed> relations = asking(dialect::relations);
     Map<TableName, JdbcSettings.Table> found = new HashMap<>();
     for (JdbcSettings.Table table : settings.tables()) {
       if (found.put(resolve(table, relations), table) != null) {
@@ -81,6 +79,18 @@ public final class JdbcPoller implements Poller {
     }
     tables = found;
     return relations;
+  }
+
+  private interface Question<T> {
+    T ask(Connection connection) throws SQLException;
+  }
+
+  private <T> T asking(Question<T> question) {
+    try (Connection connection = dialect.connect()) {
+      return question.ask(connection);
+    } catch (SQLException e) {
+      throw dialect.explain(e);
+    }
   }
 
   private static TableName resolve(JdbcSettings.Table table, List<Source.Listed> relations) {
@@ -165,6 +175,18 @@ public final class JdbcPoller implements Poller {
     JdbcReading opened = new JdbcReading(dialect, context, this::settingsOf);
     reading = opened;
     return opened;
+  }
+
+  @Override
+  public List<SourceExtension> extensions() {
+    return dialect instanceof PostgresDialect postgres ? asking(postgres::extensions) : List.of();
+  }
+
+  @Override
+  public Map<String, String> mysqlCollations(TableName table) {
+    return dialect instanceof MysqlDialect
+        ? asking(connection -> MysqlCatalog.collations(connection, QualifiedName.of(table)))
+        : Map.of();
   }
 
   @Override

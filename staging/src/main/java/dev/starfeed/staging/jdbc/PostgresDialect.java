@@ -5,6 +5,7 @@ import static dev.starfeed.staging.postgres.catalog.Queries.execute;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.postgres.PostgresUrl;
@@ -13,6 +14,7 @@ import dev.starfeed.staging.postgres.SessionSettings;
 import dev.starfeed.staging.postgres.StrayBytes;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Columns;
+import dev.starfeed.staging.postgres.catalog.Extensions;
 import dev.starfeed.staging.postgres.catalog.Family;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import dev.starfeed.staging.postgres.catalog.Relation;
@@ -83,6 +85,10 @@ final class PostgresDialect implements Dialect {
     return inTransaction(connection, session -> Catalog.relations(session, context.name())).stream()
         .map(relation -> new Source.Listed(relation.name(), relation.visible(), null, true))
         .toList();
+  }
+
+  List<SourceExtension> extensions(Connection connection) throws SQLException {
+    return inTransaction(connection, Extensions::installed);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Position;
@@ -15,6 +16,7 @@ import dev.starfeed.staging.source.SourceContext;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -51,6 +53,16 @@ public final class PolledSource implements Source {
   @Override
   public List<SourceTable> describe(Collection<TableName> tables) {
     return tables.stream().flatMap(table -> look().describe(table).stream()).toList();
+  }
+
+  @Override
+  public List<SourceExtension> extensions() {
+    return poller.extensions();
+  }
+
+  @Override
+  public Map<String, String> mysqlCollations(TableName table) {
+    return poller.mysqlCollations(table);
   }
 
   @Override
