@@ -64,7 +64,6 @@ public abstract class WarehouseContract {
               "edits/target-dropped-by-a-user",
               "drift/history-column-retyped",
               "drift/partitions-come-and-go",
-              "meaning/rows-leave-the-default-partition",
               "edits/destroy-and-adopt",
               "edits/history-started-and-stopped",
               "edits/tables-and-columns-come-and-go",
