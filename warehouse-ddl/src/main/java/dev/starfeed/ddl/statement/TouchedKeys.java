@@ -100,6 +100,13 @@ public record TouchedKeys(Plan plan, Upkeep upkeep) {
       Sql rows = input.table();
       if (item.equals(route.seed())) {
         rows = input.changed(route.columnsOf(item), upkeep.target().read(name).used());
+        if (timed
+            && upkeep.hasPeers()
+            && plan.hasCollatedKey(upkeep.target())
+            && upkeep.target().read(name).columns().stream().allMatch(Column::comparable)) {
+          // Each changed row meets its whole group, in search of the group's other spellings.
+          rows = Sql.of("(SELECT DISTINCT * FROM ${rows} AS sf$changed)", rows);
+        }
       } else if (changed.contains(name)
           && (timed || upkeep.reach().needsReplacedRows(route, item))) {
         rows = input.possible(route.columnsOf(item));
