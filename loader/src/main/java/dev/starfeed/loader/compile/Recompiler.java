@@ -76,11 +76,34 @@ public final class Recompiler {
     }
     try {
       Describer.Description description = describer.describe(new Sql(old.query()), old.name());
-      return Optional.of(old.withQuery(description.query()).with(description.columns(), reads))
+      return Optional.of(
+              old.withQuery(description.query())
+                  .with(withLengths(description.columns(), old, reads), reads))
           .filter(target -> target.key().stream().map(target::column).allMatch(Column::comparable));
     } catch (ProblemException e) {
       return Optional.empty();
     }
+  }
+
+  /** A group's spelling is described without its length, which holds while the inputs' do. */
+  private static List<Column> withLengths(List<Column> columns, Target old, List<Read> reads) {
+    boolean sameTexts =
+        reads.stream()
+            .allMatch(
+                read ->
+                    read.columns().stream()
+                        .filter(
+                            column ->
+                                read.used().contains(column.name()) && Column.isText(column.type()))
+                        .allMatch(old.read(read.input()).columns()::contains));
+    return columns.stream()
+        .map(
+            column ->
+                Column.named(old.columns(), column.name())
+                    .filter(before -> sameTexts && column.type().equals("character varying"))
+                    .filter(before -> before.baseType().equals(column.type()))
+                    .orElse(column))
+        .toList();
   }
 
   private static boolean findsItsMembers(

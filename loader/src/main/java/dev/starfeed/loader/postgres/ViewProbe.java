@@ -14,10 +14,10 @@ import java.util.Map;
 record ViewProbe(Session session) implements CollationProbe {
   private static final Sql VIEW = Sql.name(Layout.PREFIX + "probed");
 
-  /** A call's type and collation, the bytes of its number, and a column's type modifier. */
+  /** A call's type and collation, and the bytes of its number. */
   private static final String CALL =
       "FUNCEXPR :funcid %s :funcresulttype (\\d+) [^{]*:funccollid (\\d+) [^{]*\\{CONST [^[]*"
-          + "\\[ (?:\\S+ ){4}([\\d ]+) \\]\\}(?: \\{VAR [^}]*:vartypmod (\\d+))?";
+          + "\\[ (?:\\S+ ){4}([\\d ]+) \\]\\}";
 
   @Override
   public String marker(int number) {
@@ -43,7 +43,7 @@ record ViewProbe(Session session) implements CollationProbe {
                 Sql.of(
                     """
                     SELECT (SELECT string_agg(chr(digit::int), '') FROM string_to_table(call[3], ' ') AS digit)::int,
-                           format_type(t.oid, call[4]::int),
+                           format_type(t.oid, NULL),
                            CASE WHEN starts_with(collname, ${prefix}) THEN format('"pg_temp".%I', collname)
                                 WHEN c.oid <> 100 THEN collname WHEN c.oid IS NULL AND typcollation <> 0 THEN ${conflict} END
                     FROM pg_rewrite, regexp_matches(ev_action::text, format(${call}, ${probe}::regproc::oid), 'g') AS call

@@ -1,6 +1,7 @@
 package dev.starfeed.ddl.query;
 
 import com.google.common.collect.Iterables;
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Functions;
 import dev.starfeed.ddl.query.Query.Subquery;
 import dev.starfeed.ddl.sql.Token;
@@ -58,7 +59,7 @@ final class ExprReader {
     String type = reader.text(spelling.type());
     return value
         .plainColumn()
-        .filter(column -> type.equals(column.type()))
+        .filter(column -> type.equals(Column.baseOf(String.valueOf(column.type()))))
         .map(Expr.class::cast)
         .or(() -> Optional.of(build(new Expr.Cast(new Expr.Unknown(), type), List.of(value))));
   }

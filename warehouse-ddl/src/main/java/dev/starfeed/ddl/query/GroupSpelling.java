@@ -13,7 +13,11 @@ import java.util.Optional;
  * @param type what it is cast to, or nothing
  */
 record GroupSpelling(String row, List<Token> value, List<Token> type) {
-  /** Takes the SQL of the row's values, and which of them is meant, counted from 0. */
+  /**
+   * Takes the SQL of the row's values, and which of them is meant, counted from 0.
+   *
+   * @param type without a length, which would cut values once the source has widened the column
+   */
   static String sql(String values, int index, String type) {
     return "(CAST((min(ARRAY[%s] COLLATE \"C\"))[%d] AS %s) COLLATE \"default\")"
         .formatted(values, index + 1, type);

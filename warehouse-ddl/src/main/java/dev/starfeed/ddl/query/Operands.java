@@ -113,7 +113,7 @@ public final class Operands {
   private Optional<MysqlCollation> collation(Use use, List<Operand> operands) {
     List<Found> all = operands.stream().flatMap(operand -> found(operand.id()).stream()).toList();
     if (all.isEmpty()
-        || !all.get(0).type().matches("text|character varying(\\(\\d+\\))?")
+        || !all.get(0).type().matches("text|character varying")
         || all.stream().anyMatch(Found::overruled)) {
       return Optional.empty();
     }
