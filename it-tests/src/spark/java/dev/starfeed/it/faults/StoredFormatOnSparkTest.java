@@ -39,7 +39,7 @@ class StoredFormatOnSparkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = "1")
+  @ValueSource(strings = {"1", "2"})
   void aDumpOpensWholeAndGoesOnLoading(String format) throws IOException {
     restore(format);
     List<String> versions = Club.versions(project.warehouse());
@@ -52,7 +52,7 @@ class StoredFormatOnSparkTest {
 
     assertThat(Club.versions(project.warehouse())).isEqualTo(versions);
     assertThat(project.warehouse().run(StoredFormatTest.FACTS)).isEqualTo(facts);
-    assertThat(dump(lake.value(FORMAT))).as("the present format has a dump").exists();
+    assertThat(lake.value(FORMAT)).isEqualTo("2");
 
     project.source().run("UPDATE fee SET parts = 4 WHERE id = 3");
     Club.load(project, 3);

@@ -185,6 +185,6 @@ public final class Survey {
         && damaged.isEmpty()
         && plan.star().targets().stream()
             .noneMatch(target -> Migration.hasGap(bench.session(), target))
-        && !bench.session().fixtures(plan).lacksKeyIndex();
+        && !bench.session().fixtures(plan).lacksSafeguard();
   }
 }

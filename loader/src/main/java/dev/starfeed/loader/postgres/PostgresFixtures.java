@@ -113,8 +113,8 @@ final class PostgresFixtures implements Fixtures {
   }
 
   @Override
-  public boolean lacksKeyIndex() {
-    return lacksUniqueIndex() || lacksGuard();
+  public boolean lacksSafeguard() {
+    return lacksKeyIndex() || lacksGuard();
   }
 
   private boolean lacksGuard() {
@@ -123,7 +123,7 @@ final class PostgresFixtures implements Fixtures {
         && !catalog.functions(layout.ownSchema()).keySet().containsAll(functions);
   }
 
-  private boolean lacksUniqueIndex() {
+  private boolean lacksKeyIndex() {
     Map<String, String> present = catalog.ownIndexes(layout.schema());
     return plan.star().targets().stream()
         .flatMap(target -> plan.keyIndex(target).stream())

@@ -18,7 +18,7 @@ public interface Fixtures {
   /**
    * Whether a key's unique index, which finds doubled keys, or the guard of a history is missing.
    */
-  default boolean lacksKeyIndex() {
+  default boolean lacksSafeguard() {
     return false;
   }
 }

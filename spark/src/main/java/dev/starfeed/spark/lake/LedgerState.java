@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The state as entries of the {@link Ledger}. Unless this process writes, it reads them once. */
 final class LedgerState implements State {
-  private static final int FORMAT_VERSION = 1;
+  /** Format 2 only adds to the records of format 1, so a writer upgrades by the number alone. */
+  private static final int FORMAT_VERSION = 2;
 
   private static final String FORMAT = "format";
   private static final String PIPELINE = "pipeline";
@@ -102,22 +103,16 @@ final class LedgerState implements State {
   @Override
   public long beginWriting() {
     forget();
-    Map<String, String> first = Map.of();
+    Map<String, String> entries = new HashMap<>(Map.of(FORMAT, String.valueOf(FORMAT_VERSION)));
     // A destroy that was cut short leaves no star, and perhaps nothing but the ledger.
     if (star().isEmpty()) {
       create();
     }
     if (!exists()) {
-      first =
-          Map.of(
-              FORMAT,
-              String.valueOf(FORMAT_VERSION),
-              PIPELINE,
-              pipeline(),
-              ID,
-              UUID.randomUUID().toString());
+      entries.put(PIPELINE, pipeline());
+      entries.put(ID, UUID.randomUUID().toString());
     }
-    ledger.claim(session.spark(), committed(), first);
+    ledger.claim(session.spark(), committed(), entries);
     session.takeOver();
     return writer();
   }
