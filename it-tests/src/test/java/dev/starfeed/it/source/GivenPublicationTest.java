@@ -155,6 +155,26 @@ class GivenPublicationTest {
         .containsExactly("cdc", "late");
   }
 
+  @Test
+  void aTableThatLosesItsNameOpensNoMoreVersionsThoughItStaysPublished() {
+    source.run("CREATE PUBLICATION cdc FOR ALL TABLES");
+    project.environment().put("SHOP_URL", source.url());
+    String dimension = "dimensions:\n  dim_item: {from: %s, history: [name]}\n";
+    pipeline("cdc", dimension.formatted("item"));
+    project.run("run", "--once").succeeds();
+    source.run(
+        """
+        UPDATE item SET name = 'b';
+        CREATE TABLE thing (LIKE item INCLUDING ALL); INSERT INTO thing TABLE item;
+        ALTER TABLE item RENAME TO former; UPDATE former SET name = 'never'
+        """);
+    pipeline("cdc", dimension.formatted("thing"));
+    project.run("run", "--once").succeeds();
+    assertThat(
+            project.warehouse().run("SELECT name FROM dim_item WHERE id = 1 ORDER BY valid_from"))
+        .containsExactly("a", "b");
+  }
+
   private void pipeline(String publication, String tables) {
     project.pipeline(
         """

@@ -59,6 +59,21 @@ class EncodingsTest {
       assertThat(project.run("run", "--once").succeeds().err()).doesNotContain("Loaded");
       assertThat(project.warehouse().sortedRows(NAMES)).containsExactly("11\t5 €\t3", "12\té\t1");
 
+      // A slot that is behind the warehouse, as after a crash, is looked at by a query.
+      source.run(
+          "SELECT pg_copy_logical_replication_slot(slot_name, 'behind_' || database) FROM"
+              + " pg_replication_slots WHERE database = current_database()");
+      source.run("UPDATE item SET id = id");
+      String slot = source.slots().get(1);
+      project.run("run", "--once").succeeds();
+      source.run(
+          """
+          SELECT pg_drop_replication_slot('%1$s');
+          SELECT pg_copy_logical_replication_slot('behind_%2$s', '%1$s')
+          """
+              .formatted(slot, source.name()));
+      project.run("run", "--once").succeeds();
+
       source.run("INSERT INTO item VALUES (3, " + stray + ")");
       for (String command : List.of("run --once", "reload")) {
         assertThat(project.run(command.split(" ")).exits(2).err())

@@ -4,12 +4,15 @@ import static dev.starfeed.staging.postgres.catalog.Queries.list;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.postgres.catalog.Attribute;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Coverage;
 import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Regrouping;
+import dev.starfeed.staging.postgres.catalog.Regroupings;
 import dev.starfeed.staging.postgres.catalog.Relation;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,13 +20,17 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A publication that the database's owner has made. It is checked, and never altered or dropped.
  *
  * @param replaced the one that Starfeed would make in its place, and may have made earlier
+ * @param followed whether the pipeline goes on reading a table, by its oid
  */
-record GivenPublication(String name, OwnPublication replaced, String where) implements Publication {
+record GivenPublication(
+    String name, OwnPublication replaced, Predicate<Long> followed, String where)
+    implements Publication {
   /** The kinds of change that it leaves out are spelled with commas between them. */
   private record Options(String leftOut, boolean viaRoot, boolean sendsGenerated) {}
 
@@ -99,6 +106,12 @@ record GivenPublication(String name, OwnPublication replaced, String where) impl
         problems(connection, List.of(family)).isEmpty()
             ? Coverage.of(connection, name, List.of(family)).gap(connection, capture, family)
             : Optional.of("it is not published whole");
+  }
+
+  @Override
+  public List<Regrouping> regroupings(Connection connection, List<Capture> captures)
+      throws SQLException {
+    return Regroupings.of(connection, name, followed, captures);
   }
 
   @Override

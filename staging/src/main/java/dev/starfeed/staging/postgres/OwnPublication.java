@@ -7,11 +7,14 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Drift;
 import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Regrouping;
+import dev.starfeed.staging.postgres.catalog.Regroupings;
 import dev.starfeed.staging.postgres.catalog.Relation;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -120,6 +123,12 @@ record OwnPublication(String name, String where) implements Publication {
         sound && Collections.disjoint(filtered, family.members().keySet())
             ? new Drift(capture, family).unlisted(connection, name)
             : Optional.of("the publication was edited");
+  }
+
+  @Override
+  public List<Regrouping> regroupings(Connection connection, List<Capture> captures)
+      throws SQLException {
+    return Regroupings.of(connection, name, null, captures);
   }
 
   /** Makes it list these tables and no others. */

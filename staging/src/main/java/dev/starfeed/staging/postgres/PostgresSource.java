@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,6 +60,7 @@ public final class PostgresSource implements Source {
   private final Session control;
   private final Session heartbeat;
   private final Readiness readiness;
+  private Predicate<Long> followed = table -> true;
 
   /**
    * Connects when first used.
@@ -147,6 +149,7 @@ public final class PostgresSource implements Source {
   public void publish(String subscription, List<SourceTable> tables) {
     List<TableName> names = Lists.transform(tables, SourceTable::name);
     publication(subscription).set(control, names);
+    followed = Set.copyOf(Lists.transform(tables, SourceTable::id))::contains;
   }
 
   @Override
@@ -253,7 +256,9 @@ public final class PostgresSource implements Source {
     control.run(slot::free);
     LogPosition start =
         control.get(session -> failover.resume(session, slot, LogPosition.of(after)));
-    SlotStream stream = new SlotStream(url, slot, control, captures, start, end, lastTransaction);
+    SlotStream stream =
+        new SlotStream(
+            url, slot, publication(subscription), control, captures, start, end, lastTransaction);
     if (end != null) {
       Failover.requireTimeline(end, start, where);
       verify(end.lsn() >= start.lsn(), "a stream cannot end at %s, before %s", end, start);
@@ -299,7 +304,9 @@ public final class PostgresSource implements Source {
 
   private Publication publication(String subscription) {
     OwnPublication own = new OwnPublication(subscription, where);
-    return givenPublication == null ? own : new GivenPublication(givenPublication, own, where);
+    return givenPublication == null
+        ? own
+        : new GivenPublication(givenPublication, own, followed, where);
   }
 
   private static List<TableName> names(List<Capture> captures) {

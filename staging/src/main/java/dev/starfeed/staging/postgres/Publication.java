@@ -4,6 +4,7 @@ import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.postgres.catalog.Family;
+import dev.starfeed.staging.postgres.catalog.Regrouping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -30,6 +31,9 @@ sealed interface Publication permits OwnPublication, GivenPublication {
     /** Why some changes since the table was captured may not have been published. */
     Optional<String> of(Capture capture, Family family) throws SQLException;
   }
+
+  /** How the captured tables have been regrouped since, as far as their changes are concerned. */
+  List<Regrouping> regroupings(Connection connection, List<Capture> captures) throws SQLException;
 
   /** Removes what Starfeed has made. */
   void drop(Connection connection) throws SQLException;

@@ -47,7 +47,6 @@ final class ServerChecks {
           "pg_drop_replication_slot",
           "pg_logical_emit_message",
           "pg_logical_slot_peek_binary_changes",
-          "pg_postmaster_start_time",
           "pg_replication_slot_advance",
           "pg_terminate_backend");
 

@@ -42,10 +42,6 @@ record Slot(String name, String publication, String where) {
   /** The holder is the process that reads it, or 0. */
   private record State(long confirmed, long restart, int holder, boolean invalid) {}
 
-  boolean hasOwnPublication() {
-    return publication.equals(name);
-  }
-
   Optional<Problem> lost(Connection connection, LogPosition position) throws SQLException {
     return whyLost(connection, position).map(this::loss);
   }

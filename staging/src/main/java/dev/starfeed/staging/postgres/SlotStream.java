@@ -11,7 +11,6 @@ import dev.starfeed.staging.postgres.catalog.Catalog;
 import dev.starfeed.staging.postgres.catalog.Layouts;
 import dev.starfeed.staging.postgres.catalog.Queries;
 import dev.starfeed.staging.postgres.catalog.Regrouping;
-import dev.starfeed.staging.postgres.catalog.Regroupings;
 import dev.starfeed.staging.postgres.log.LogReader;
 import dev.starfeed.staging.postgres.log.PgoutputReader;
 import dev.starfeed.staging.postgres.timeline.Lookahead;
@@ -37,6 +36,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
   private final Slot slot;
+  private final Publication publication;
   private final Session control;
   private final Connection checkedOn;
   private final Connections connections;
@@ -58,12 +58,14 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
   SlotStream(
       PostgresUrl url,
       Slot slot,
+      Publication publication,
       Session control,
       List<Capture> captures,
       LogPosition after,
       @Nullable LogPosition through,
       long lastTransaction) {
     this.slot = slot;
+    this.publication = publication;
     this.control = control;
     checkedOn = control.get(session -> session);
     this.captures = captures;
@@ -133,9 +135,7 @@ final class SlotStream implements ChangeStream, LogReader.Follower {
       catalog.run(relabeling::lookUp);
     }
     List<Regrouping> regroupings =
-        catalog.atOneMoment(
-            session ->
-                Regroupings.of(session, slot.publication(), !slot.hasOwnPublication(), captures));
+        catalog.atOneMoment(session -> publication.regroupings(session, captures));
     if (regroupings.isEmpty()) {
       return relabeling.needsIds();
     }

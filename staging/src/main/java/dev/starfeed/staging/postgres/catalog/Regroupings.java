@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +47,21 @@ public final class Regroupings {
 
   private final Connection connection;
   private final String publication;
-  private final boolean given;
+  private final @Nullable Predicate<Long> followed;
   private final int index;
   private final Capture capture;
   private final Marks marks;
   private final List<Regrouping> found = new ArrayList<>();
 
   private Regroupings(
-      Connection connection, String publication, boolean given, int index, Capture capture) {
+      Connection connection,
+      String publication,
+      @Nullable Predicate<Long> followed,
+      int index,
+      Capture capture) {
     this.connection = connection;
     this.publication = publication;
-    this.given = given;
+    this.followed = followed;
     this.index = index;
     this.capture = capture;
     this.marks = Marks.in(capture);
@@ -65,10 +70,14 @@ public final class Regroupings {
   /**
    * Of the tables whose changes cannot all be taken as they come. Call it in a repeatable read.
    *
-   * @param given whether the publication is somebody else's
+   * @param followed whether the pipeline goes on reading a table, by its oid; null if the
+   *     publication is Starfeed's own, and so shows that itself
    */
   public static List<Regrouping> of(
-      Connection connection, String publication, boolean given, List<Capture> captures)
+      Connection connection,
+      String publication,
+      @Nullable Predicate<Long> followed,
+      List<Capture> captures)
       throws SQLException {
     Map<Long, Family> families = Catalog.of(connection, captures);
     Map<TableName, Family> namesakes =
@@ -76,7 +85,7 @@ public final class Regroupings {
     List<Regrouping> all = new ArrayList<>();
     for (int index = 0; index < captures.size(); index++) {
       Capture capture = captures.get(index);
-      Regroupings table = new Regroupings(connection, publication, given, index, capture);
+      Regroupings table = new Regroupings(connection, publication, followed, index, capture);
       table.compare(families.get(capture.table().id()), namesakes.get(capture.name()));
       if (table.found.stream().anyMatch(regrouping -> regrouping.kind() != Kind.ADDED)) {
         all.addAll(table.found);
@@ -105,6 +114,9 @@ public final class Regroupings {
 
   /** A renamed table stays published if the pipeline follows it under its new name. */
   private boolean isLetGo(Family family) {
+    if (followed != null) {
+      return family.members().keySet().stream().noneMatch(followed);
+    }
     return isListed(family)
         && family.members().values().stream()
             .noneMatch(member -> member.publications().containsKey(publication));
@@ -121,7 +133,7 @@ public final class Regroupings {
 
   private void compareLogging(Family family) throws SQLException {
     Relation root = family.root();
-    if (given
+    if (followed != null
         ? coverage(family).wasInterrupted(capture, family)
         : family.members().values().stream()
             .anyMatch(member -> marks.relisted(member, publication))) {
@@ -165,7 +177,7 @@ public final class Regroupings {
     Relation root = family.root();
     boolean logged =
         root.partitioned()
-            && (given
+            && (followed != null
                 ? coverage(family).covers(root)
                 : marks.listed(root, publication) || !isListed(family));
     for (Relation part : family.parts()) {
