@@ -20,7 +20,7 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>
-      <!-- Kafka Connect's web server and plug-in scanner: the engine loads neither. -->
+      <!-- Kafka Connect's web server and plug-in scanner: the engine loads neither. Its jose4j stays, for OAuth in Kafka's client. -->
       <exclusions>
         <exclusion>
           <groupId>org.eclipse.jetty</groupId>
@@ -56,10 +56,6 @@
         </exclusion>
         <exclusion>
           <groupId>io.github.classgraph</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.bitbucket.b_c</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>

@@ -15,6 +15,7 @@ import dev.starfeed.staging.kafka.KafkaSettings;
 import dev.starfeed.staging.kafka.KafkaSource;
 import dev.starfeed.staging.kafka.event.ColumnType;
 import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.kafka.event.Unsent;
 import dev.starfeed.staging.source.Source;
 import dev.starfeed.staging.source.SourceContext;
 import java.nio.file.Path;
@@ -63,7 +64,12 @@ class KafkaSourceTest extends SourceContract<KafkaSourceTest.TopicFeed> {
       columns.put("id", ColumnType.parse("integer"));
       columns.put(text, ColumnType.parse("text"));
       return new TopicTable(
-          new TableName("shop", "shop", name), name, connector.topic(name), List.of("id"), columns);
+          new TableName("shop", "shop", name),
+          name,
+          connector.topic(name),
+          List.of("id"),
+          columns,
+          Unsent.DEFAULT);
     }
 
     @Override

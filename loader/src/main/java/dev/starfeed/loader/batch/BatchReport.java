@@ -1,5 +1,6 @@
 package dev.starfeed.loader.batch;
 
+import com.google.common.collect.Multiset;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Written;
@@ -11,12 +12,14 @@ import java.util.Map;
  * What one committed batch did. A heartbeat's batch has no changes.
  *
  * @param changes what landed for each source table
+ * @param outdated a source table for each of its changes that was dropped as old
  * @param written what was written to each target that changed
  * @param phases the time spent landing, on the mirrors, on the targets and committing
  */
 public record BatchReport(
     Checkpoint checkpoint,
     Map<TableName, Landing.Tally> changes,
+    Multiset<TableName> outdated,
     Map<String, Written> written,
     Map<Phase, Duration> phases) {
   public enum Phase {

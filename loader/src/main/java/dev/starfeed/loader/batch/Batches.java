@@ -3,6 +3,9 @@ package dev.starfeed.loader.batch;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.plan.MirrorInput;
@@ -18,6 +21,7 @@ import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Gap;
+import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.landing.Landing;
 import java.time.Duration;
 import java.time.Instant;
@@ -81,7 +85,8 @@ public final class Batches {
     batch.lap(Phase.COMMIT);
     feed.committed(batch.reached, batch.last, !batch.stale.isEmpty());
     return Optional.of(
-        new BatchReport(batch.reached, batch.landing.tallies(), batch.written, batch.phases));
+        new BatchReport(
+            batch.reached, batch.landing.tallies(), batch.outdated, batch.written, batch.phases));
   }
 
   /** The targets that depend on the clock. */
@@ -115,6 +120,7 @@ public final class Batches {
     private final Stopwatch watch = Stopwatch.createStarted();
     private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
     private final Set<TableName> stale = new HashSet<>();
+    private final Multiset<TableName> outdated = HashMultiset.create();
     private Map<String, Written> written = Map.of();
     private Map<TableName, Gap> gaps = Map.of();
     private Checkpoint reached;
@@ -142,6 +148,8 @@ public final class Batches {
           changedAt = commit.changedAt() != null ? commit.changedAt() : changedAt;
         }
         new Remarks(state, reached.source()).apply(chunk.remarks());
+        Iterables.filter(chunk.remarks(), Remark.Outdated.class)
+            .forEach(change -> outdated.add(change.table()));
         stale.addAll(chunk.stale());
         gaps = chunk.gaps();
         last = chunk.last();
@@ -193,6 +201,7 @@ public final class Batches {
                 }
                 mirrors.apply(mirror, landed);
               });
+      outdated.addAll(mirrors.outdated());
       lap(Phase.DEDUPE);
       if (!mirrors.changed().isEmpty()) {
         boolean several = reached.transaction() - feed.checkpoint().transaction() > 1;

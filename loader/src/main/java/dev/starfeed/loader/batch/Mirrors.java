@@ -2,8 +2,11 @@ package dev.starfeed.loader.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Dedupe;
 import dev.starfeed.ddl.statement.Frontier;
@@ -30,6 +33,7 @@ final class Mirrors {
   private final Session session;
   private final Map<String, Long> changed = new HashMap<>();
   private final Map<String, Frontier> outgrown = new HashMap<>();
+  private final Multiset<TableName> outdated = HashMultiset.create();
 
   Mirrors(Workspace workspace) {
     this.workspace = workspace;
@@ -44,6 +48,11 @@ final class Mirrors {
   /** The mirrors that have many new rows beyond the frontier that they had, each with that. */
   Map<String, Frontier> outgrown() {
     return outgrown;
+  }
+
+  /** The changes that were dropped because their rows had newer ones. */
+  Multiset<TableName> outdated() {
+    return outdated;
   }
 
   void apply(MirrorInput mirror, Landing.Tally landed) {
@@ -107,8 +116,15 @@ final class Mirrors {
     session.run(staging.parseRetyped());
     Guard guard = new Guard(mirror);
     if (guard.needed() && session.finds(guard.findDoubted())) {
-      session.run(landed.truncates() > 0 ? guard.expandLateTruncates() : List.of());
+      long doubted = session.number(guard.countDoubted());
       session.run(guard.dropOlder());
+      outdated.add(
+          mirror.mirror().capture().name(),
+          Math.toIntExact(doubted - session.number(guard.countDoubted())));
+      if (landed.truncates() > 0) {
+        session.run(guard.expandLateTruncates());
+        session.run(guard.dropOlder());
+      }
     }
     if (guard.needed() && landed.deletes() > 0) {
       session.run(guard.buryDeletes());

@@ -5,6 +5,7 @@ import dev.starfeed.staging.kafka.KafkaSettings;
 import dev.starfeed.staging.kafka.KafkaSource;
 import dev.starfeed.staging.kafka.event.ColumnType;
 import dev.starfeed.staging.kafka.event.TopicTable;
+import dev.starfeed.staging.kafka.event.Unsent;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,6 +34,11 @@ final class KafkaKind implements SourceKind {
           new Shape.Text(),
           "Debezium's transaction topic. With it, only whole transactions are applied, in the"
               + " source's order.");
+  private static final Key PLACEHOLDER =
+      Key.optional(
+          "unavailable_value_placeholder",
+          new Shape.Text(),
+          "The connector's unavailable.value.placeholder, if it is not the default.");
   private static final Key TOPIC =
       Key.required("topic", new Shape.Text(), "The topic with the table's events.");
   private static final Key KEY =
@@ -58,7 +64,7 @@ final class KafkaKind implements SourceKind {
 
   @Override
   public List<Key> keys() {
-    return List.of(SERVERS, PROPERTIES, REGISTRY, TRANSACTIONS, TABLES);
+    return List.of(SERVERS, PROPERTIES, REGISTRY, TRANSACTIONS, PLACEHOLDER, TABLES);
   }
 
   @Override
@@ -72,6 +78,7 @@ final class KafkaKind implements SourceKind {
     }
     String transactions = source.text(TRANSACTIONS).orElse(null);
     Set<String> topics = new HashSet<>(Stream.ofNullable(transactions).toList());
+    Unsent unsent = unsent(source);
     List<TopicTable> tables = new ArrayList<>();
     for (Block table :
         source.entries(TABLES, name -> "table " + name + " of source " + source.name())) {
@@ -94,7 +101,8 @@ final class KafkaKind implements SourceKind {
               table.where(),
               topic,
               table.names(KEY),
-              columns(table)));
+              columns(table),
+              unsent));
     }
     KafkaSettings settings =
         new KafkaSettings(
@@ -104,6 +112,18 @@ final class KafkaKind implements SourceKind {
             transactions,
             tables);
     return context -> new KafkaSource(context, settings);
+  }
+
+  private static Unsent unsent(Block source) {
+    try {
+      return source.text(PLACEHOLDER).map(Unsent::of).orElse(Unsent.DEFAULT);
+    } catch (IllegalArgumentException e) {
+      source.report(
+          PLACEHOLDER,
+          "'unavailable_value_placeholder' is empty, or has no pairs of hex digits after 'hex:'",
+          "Write it as it stands in the connector's settings");
+      return Unsent.DEFAULT;
+    }
   }
 
   private static Map<String, ColumnType> columns(Block table) {

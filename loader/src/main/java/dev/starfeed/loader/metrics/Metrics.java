@@ -73,11 +73,16 @@ public final class Metrics implements AutoCloseable {
   public void expect(Status status) {
     for (Status.Origin source : status.sources()) {
       source.tables().forEach(table -> countChanges(source.name(), table, 0, 0, 0, 0));
+      source.tables().forEach(table -> outdated(source.name(), table));
     }
     status.tables().forEach(table -> countWrites(table.name(), new Written(0, 0, 0)));
   }
 
   public void committed(BatchReport report) {
+    report
+        .outdated()
+        .forEachEntry(
+            (table, count) -> outdated(table.source(), table.toString()).increment(count));
     if (report.changeCount() == 0) {
       return;
     }
@@ -218,6 +223,16 @@ public final class Metrics implements AutoCloseable {
         .description("Time that batches with changes spent in each phase")
         .tag("phase", label(phase))
         .register(registry);
+  }
+
+  private Counter outdated(String source, String table) {
+    return counter(
+        "changes.outdated",
+        "Changes that were dropped because their rows had newer ones",
+        "source",
+        source,
+        "table",
+        table);
   }
 
   private Counter errors(Problem.Kind kind) {

@@ -24,6 +24,9 @@ public sealed interface Remark {
       TableName table, String scope, Map<String, String> place, byte[] content, String reason)
       implements Remark {}
 
+  /** Counts a change that the source itself has dropped as old. Nothing is kept of it. */
+  record Outdated(TableName table) implements Remark {}
+
   /** Takes what could not be read in a scope off the list; all of the table's if that is null. */
   record Cleared(TableName table, @Nullable String scope) implements Remark {}
 }

@@ -1,57 +1,62 @@
 package dev.starfeed.staging.kafka;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Splitter;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.starfeed.ddl.source.Versions;
-import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.Gtid;
 import dev.starfeed.staging.kafka.event.Provenance;
-import dev.starfeed.staging.source.Memory;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives one table's events their {@link Versions}. It remembers only the newest: an event beyond
  * that is surely new, and any other is doubted, so that the warehouse holds it against its row.
  *
- * <p>A version is the number of the log and the event's place in it. An event that tells no place
- * gets the newest one and a count of the messages so far.
+ * <p>A version is the number of one of the {@link Logs} and the event's place or GTID in it. An
+ * event that tells neither gets the newest version and a count of the messages so far.
  */
 final class Clock {
   /** An event from a lower place must be this much later than all others to be of a new log. */
   private static final long NEW_LOG_AFTER_MICROS = 60_000_000;
 
-  private static final String LOGS = "logs ";
+  /** The same where both places and times are those of commits, as in PostgreSQL's sequence. */
+  private static final long NEW_LOG_AFTER_COMMIT_MICROS = 1_000_000;
 
   /**
    * What it remembers.
    *
    * @param time the latest commit, in microseconds
    * @param truncated the version of the last truncate
+   * @param gtids the highest number of each series
    */
-  record Reading(String newest, long time, long server, String truncated) {
-    static final Reading NONE = new Reading("", 0, 0, "");
+  record Reading(
+      String newest,
+      long time,
+      long server,
+      String truncated,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> gtids) {
+    static final Reading NONE = new Reading("", 0, 0, "", Map.of());
+
+    Reading {
+      gtids = gtids == null ? Map.of() : gtids;
+    }
+
+    private Reading with(String series, long gtid) {
+      Map<String, Long> highest = new HashMap<>(gtids);
+      highest.put(series, gtid);
+      return new Reading(newest, time, server, truncated, highest);
+    }
   }
 
-  private final String note;
-  private final Consumer<Remark> remarks;
-
-  /** When each log after the first began. Places start again when a database is replaced. */
-  private final List<Long> logs = new ArrayList<>();
-
+  private final Logs logs;
   private Reading now;
 
-  Clock(String table, Reading from, Memory memory, Consumer<Remark> remarks) {
-    this.note = LOGS + table;
-    this.remarks = remarks;
+  Clock(Reading from, Logs logs) {
+    this.logs = logs;
     now = from;
-    Splitter.on(' ')
-        .omitEmptyStrings()
-        .split(memory.notes(note).getOrDefault(note, ""))
-        .forEach(start -> logs.add(Long.valueOf(start)));
   }
 
   Reading reading() {
@@ -69,7 +74,7 @@ final class Clock {
   String stampTombstone(long count) {
     String version = byArrival(count);
     if (!now.newest().isEmpty()) {
-      now = new Reading(version, now.time(), now.server(), now.truncated());
+      now = new Reading(version, now.time(), now.server(), now.truncated(), now.gtids());
     }
     return version;
   }
@@ -77,7 +82,15 @@ final class Clock {
   /** Null if a truncate has made it void. */
   @Nullable String stamp(Event event, long count) {
     Provenance from = event.provenance();
-    String version = from.place().known() ? placed(from) : "";
+    String series = series(event);
+    if (series == null
+        && event.operation() == Event.Operation.READ
+        && logs.get(logs.at(from.committed())).byGtid()) {
+      // Nothing places this read among GTIDs, and its row's next change may be on its way.
+      return Versions.DOUBTED;
+    }
+    String version =
+        series != null ? byGtid(event, series) : from.place().known() ? placed(event) : "";
     boolean doubted = !version.isEmpty() && version.compareTo(now.newest()) < 0;
     // PostgreSQL's snapshot lies beyond changes that were yet to commit, so its place bars nothing.
     boolean unplaced = version.isEmpty() || (event.copied() && !from.place().binlog() && !doubted);
@@ -86,7 +99,8 @@ final class Clock {
             doubted || unplaced ? now.newest() : version,
             Math.max(now.time(), from.committed()),
             doubted || from.server() == 0 ? now.server() : from.server(),
-            now.truncated());
+            now.truncated(),
+            now.gtids());
     version = unplaced ? byArrival(count) : version;
     return unlessVoid(event, version, doubted);
   }
@@ -94,14 +108,23 @@ final class Clock {
   /** For an event that was unreadable when it came, and then would have had the given version. */
   @Nullable String stampLate(Event event, String arrival) {
     Provenance from = event.provenance();
-    if (!from.place().known() || event.copied()) {
-      return unlessVoid(event, arrival, true);
+    String series = series(event);
+    if (series != null) {
+      int log = logs.of(series, requireNonNull(from.gtid()).number(), from.committed());
+      if (logs.get(log).byGtid()) {
+        return late(event, version(log, from));
+      }
     }
-    String version = version(from);
+    int log = logs.at(from.committed());
+    return !from.place().known() || event.copied() || logs.get(log).byGtid()
+        ? unlessVoid(event, arrival, true)
+        : late(event, version(log, from));
+  }
+
+  private @Nullable String late(Event event, String version) {
     if (version.compareTo(now.newest()) > 0) {
-      now =
-          new Reading(
-              version, Math.max(now.time(), from.committed()), now.server(), now.truncated());
+      long time = Math.max(now.time(), event.provenance().committed());
+      now = new Reading(version, time, now.server(), now.truncated(), now.gtids());
     }
     return unlessVoid(event, version, true);
   }
@@ -111,33 +134,109 @@ final class Clock {
       return null;
     }
     if (event.operation() == Event.Operation.TRUNCATE) {
-      now = new Reading(now.newest(), now.time(), now.server(), version);
+      now = new Reading(now.newest(), now.time(), now.server(), version, now.gtids());
     }
     return doubted ? version + Versions.DOUBTED : version;
   }
 
-  private String placed(Provenance from) {
-    String version = version(from);
+  /** Of the event's GTID, or null if it has none to go by. */
+  private @Nullable String series(Event event) {
+    Gtid gtid = event.provenance().gtid();
+    if (gtid == null || event.copied()) {
+      return null;
+    } else if (event.operation() != Event.Operation.READ) {
+      return gtid.series();
+    }
+    // An incremental snapshot's read has the last GTID, but the server of any binlog event.
+    String series = logs.get(logs.at(event.provenance().committed())).series();
+    return gtid.sharesDomainWith(series) ? series : null;
+  }
+
+  /** Empty if the event's log goes by places, and the event tells none. */
+  private String byGtid(Event event, String series) {
+    Provenance from = event.provenance();
+    long gtid = requireNonNull(from.gtid()).number();
+    long highest = now.gtids().getOrDefault(series, 0L);
+    Logs.Log last = logs.get(logs.last());
+    int log = logs.of(series, gtid, from.committed());
+    boolean restarted = false;
+    if (last.series().equals(Logs.INTERLEAVED)) {
+      if (gtid > highest) {
+        boolean moved =
+            isBelowNewest(version(logs.last(), from))
+                && from.committed() >= now.time() + (isInNewestFile(from) ? 1 : 0);
+        log = moved ? logs.open(now.time() + 1, Logs.INTERLEAVED, 0) : logs.last();
+      }
+    } else if (last.byGtid() ? gtid > highest && !last.series().equals(series) : follows(from)) {
+      log = logs.open(now.time() + 1, series, gtid);
+    } else if (gtid < highest
+        && event.operation() != Event.Operation.READ
+        && isLongAfterAll(event)) {
+      // The server was reset or restored, and only the time tells its new GTIDs from the old.
+      log = logs.open(now.time() + 1, series, Long.MAX_VALUE);
+      restarted = true;
+    }
+    if (restarted || (gtid > highest && log == logs.last())) {
+      now = now.with(series, gtid);
+    }
+    return version(log, from);
+  }
+
+  /** Whether a table's first event with a GTID comes after those that went by their places. */
+  private boolean follows(Provenance from) {
+    // A snapshot names no server, and its time is later than the changes that were made meanwhile.
+    return from.committed() > now.time()
+        || (now.server() == 0 && !isInNewestFile(from))
+        || !isBelowNewest(version(logs.at(from.committed()), from));
+  }
+
+  private String placed(Event event) {
+    Provenance from = event.provenance();
+    int log = logs.at(from.committed());
+    if (logs.get(log).byGtid()) {
+      // The server has stopped writing GTIDs.
+      return log == logs.last() ? version(logs.open(now.time(), Logs.PLACES, 0), from) : "";
+    }
+    String version = version(log, from);
     boolean failedOver = from.server() != 0 && now.server() != 0 && from.server() != now.server();
-    if (now.time() > 0
-        && from.committed() >= now.time() + (failedOver ? 0 : NEW_LOG_AFTER_MICROS)
-        && version.compareTo(now.newest()) < 0) {
-      logs.add(now.time() + (from.committed() > now.time() ? 1 : 0));
-      remarks.accept(
-          new Remark.Note(note, logs.stream().map(String::valueOf).collect(joining(" "))));
-      return version(from);
+    if (isBelowNewest(version)
+        && (isLongAfterAll(event)
+            || (failedOver && now.time() > 0 && from.committed() >= now.time()))) {
+      long start = now.time() + (from.committed() > now.time() ? 1 : 0);
+      return version(logs.open(start, Logs.PLACES, 0), from);
     }
     return version;
   }
 
-  private String version(Provenance from) {
-    int log = logs.size();
-    while (log > 0 && from.committed() > 0 && from.committed() < logs.get(log - 1)) {
-      log--;
+  private boolean isLongAfterAll(Event event) {
+    Provenance from = event.provenance();
+    boolean ofCommit = from.place().afterCommit() > 0 && event.operation() != Event.Operation.READ;
+    long gap = ofCommit ? NEW_LOG_AFTER_COMMIT_MICROS : NEW_LOG_AFTER_MICROS;
+    return now.time() > 0 && from.committed() >= now.time() + gap;
+  }
+
+  private boolean isBelowNewest(String version) {
+    return !version.isEmpty() && version.compareTo(now.newest()) < 0;
+  }
+
+  private boolean isInNewestFile(Provenance from) {
+    return now.newest()
+        .startsWith(
+            digits(digits(new StringBuilder(), logs.last()), from.place().major()).toString());
+  }
+
+  /**
+   * The events of one GTID share their version and so apply in order of arrival, since their places
+   * differ from one replica to the next.
+   */
+  private String version(int log, Provenance from) {
+    StringBuilder text = digits(new StringBuilder(32), log);
+    if (logs.get(log).byGtid()) {
+      return digits(text, requireNonNull(from.gtid()).number()).toString();
     }
-    return digits(
-            digits(digits(new StringBuilder(32), log), from.place().major()), from.place().minor())
-        .toString();
+    return from.place().known()
+        ? digits(digits(text, from.place().major()), from.place().minor()).toString()
+        : "";
   }
 
   /** With its length first, so that the texts are in the order of the numbers. */

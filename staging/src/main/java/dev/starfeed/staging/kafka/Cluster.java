@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -33,6 +35,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -47,6 +50,9 @@ import org.jspecify.annotations.Nullable;
 final class Cluster implements AutoCloseable {
   private static final int PATIENCE_MILLIS = 15_000;
   private static final int FETCHED_BYTES = 32 << 20;
+  private static final String ALLOWED_URLS = "org.apache.kafka.sasl.oauthbearer.allowed.urls";
+  private static final boolean ENDPOINTS_ARE_GIVEN = System.getProperty(ALLOWED_URLS) != null;
+  private static final Set<String> TOKEN_ENDPOINTS = new HashSet<>();
 
   private final KafkaSettings settings;
   private final String where;
@@ -56,6 +62,20 @@ final class Cluster implements AutoCloseable {
   Cluster(KafkaSettings settings, String where) {
     this.settings = settings;
     this.where = where;
+    String endpoint = settings.properties().get(SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+    if (endpoint != null) {
+      allowTokenEndpoint(endpoint);
+    }
+  }
+
+  /**
+   * The client asks only the token endpoints that a system property lists. Unless the JVM was
+   * started with such a list, it is that of the pipeline file.
+   */
+  private static synchronized void allowTokenEndpoint(String url) {
+    if (!ENDPOINTS_ARE_GIVEN && TOKEN_ENDPOINTS.add(url)) {
+      System.setProperty(ALLOWED_URLS, String.join(",", TOKEN_ENDPOINTS));
+    }
   }
 
   /** The transaction topic comes first, so that the events of all that it lists can be there. */
@@ -187,11 +207,13 @@ final class Cluster implements AutoCloseable {
       if (String.valueOf(cause.getMessage()).startsWith("No resolvable bootstrap")) {
         throw unreachable("no host of these is known", e);
       }
-      // The parser of JAAS settings quotes the words that it does not understand.
+      // The readers of JAAS settings quote the words that they do not understand.
       boolean quotable =
           cause instanceof ConfigException
               || !settings.properties().containsKey("sasl.jaas.config")
-              || cause instanceof IOException;
+              || cause instanceof IOException
+              || Throwables.getCausalChain(e).stream()
+                  .anyMatch(link -> link instanceof LinkageError || isOfOauth(link));
       throw Problem.setup(
               "The Kafka client refuses its settings: "
                   + (quotable
@@ -201,6 +223,11 @@ final class Cluster implements AutoCloseable {
               "Check 'servers' (host:port, with commas between) and 'properties'")
           .exception();
     }
+  }
+
+  private static boolean isOfOauth(Throwable failure) {
+    return Stream.of(failure.getStackTrace())
+        .anyMatch(frame -> frame.getClassName().contains(".security.oauthbearer."));
   }
 
   private String withoutSecrets(String said) {

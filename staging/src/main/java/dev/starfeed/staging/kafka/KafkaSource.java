@@ -124,6 +124,23 @@ public final class KafkaSource implements Source {
                 "Have Debezium take a new snapshot, and give the topic cleanup.policy=compact"));
       }
     }
+    List<String> flattened =
+        settings.tables().stream()
+            .map(table -> shapes.get(table.name()))
+            .filter(Objects::nonNull)
+            .filter(Shape::flattened)
+            .map(shape -> shape.table().topic())
+            .toList();
+    if (!flattened.isEmpty()) {
+      warnings.add(
+          Problem.setup(
+              "Debezium's flattening transform drops truncates, so the rows of a truncated table"
+                  + " would stay. Flattened are: "
+                  + String.join(", ", flattened),
+              context.where(),
+              "Delete from these tables in place of truncating them, or read topics that are not"
+                  + " flattened"));
+    }
     if (settings.transactions() != null) {
       missing(settings.transactions(), extents, context.where()).ifPresent(warnings::add);
     }

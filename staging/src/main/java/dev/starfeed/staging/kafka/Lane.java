@@ -15,6 +15,7 @@ import dev.starfeed.staging.kafka.event.Shape;
 import dev.starfeed.staging.kafka.event.TextRow;
 import dev.starfeed.staging.kafka.wire.Decoded;
 import dev.starfeed.staging.kafka.wire.Decoder;
+import dev.starfeed.staging.source.DescriptionChanged;
 import dev.starfeed.staging.source.Memory;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -33,6 +34,7 @@ final class Lane {
   final Track track;
   private final Shape shape;
   private final long id;
+  private final boolean watchesKeys;
   private final int capture;
   private final @Nullable RowReader rows;
   private final Clock clock;
@@ -54,15 +56,16 @@ final class Lane {
     this.decoder = decoder;
     this.sink = sink;
     id = shape.id();
+    watchesKeys = shape.watchesKeys();
+    shape.skip();
     track = new Track(shape.table().topic(), from == null ? null : from.offsets());
     capture = Lists.transform(captures, Capture::name).indexOf(table());
     rows = capture < 0 ? null : new RowReader(shape, captures.get(capture));
-    clock =
-        new Clock(
-            table().name(),
-            from == null ? Clock.Reading.NONE : from.clock(),
-            memory,
-            rows == null ? remark -> {} : sink::remark);
+    Logs logs = new Logs(table().name(), memory, rows == null ? remark -> {} : sink::remark);
+    if (from == null) {
+      logs.forgetGtids();
+    }
+    clock = new Clock(from == null ? Clock.Reading.NONE : from.clock(), logs);
   }
 
   TableName table() {
@@ -84,6 +87,9 @@ final class Lane {
     inlet.mark = new Inlet.Mark(message.record.offset() + 1, deletes ? message.keyHash() : 0);
     if (rows == null || followsItsDelete) {
       return;
+    }
+    if (watchesKeys && message.unreadable == null && shape.see(message.keyed(decoder))) {
+      throw new DescriptionChanged();
     }
     if (event != null && event.copied()) {
       noteCopy(inlet, event.provenance().snapshot(), message.record.offset());
@@ -175,6 +181,8 @@ final class Lane {
     String version = stamp.apply(event);
     if (version != null) {
       sink.put(capture, new Sink.Change(operation, row, old, version));
+    } else {
+      sink.remark(new Remark.Outdated(table()));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.starfeed.staging.kafka;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +9,7 @@ import com.google.common.collect.Lists;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.KeyedEvent;
 import dev.starfeed.staging.kafka.event.Provenance;
 import dev.starfeed.staging.kafka.event.TransactionId;
 import dev.starfeed.staging.kafka.wire.Decoded;
@@ -46,15 +48,30 @@ final class Message {
     Event read = null;
     String failure = null;
     try {
+      // Such Avro has no frame, and may begin with a zero byte that looks like one.
+      checkArgument(
+          record.value() == null || !hasApicurioHeader() || beginsLikeJson(record.value()),
+          Decoder.APICURIO);
       Decoded value = record.value() == null ? null : decoder.decode(record.value());
       // Old converters wrote a tombstone as a null payload.
-      read = value == null || value.value() == null ? null : Event.of(value, this::headerText);
+      read =
+          value == null || value.value() == null
+              ? null
+              : Event.of(value, name -> headerText(name, decoder));
     } catch (IllegalArgumentException e) {
       failure = e.getMessage();
     }
     event = read;
     unreadable = failure;
     transaction = read == null ? null : TransactionId.of(read.provenance());
+  }
+
+  private boolean hasApicurioHeader() {
+    return header("apicurio.value.globalId") != null || header("apicurio.value.contentId") != null;
+  }
+
+  private static boolean beginsLikeJson(ByteBuffer value) {
+    return value.hasRemaining() && value.get(value.position()) == '{';
   }
 
   byte @Nullable [] header(String name) {
@@ -68,9 +85,27 @@ final class Message {
         || record.headers().lastHeader(name) != null;
   }
 
-  private @Nullable String headerText(String name) {
+  private @Nullable String headerText(String name, Decoder decoder) {
     byte[] value = header(name);
-    return value == null ? null : new String(value, UTF_8).replace("\"", "");
+    if (value == null) {
+      return null;
+    }
+    // Connect's default converter writes a string as it is, and its JSON converter encodes it.
+    String text = new String(value, UTF_8);
+    Object decoded =
+        text.startsWith("\"") || text.startsWith("{\"schema\"") || text.equals("null")
+            ? decoder.decode(value).value()
+            : text;
+    return decoded == null ? null : decoded.toString();
+  }
+
+  /** Decodes its key, which most messages never need. */
+  KeyedEvent keyed(Decoder decoder) {
+    Decoded key = Lane.key(record, decoder);
+    return new KeyedEvent(
+        event,
+        key != null && key.value() instanceof Map<?, ?> fields ? fields : Map.of(),
+        event == null || !event.flattened() || hasField("__op"));
   }
 
   /** The source's commit time, or failing that the nearest to it. In microseconds. */

@@ -209,7 +209,9 @@ final class Replay implements Sink, AutoCloseable {
 
   @Override
   public void remark(Remark remark) {
-    if (remark instanceof Remark.Unreadable message) {
+    if (remark instanceof Remark.Outdated) {
+      return;
+    } else if (remark instanceof Remark.Unreadable message) {
       rejectedBytes += message.content().length + BYTES_PER_REJECT;
       if (rejectedBytes > MAX_REJECTED_BYTES) {
         throw Problem.setup(

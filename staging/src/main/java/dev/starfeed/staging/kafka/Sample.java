@@ -5,9 +5,9 @@ import com.google.common.collect.Sets;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.staging.kafka.event.Event;
+import dev.starfeed.staging.kafka.event.KeyedEvent;
 import dev.starfeed.staging.kafka.event.Shape;
 import dev.starfeed.staging.kafka.event.TopicTable;
-import dev.starfeed.staging.kafka.wire.Decoded;
 import dev.starfeed.staging.kafka.wire.Decoder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,6 +56,7 @@ final class Sample {
           extents,
           decoder,
           true);
+      some.forEach(Shape::skip);
       read(topics, samples, extents, decoder, false);
       if (topics.settings().transactions() != null) {
         samples.forEach(Sample::requireTransactions);
@@ -125,9 +126,13 @@ final class Sample {
       if (newest == null || message.record.timestamp() >= newest.record.timestamp()) {
         newest = message;
       }
-      Decoded key = Lane.key(message.record, decoder);
-      if (key != null && key.value() instanceof Map<?, ?> fields) {
-        keys.merge(fields.keySet().stream().map(Object::toString).toList(), 1, Integer::sum);
+    }
+    if (message.unreadable == null) {
+      KeyedEvent keyed = message.keyed(decoder);
+      shape.see(keyed);
+      if (message.event != null && !keyed.key().isEmpty()) {
+        // A delete need not have the columns that its key stands for.
+        keys.merge(keyed.keyColumns(), message.event.writes() ? 1 : 0, Integer::sum);
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import dev.starfeed.staging.change.Remark;
+import dev.starfeed.staging.kafka.event.Place;
 import dev.starfeed.staging.kafka.event.Provenance;
 import dev.starfeed.staging.kafka.event.TransactionEnd;
 import dev.starfeed.staging.kafka.wire.Decoder;
@@ -51,6 +52,10 @@ final class TransactionOrder implements Order {
       this.collection = collection;
       missing = count;
     }
+
+    boolean isFor(Provenance event) {
+      return ("." + collection).endsWith("." + event.collection());
+    }
   }
 
   private final List<Lane> lanes;
@@ -73,6 +78,9 @@ final class TransactionOrder implements Order {
   private @Nullable TransactionEnd end;
   private long gathered;
   private long time;
+
+  /** Where the open transaction committed, once one of its events has told that. */
+  private long commitPlace;
 
   TransactionOrder(
       List<Lane> lanes,
@@ -136,7 +144,7 @@ final class TransactionOrder implements Order {
           .forEach(
               (collection, count) ->
                   lanesByCollection
-                      .computeIfAbsent(collection, this::lanesOf)
+                      .computeIfAbsent(collection, name -> lanesOf(name, read))
                       .forEach(lane -> shares.add(new Share(lane, collection, count))));
       end = read;
       through = commits.and(read);
@@ -155,22 +163,28 @@ final class TransactionOrder implements Order {
   }
 
   private void noteCollection(Lane lane, @Nullable Message message) {
-    if (message != null
-        && message.event != null
-        && collections
-            .computeIfAbsent(lane, first -> new HashSet<>())
-            .add(message.event.provenance().collection())) {
+    if (message == null || message.event == null) {
+      return;
+    }
+    Provenance from = message.event.provenance();
+    Set<String> names = collections.computeIfAbsent(lane, first -> new HashSet<>());
+    if (names.add(from.collection())) {
+      names.add(from.database() + "." + from.collection());
       lanesByCollection.clear();
     }
   }
 
-  private List<Lane> lanesOf(String collection) {
-    String suffix = "." + collection.replaceAll("[^\\w.-]", "_");
+  private List<Lane> lanesOf(String collection, TransactionEnd read) {
+    // Oracle's topics are named without the database.
+    String name =
+        read.id().opaque() ? collection.replaceFirst("^[^.]+\\.(?=.+\\.)", "") : collection;
+    String suffix = "." + name.replaceAll("[^\\w.-]", "_");
     return lanes.stream()
         .filter(
             lane ->
                 lane.track.topic.endsWith(suffix)
-                    || collections.getOrDefault(lane, Set.of()).contains(collection))
+                    || collections.getOrDefault(lane, Set.of()).stream()
+                        .anyMatch(seen -> seen.equals(collection) || seen.equals(name)))
         .toList();
   }
 
@@ -180,6 +194,9 @@ final class TransactionOrder implements Order {
 
   /** Takes one message that is of this transaction, or stands in its way. */
   private boolean gather(TransactionEnd current, long endArrival) {
+    if (current.id().opaque() && commitPlace == 0) {
+      findCommitPlace(current);
+    }
     Held first = null;
     for (Lane lane : lanes) {
       for (Inlet inlet : lane.track.inlets) {
@@ -209,6 +226,22 @@ final class TransactionOrder implements Order {
     return first != null;
   }
 
+  private void findCommitPlace(TransactionEnd current) {
+    for (Lane lane : lanes) {
+      for (Inlet inlet : lane.track.inlets) {
+        Message head = inlet.head();
+        if (head != null && isOf(head, current)) {
+          commitPlace = commitPlace(head);
+        }
+      }
+    }
+  }
+
+  private static long commitPlace(Message message) {
+    Place place = requireNonNull(message.event).provenance().place();
+    return place.known() ? place.major() : message.time();
+  }
+
   private static boolean isOf(Message message, TransactionEnd current) {
     return message.transaction != null && message.transaction.name().equals(current.id().name());
   }
@@ -218,12 +251,20 @@ final class TransactionOrder implements Order {
   }
 
   private boolean isEarlier(Message message, Lane lane, long endArrival) {
-    if (message.transaction != null) {
+    if (message.transaction == null) {
+      return message.event == null || message.record.timestamp() <= endArrival || awaits(lane);
+    } else if (!message.transaction.opaque()) {
       return through.has(message.transaction, message.time());
+    } else if (commitPlace > 0 && commitPlace(message) != commitPlace) {
+      return commitPlace(message) < commitPlace;
     }
-    return message.event == null
-        || message.record.timestamp() <= endArrival
-        || shares.stream().anyMatch(share -> share.lane == lane && share.missing > 0);
+    // The connector sends one transaction after the other, each before its end.
+    return awaits(lane)
+        && (hasPassed(message) || (commitPlace == 0 && message.record.timestamp() < endArrival));
+  }
+
+  private boolean awaits(Lane lane) {
+    return shares.stream().anyMatch(share -> share.lane == lane && share.missing > 0);
   }
 
   private void count(Held event) {
@@ -234,8 +275,7 @@ final class TransactionOrder implements Order {
             : time;
     Share found = null;
     for (Share share : shares) {
-      if (share.lane == event.lane()
-          && (found == null || share.collection.equals(from.collection()))) {
+      if (share.lane == event.lane() && (found == null || share.isFor(from))) {
         found = share;
       }
     }
@@ -298,6 +338,7 @@ final class TransactionOrder implements Order {
       commit.accept(Instant.EPOCH.plus(time, ChronoUnit.MICROS));
     }
     end = null;
+    commitPlace = 0;
     gathered = 0;
     shares.clear();
   }

@@ -40,6 +40,19 @@ final class Temporals {
   private static final long ENDLESS_FUTURE = 9223372036825200000L;
   private static final long ENDLESS_PAST = -9223372036832400000L;
 
+  // Before 3.7 it takes those for microseconds, and converts them as it does any other moment.
+  private static final LocalDateTime OLDER_FUTURE = moment(ENDLESS_FUTURE, MICROS);
+  private static final LocalDateTime OLDER_PAST = moment(ENDLESS_PAST, MICROS);
+
+  // As nanoseconds they overflow, to within a minute of 1970.
+  private static final long NANOS_PER_MICRO = NANOS_PER_SECOND / MICROS;
+
+  @SuppressWarnings("ConstantOverflow")
+  private static final long OVERFLOWN_FUTURE = ENDLESS_FUTURE * NANOS_PER_MICRO;
+
+  @SuppressWarnings("ConstantOverflow")
+  private static final long OVERFLOWN_PAST = ENDLESS_PAST * NANOS_PER_MICRO;
+
   private Temporals() {}
 
   /** By the last word of the schema's name. */
@@ -64,7 +77,7 @@ final class Temporals {
       case "MicroTimestamp" -> LogicalType.builtin(TIMESTAMP, value -> counted(value, MICROS));
       case "NanoTimestamp" -> inMicros(TIMESTAMP, value -> counted(value, NANOS_PER_SECOND));
       case "IsoTimestamp" ->
-          inMicros(TIMESTAMP, orInfinite(value -> timestamp(iso(value).toLocalDateTime(), null)));
+          inMicros(TIMESTAMP, orInfinite(value -> local(iso(value).toLocalDateTime())));
       case "StructuredTimestamp" ->
           inMicros(TIMESTAMP, orInfinite(value -> timestamp(moment(value), null)));
       case "ZonedTimestamp" -> inMicros(TIMESTAMPTZ, orInfinite(value -> instant(iso(value))));
@@ -139,10 +152,17 @@ final class Temporals {
     long ticks = Wire.whole(value);
     if (ticks >= ENDLESS_FUTURE || ticks <= ENDLESS_PAST) {
       return TimeText.infinity(ticks);
+    } else if (perSecond == NANOS_PER_SECOND
+        && (ticks == OVERFLOWN_FUTURE || ticks == OVERFLOWN_PAST)) {
+      return TimeText.infinity(-ticks);
     }
-    int nanos = (int) (Math.floorMod(ticks, perSecond) * (NANOS_PER_SECOND / perSecond));
-    return timestamp(
-        LocalDateTime.ofEpochSecond(Math.floorDiv(ticks, perSecond), nanos, ZoneOffset.UTC), null);
+    return local(moment(ticks, perSecond));
+  }
+
+  private static String local(LocalDateTime moment) {
+    return moment.equals(OLDER_FUTURE) || moment.equals(OLDER_PAST)
+        ? TimeText.infinity(moment.getYear())
+        : timestamp(moment, null);
   }
 
   /** Debezium's usual form is taken apart here, in a tenth of a formatter's time. */
@@ -213,6 +233,11 @@ final class Temporals {
 
   private static LocalDate day(Object value) {
     return LocalDate.of(part(value, "year"), part(value, "month"), part(value, "day"));
+  }
+
+  private static LocalDateTime moment(long ticks, long perSecond) {
+    int nanos = (int) (Math.floorMod(ticks, perSecond) * (NANOS_PER_SECOND / perSecond));
+    return LocalDateTime.ofEpochSecond(Math.floorDiv(ticks, perSecond), nanos, ZoneOffset.UTC);
   }
 
   private static LocalDateTime moment(Object value) {

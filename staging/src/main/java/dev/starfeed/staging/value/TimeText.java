@@ -21,12 +21,16 @@ public final class TimeText {
   // What Debezium's PostgreSQL connector makes of the infinities.
   private static final LocalDate ENDLESS_FUTURE = LocalDate.of(5_877_611, 6, 21);
   private static final LocalDate ENDLESS_PAST = LocalDate.of(-5_877_611, 6, 22);
+  // Before 3.7, its year has the wrong sign.
+  private static final LocalDate OLDER_ENDLESS_FUTURE = LocalDate.of(-5_877_611, 6, 21);
   private static final int ENDLESS_YEAR = 292_000_000;
 
   private TimeText() {}
 
   public static String date(LocalDate date) {
-    if (date.equals(ENDLESS_FUTURE)
+    if (date.equals(OLDER_ENDLESS_FUTURE)) {
+      return infinity(1);
+    } else if (date.equals(ENDLESS_FUTURE)
         || date.equals(ENDLESS_PAST)
         || Math.abs(date.getYear()) > ENDLESS_YEAR) {
       return infinity(date.getYear());

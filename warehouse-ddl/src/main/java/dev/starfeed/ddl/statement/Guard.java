@@ -23,6 +23,16 @@ public record Guard(MirrorInput input) {
     return Sql.of("SELECT true FROM ${staging} WHERE ${doubted} LIMIT 1", staging(), doubted());
   }
 
+  /** The changes that {@link #dropOlder} may drop. It leaves those that it spares doubted. */
+  public Sql countDoubted() {
+    return Sql.of(
+        "SELECT count(*) FROM ${staging} WHERE ${doubted} AND ${version} <> ${mark}",
+        staging(),
+        doubted(),
+        VERSION,
+        Sql.literal(Versions.DOUBTED));
+  }
+
   /** A truncate that comes after newer changes is a delete of each row, which those withstand. */
   public List<Sql> expandLateTruncates() {
     Sql late = Sql.of("${staging} WHERE sf$op = 'T' AND ${doubted}", staging(), doubted());

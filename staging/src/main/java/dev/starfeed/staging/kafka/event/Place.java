@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Place(
     long major, long minor, long afterCommit, boolean binlog, @Nullable Object group) {
-  private static final Pattern SQL_SERVER =
+  static final Pattern SQL_SERVER =
       Pattern.compile("([0-7]\\p{XDigit}{7}):(\\p{XDigit}{8}):(\\p{XDigit}{4})");
 
   static Place of(Function<String, @Nullable Object> source, @Nullable String transaction) {
@@ -51,7 +51,10 @@ public record Place(
             commit);
       }
     }
-    return new Place(number(source.apply("scn")), 0, 0, false, group);
+    // Oracle's connector sends a transaction when it commits, which may be long after its changes.
+    long scn = number(source.apply("scn"));
+    long commit = number(source.apply("commit_scn"));
+    return new Place(Math.max(scn, commit), commit > 0 ? scn : 0, 0, false, group);
   }
 
   public boolean known() {

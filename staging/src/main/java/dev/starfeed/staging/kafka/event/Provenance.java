@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Provenance(
     Place place,
+    @Nullable Gtid gtid,
+    boolean postgres,
     long server,
     long committed,
     long processed,
     String snapshot,
     @Nullable String transaction,
     long ordinal,
+    @Nullable Object database,
     @Nullable Object schema,
     @Nullable Object table) {
   private static final long MAX_MILLIS = Instant.parse("9999-01-01T00:00:00Z").toEpochMilli();
@@ -32,22 +35,36 @@ public record Provenance(
       Function<String, @Nullable Object> source,
       Function<String, @Nullable Object> transaction,
       @Nullable Object processedMillis) {
-    long micros = number(source.apply("ts_us"));
+    long server = number(source.apply("server_id"));
     String id = transaction.apply("id") instanceof String text ? text : null;
+    Object database = source.apply("db");
     Object schema = source.apply("schema");
     return new Provenance(
         Place.of(source, id),
-        number(source.apply("server_id")),
-        micros > 0 && micros / 1000 < MAX_MILLIS ? micros : micros(source.apply("ts_ms")),
+        Gtid.parse(source.apply("gtid"), server),
+        source.apply("lsn") != null || "postgresql".equals(source.apply("connector")),
+        server,
+        committed(source),
         micros(processedMillis),
         String.valueOf(requireNonNullElse(source.apply("snapshot"), "false")),
         id,
         number(transaction.apply("data_collection_order")),
-        schema != null ? schema : source.apply("db"),
+        database,
+        schema != null ? schema : database,
         source.apply("table"));
   }
 
-  /** Its table, as the transaction topic calls it. */
+  private static long committed(Function<String, @Nullable Object> source) {
+    // Oracle's other times are those of the change.
+    long commit = micros(source.apply("commit_ts_ms"));
+    if (commit > 0) {
+      return commit;
+    }
+    long micros = number(source.apply("ts_us"));
+    return micros > 0 && micros / 1000 < MAX_MILLIS ? micros : micros(source.apply("ts_ms"));
+  }
+
+  /** Its table, as the transaction topic calls it. Oracle and SQL Server put the database first. */
   public String collection() {
     return schema + "." + table;
   }

@@ -8,6 +8,7 @@ import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.staging.kafka.wire.Decoded;
 import dev.starfeed.staging.source.DescriptionChanged;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -65,7 +66,7 @@ public final class RowReader {
     TextRow row = blank();
     for (int column = 0; column < names.size(); column++) {
       Object value = event.row().get(names.get(column));
-      if (value != null && Unsent.is(value)) {
+      if (value != null && shape.table().unsent().is(value)) {
         row.leaveOut(column);
       } else if (value != null) {
         spell(row, column, spellings, value);
@@ -87,7 +88,7 @@ public final class RowReader {
     TextRow row = blank();
     for (int column : key) {
       Object value = fields.get(names.get(column));
-      if (value == null || Unsent.is(value)) {
+      if (value == null || shape.table().unsent().is(value)) {
         return null;
       }
       spell(row, column, spellings(schema), value);
@@ -99,11 +100,33 @@ public final class RowReader {
   public @Nullable TextRow key(Decoded message) {
     Schema schema = message.schema();
     if (message.value() instanceof Map<?, ?> fields) {
+      if (!enveloped && isDocumentId(fields)) {
+        return documentId(schema, fields);
+      }
       return key(schema != null && schema.type() == Schema.Type.STRUCT ? schema : null, fields);
     }
     return key.length == 1 && message.value() != null
         ? key(null, Map.of(names.get(key[0]), message.value()))
         : null;
+  }
+
+  /** MongoDB's connector leaves the underscore out, also of the parts of a compound id. */
+  private boolean isDocumentId(Map<?, ?> fields) {
+    return fields.size() == key.length
+        && Arrays.stream(key)
+            .mapToObj(names::get)
+            .allMatch(name -> name.startsWith("_id") && fields.get(name.substring(1)) != null);
+  }
+
+  private TextRow documentId(@Nullable Schema schema, Map<?, ?> fields) {
+    TextRow row = blank();
+    boolean struct = schema != null && schema.type() == Schema.Type.STRUCT;
+    for (int column : key) {
+      String name = names.get(column);
+      Field field = struct ? requireNonNull(schema).field(name.substring(1)) : null;
+      row.set(column, spelling(name, field).apply(requireNonNull(fields.get(name.substring(1)))));
+    }
+    return keyed(row);
   }
 
   private TextRow keyed(TextRow row) {

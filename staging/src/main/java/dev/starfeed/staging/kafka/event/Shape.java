@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
@@ -39,6 +40,8 @@ public final class Shape {
   private static final String TOPIC = "topic";
   private static final String FORM = "events";
   private static final String ENVELOPED = "enveloped";
+  private static final String FLATTENED = "flattened";
+  private static final String SHARED = "shared message keys";
   private static final String INFERRED = "inferred ";
   private static final String DECLARED = "declared ";
 
@@ -55,18 +58,31 @@ public final class Shape {
   /** Those whose type came from a declaration that is gone, and is to be learnt anew. */
   private final Set<String> released = new HashSet<>();
 
+  /** Null unless the pipeline file gives a key. */
+  private @Nullable RowIdentity identity;
+
+  /** The columns by which a change names its row. */
   private List<String> key;
+
+  private boolean keyIsStored;
   private String form = "";
 
   /** The stored description counts only if it is of the same topic. */
   public Shape(TopicTable table, Optional<SourceTable> stored) {
     this.table = table;
     this.key = table.key();
+    identity = key.isEmpty() ? null : new RowIdentity(key, key, false);
     stored.filter(old -> table.topic().equals(old.marks().get(TOPIC))).ifPresent(this::recall);
   }
 
   private void recall(SourceTable old) {
-    key = key.isEmpty() ? old.identity() : key;
+    if (key.isEmpty()) {
+      key = old.identity();
+    } else if (key.equals(old.primaryKey())) {
+      identity = new RowIdentity(key, old.identity(), old.marks().containsKey(SHARED));
+      key = identity.columns();
+      keyIsStored = true;
+    }
     form = old.marks().getOrDefault(FORM, "");
     for (SourceColumn column : old.columns()) {
       String name = column.name();
@@ -89,14 +105,46 @@ public final class Shape {
     return columns.isEmpty() || !released.isEmpty();
   }
 
-  /** Takes in some events of the topic, and the fields of their messages' keys. */
+  /** Whether {@link #see} has anything to learn from messages. */
+  public synchronized boolean watchesKeys() {
+    return identity != null && !identity.settled();
+  }
+
+  /** Takes in the next message, and returns whether rows are now named by other columns. */
+  public synchronized boolean see(KeyedEvent message) {
+    List<String> before = key;
+    if (identity != null) {
+      identity.see(message);
+      key = identity.columns();
+    }
+    return !key.equals(before);
+  }
+
+  /** The next message to be seen does not follow the last one. */
+  public synchronized void skip() {
+    if (identity != null) {
+      identity.skip();
+    }
+  }
+
+  /** Takes in some events of the topic, and the columns of their messages' keys. */
   public synchronized void sample(List<Event> events, List<String> messageKey) {
-    key = key.isEmpty() ? messageKey : key;
-    if (events.stream().anyMatch(event -> !event.flattened())) {
+    if (identity != null) {
+      if (!keyIsStored) {
+        identity.anticipate();
+      }
+      identity.skip();
+      key = identity.columns();
+    } else if (key.isEmpty() || messageKey.equals(Lists.transform(key, name -> "_" + name))) {
+      key = messageKey;
+    }
+    if (events.stream()
+        .anyMatch(event -> !event.flattened() && event.operation() != Event.Operation.TRUNCATE)) {
       form = ENVELOPED;
     }
     List<Event> rows =
         events.stream()
+            .filter(event -> event.operation() != Event.Operation.TRUNCATE)
             .filter(event -> !event.flattened() || !form.equals(ENVELOPED))
             .filter(event -> event.row().keySet().containsAll(key) && isStorable(event))
             .toList();
@@ -132,7 +180,7 @@ public final class Shape {
     Set<Schema> schemas = Collections.newSetFromMap(new IdentityHashMap<>());
     Map<String, List<Object>> bare = new LinkedHashMap<>();
     for (Event event : events) {
-      form = event.flattened() ? (form.isEmpty() ? "flattened" : form) : ENVELOPED;
+      form = event.flattened() ? (form.isEmpty() ? FLATTENED : form) : ENVELOPED;
       Schema schema = event.schema();
       if (schema != null && schemas.add(schema)) {
         schema.fields().stream().filter(field -> event.isColumn(field.name())).forEach(this::learn);
@@ -146,7 +194,7 @@ public final class Shape {
                       && (schema == null || schema.field(name.toString()) == null)) {
                     List<Object> values =
                         bare.computeIfAbsent(name.toString(), first -> new ArrayList<>());
-                    if (value != null && !Unsent.is(value)) {
+                    if (value != null && !table.unsent().is(value)) {
                       values.add(value);
                     }
                   }
@@ -231,19 +279,26 @@ public final class Shape {
                   + " and 'columns'")
           .exception();
     }
-    if (key.isEmpty() || !columns.keySet().containsAll(key)) {
+    List<String> primaryKey = table.key().isEmpty() ? key : table.key();
+    if (key.isEmpty() || !columns.keySet().containsAll(primaryKey)) {
       throw Problem.setup(
               key.isEmpty()
                   ? "The messages of topic "
                       + table.topic()
                       + " have no key that names a row's columns"
-                  : "The rows of topic " + table.topic() + " lack a column of the key " + key,
+                  : "The rows of topic "
+                      + table.topic()
+                      + " lack a column of the key "
+                      + primaryKey,
               table.where(),
               "Give the table a 'key' from these columns: " + String.join(", ", columns.keySet()))
           .exception();
     }
     Map<String, String> marks = new TreeMap<>(Map.of(TOPIC, table.topic(), FORM, form));
     table.columns().forEach((name, type) -> marks.put(DECLARED + name, type.encoding()));
+    if (identity != null && identity.shared()) {
+      marks.put(SHARED, "true");
+    }
     List<SourceColumn> described = new ArrayList<>();
     columns.forEach(
         (name, known) -> {
@@ -253,7 +308,7 @@ public final class Shape {
           }
         });
     described.add(Versions.COLUMN);
-    return new SourceTable(table.name(), id(), described, key, key, false, marks);
+    return new SourceTable(table.name(), id(), described, primaryKey, key, false, marks);
   }
 
   /** Another topic or another key makes another table. */
@@ -301,6 +356,10 @@ public final class Shape {
 
   synchronized List<String> key() {
     return key;
+  }
+
+  public synchronized boolean flattened() {
+    return form.equals(FLATTENED);
   }
 
   public synchronized boolean enveloped() {

@@ -15,4 +15,5 @@ public record TopicTable(
     String where,
     String topic,
     List<String> key,
-    Map<String, ColumnType> columns) {}
+    Map<String, ColumnType> columns,
+    Unsent unsent) {}

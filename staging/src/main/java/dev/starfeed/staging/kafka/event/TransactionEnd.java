@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The transaction topic's message that a transaction has committed.
  *
- * @param time in microseconds, or 0
+ * @param time of the commit in microseconds, or 0
  * @param counts how many events it has, by table
  */
 public record TransactionEnd(TransactionId id, long time, Map<String, Long> counts) {
@@ -31,7 +31,8 @@ public record TransactionEnd(TransactionId id, long time, Map<String, Long> coun
             Provenance.number(count.get("event_count")));
       }
     }
+    TransactionId parsed = TransactionId.parse(id);
     return new TransactionEnd(
-        TransactionId.parse(id), Provenance.micros(fields.get("ts_ms")), counts);
+        parsed, parsed.opaque() ? 0 : Provenance.micros(fields.get("ts_ms")), counts);
   }
 }

@@ -1,6 +1,7 @@
 package dev.starfeed.staging.kafka.event;
 
 import com.google.common.primitives.Longs;
+import java.math.BigInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -10,15 +11,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the same in all of its events and in its end
  * @param series that within which numbers rise with each commit
- * @param number 0 if the id tells no order
+ * @param number 0 if the id tells no order. SQL Server's has 80 bits
  */
-public record TransactionId(String name, String series, long number) {
+public record TransactionId(String name, String series, BigInteger number) {
   private static final Pattern BINLOG = Pattern.compile("file=(.+),pos=(\\d+)");
-  private static final Pattern MARIADB = Pattern.compile("(\\d+)-\\d+-(\\d+)");
+  private static final Pattern XID = Pattern.compile("\\d{1,10}");
   private static final String LSN = "lsn";
+  private static final String OPAQUE = "opaque";
+
+  private TransactionId(String name, String series, long number) {
+    this(name, series, BigInteger.valueOf(number));
+  }
 
   /** Of a transaction's end. */
   static TransactionId parse(String id) {
+    if (Place.SQL_SERVER.matcher(id).matches()) {
+      return new TransactionId(id, "commit_lsn", new BigInteger(id.replace(":", ""), 16));
+    }
     int colon = id.lastIndexOf(':');
     if (colon > 0) {
       String first = id.substring(0, colon);
@@ -28,9 +37,9 @@ public record TransactionId(String name, String series, long number) {
           ? new TransactionId(first, LSN, number)
           : new TransactionId(id, first, number);
     }
-    Matcher gtid = MARIADB.matcher(id);
-    if (gtid.matches()) {
-      return new TransactionId(id, gtid.group(1), Provenance.number(gtid.group(2)));
+    Gtid gtid = Gtid.parse(id, 0);
+    if (gtid != null) {
+      return new TransactionId(id, gtid.domain(), gtid.number());
     }
     Matcher place = BINLOG.matcher(id);
     return place.matches()
@@ -38,7 +47,7 @@ public record TransactionId(String name, String series, long number) {
             id,
             "binlog",
             (Place.fileNumber(place.group(1)) << 40) + Provenance.number(place.group(2)))
-        : new TransactionId(id, "", 0);
+        : new TransactionId(id, XID.matcher(id).matches() ? "" : OPAQUE, 0);
   }
 
   /**
@@ -54,5 +63,13 @@ public record TransactionId(String name, String series, long number) {
         ? new TransactionId(
             id.name(), LSN, event.place().afterCommit() == 0 ? 0 : event.place().afterCommit() + 1)
         : id;
+  }
+
+  /**
+   * Whether only its events tell when it committed. Oracle's id has no order, and its end carries
+   * the time at which the transaction began, in the database's zone.
+   */
+  public boolean opaque() {
+    return series.equals(OPAQUE);
   }
 }

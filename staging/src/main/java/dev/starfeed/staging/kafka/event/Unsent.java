@@ -1,44 +1,65 @@
 package dev.starfeed.staging.kafka.event;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Knows Debezium's stand-in for a large value that an update left alone, in each of its shapes. */
-final class Unsent {
-  private static final String TEXT = "__debezium_unavailable_value";
-  private static final byte[] BYTES = TEXT.getBytes(UTF_8);
-  private static final Set<String> STRINGS =
-      Set.of(
-          TEXT,
-          Base64.getEncoder().encodeToString(BYTES),
-          HexFormat.of().formatHex(BYTES),
-          "{\"" + TEXT + "\":\"" + TEXT + "\"}");
-  private static final String IN_UUIDS = UUID.nameUUIDFromBytes(BYTES).toString();
-  private static final int LONGEST = 2 * TEXT.length() + 7;
+public final class Unsent {
+  public static final Unsent DEFAULT = of("__debezium_unavailable_value");
 
-  private Unsent() {}
+  private final byte[] bytes;
+  private final String text;
+  private final List<String> strings;
+  private final String inUuids;
 
-  static boolean is(Object value) {
-    if (value instanceof String text) {
-      return text.length() >= TEXT.length() && text.length() <= LONGEST && STRINGS.contains(text);
+  private Unsent(byte[] bytes) {
+    this.bytes = bytes;
+    text = new String(bytes, UTF_8);
+    strings =
+        List.of(
+            text,
+            Base64.getEncoder().encodeToString(bytes),
+            HexFormat.of().formatHex(bytes),
+            JsonNodeFactory.instance.objectNode().put(text, text).toString());
+    inUuids = UUID.nameUUIDFromBytes(bytes).toString();
+  }
+
+  /**
+   * For the connector's {@code unavailable.value.placeholder}. Throws an {@link
+   * IllegalArgumentException} if that is empty, or garbled after {@code hex:}.
+   */
+  public static Unsent of(String placeholder) {
+    byte[] bytes =
+        placeholder.startsWith("hex:")
+            ? HexFormat.of().parseHex(placeholder.substring(4))
+            : placeholder.getBytes(UTF_8);
+    checkArgument(bytes.length > 0);
+    return new Unsent(bytes);
+  }
+
+  boolean is(Object value) {
+    if (value instanceof String string) {
+      return strings.contains(string);
     }
     if (value instanceof List<?> list) {
-      return list.size() == 1
-          ? list.get(0) != null && (is(list.get(0)) || list.get(0).equals(IN_UUIDS))
-          : list.size() == BYTES.length
-              && IntStream.range(0, BYTES.length)
-                  .allMatch(at -> Provenance.number(list.get(at)) == BYTES[at]);
+      Object only = list.size() == 1 ? list.get(0) : null;
+      return (only != null && (is(only) || only.equals(inUuids)))
+          || (list.size() == bytes.length
+              && IntStream.range(0, bytes.length)
+                  .allMatch(
+                      at -> list.get(at) instanceof Number item && item.longValue() == bytes[at]));
     }
-    return value instanceof byte[] bytes
-        ? Arrays.equals(bytes, BYTES)
-        : value instanceof Map<?, ?> map && map.containsKey(TEXT);
+    return value instanceof byte[] binary
+        ? Arrays.equals(binary, bytes)
+        : value instanceof Map<?, ?> map && map.containsKey(text);
   }
 }

@@ -39,7 +39,7 @@ final class AvroDecoder {
   }
 
   static Decoded decode(ByteBuffer bytes, Registry registry) {
-    AvroSchema schema = registry.schema(bytes.getInt(1));
+    AvroSchema schema = schema(bytes.getInt(1), registry);
     AvroDecoder decoder = new AvroDecoder(bytes);
     try {
       Object value = decoder.value(schema.avro());
@@ -50,6 +50,15 @@ final class AvroDecoder {
         | IndexOutOfBoundsException
         | UnsupportedOperationException e) {
       throw new IllegalArgumentException("Avro that does not fit its schema", e);
+    }
+  }
+
+  private static AvroSchema schema(int id, Registry registry) {
+    try {
+      return registry.schema(id);
+    } catch (IllegalArgumentException e) {
+      // Zero is the upper half of an id of eight bytes.
+      throw id == 0 ? new IllegalArgumentException(Decoder.APICURIO, e) : e;
     }
   }
 

@@ -9,6 +9,13 @@ public final class Decoder {
   /** How deeply values may be nested. */
   static final int MAX_DEPTH = 200;
 
+  /** Why a message of Apicurio's converter cannot be read, unless that writes as Confluent's. */
+  public static final String APICURIO =
+      "a schema id in Apicurio's own form, of eight bytes or in a header. On the connector's key"
+          + " and value converters, set apicurio.registry.as-confluent=true,"
+          + " apicurio.registry.headers.enabled=false and apicurio.registry.use-id=contentId, and"
+          + " give 'registry' the path /apis/ccompat/v7";
+
   private final JsonDecoder json = new JsonDecoder();
   private final Registry registry;
 

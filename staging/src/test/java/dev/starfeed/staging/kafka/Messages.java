@@ -1,0 +1,29 @@
+package dev.starfeed.staging.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.starfeed.staging.kafka.wire.Decoder;
+import dev.starfeed.staging.kafka.wire.Registry;
+import java.nio.ByteBuffer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Makes messages from JSON in which single quotes stand for double ones. */
+final class Messages {
+  static final Decoder DECODER = new Decoder(new Registry(null, "source events"));
+
+  private Messages() {}
+
+  /** Each header is a name and then its text. */
+  static Message of(String key, String value, String... headers) {
+    ConsumerRecord<byte[], ByteBuffer> record =
+        new ConsumerRecord<>("item", 0, 0, bytes(key), ByteBuffer.wrap(bytes(value)));
+    for (int at = 0; at < headers.length; at += 2) {
+      record.headers().add(headers[at], bytes(headers[at + 1]));
+    }
+    return new Message(record, DECODER);
+  }
+
+  static byte[] bytes(String json) {
+    return json.replace('\'', '"').getBytes(UTF_8);
+  }
+}
