@@ -119,6 +119,17 @@ class MariaRefusalsTest {
     }
   }
 
+  @Test
+  void onLostLogMendsAPurgedBinlog() {
+    try (MariaProject maria = new MariaProject(ITEMS, "    on_lost_log: reload\n" + HISTORY)) {
+      maria.load();
+      maria.shop.run("UPDATE items SET name = 'b'; FLUSH BINARY LOGS");
+      purge(maria.shop);
+      assertThat(maria.load()).contains("on_lost_log", "has been purged");
+      assertThat(names(maria)).containsExactly("a", "b");
+    }
+  }
+
   /** The server keeps a file until its transactions are on disk and its readers are gone. */
   private static void purge(MariaDatabase shop) {
     String last = shop.value("SHOW MASTER STATUS").replaceFirst("\\|.*", "");
