@@ -77,6 +77,21 @@ class ConnectorsTest extends Loading {
         .containsExactly("1|v20|f|0", "1|v30|f|30", "1|v40|f|40", "1|v50|f|50", "2|v30|f|0");
   }
 
+  @Test
+  void aRenamedTopicIsAwaitedByTheTableOfItsEarlierEvents() {
+    String prefix = Broker.newPrefix();
+    Topic topic = new Topic(prefix + ".routed", 1);
+    Topic ends = new Topic(prefix + ".transaction", 1);
+    project.pipeline(topic.source(", transactions: " + ends.name, "") + COPY);
+    oracle(topic, 0, 20, 1);
+    oracleEnd(ends, 20, 0, 1);
+    load();
+    oracleEnd(ends, 30, 0, 1);
+    load();
+    oracle(topic, 0, 30, 1);
+    assertThat(load()).containsExactly("1|v30");
+  }
+
   private static void oracle(Topic topic, int partition, int commit, int id) {
     topic.send(
         partition,

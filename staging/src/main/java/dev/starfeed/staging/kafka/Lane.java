@@ -72,6 +72,10 @@ final class Lane {
     return shape.table().name();
   }
 
+  Set<String> sampledCollections() {
+    return shape.collections();
+  }
+
   Supplier<Progress.Table> freeze() {
     Supplier<Progress.Offsets> offsets = track.freeze();
     Clock.Reading reading = clock.reading();

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -54,7 +55,7 @@ final class TransactionOrder implements Order {
     }
 
     boolean isFor(Provenance event) {
-      return ("." + collection).endsWith("." + event.collection());
+      return event.collections().contains(collection);
     }
   }
 
@@ -100,6 +101,7 @@ final class TransactionOrder implements Order {
     this.sink = sink;
     this.loose = loose;
     this.commit = commit;
+    lanes.forEach(lane -> collections.put(lane, new HashSet<>(lane.sampledCollections())));
   }
 
   Commits commits() {
@@ -167,9 +169,7 @@ final class TransactionOrder implements Order {
       return;
     }
     Provenance from = message.event.provenance();
-    Set<String> names = collections.computeIfAbsent(lane, first -> new HashSet<>());
-    if (names.add(from.collection())) {
-      names.add(from.database() + "." + from.collection());
+    if (requireNonNull(collections.get(lane)).addAll(from.collections())) {
       lanesByCollection.clear();
     }
   }
@@ -183,8 +183,8 @@ final class TransactionOrder implements Order {
         .filter(
             lane ->
                 lane.track.topic.endsWith(suffix)
-                    || collections.getOrDefault(lane, Set.of()).stream()
-                        .anyMatch(seen -> seen.equals(collection) || seen.equals(name)))
+                    || !Collections.disjoint(
+                        requireNonNull(collections.get(lane)), List.of(collection, name)))
         .toList();
   }
 

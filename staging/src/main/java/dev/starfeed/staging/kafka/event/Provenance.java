@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Longs;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,9 +65,10 @@ public record Provenance(
     return micros > 0 && micros / 1000 < MAX_MILLIS ? micros : micros(source.apply("ts_ms"));
   }
 
-  /** Its table, as the transaction topic calls it. Oracle and SQL Server put the database first. */
-  public String collection() {
-    return schema + "." + table;
+  /** What the transaction topic may call its table. Oracle and SQL Server name the database too. */
+  public List<String> collections() {
+    String name = schema + "." + table;
+    return List.of(name, database + "." + name);
   }
 
   static long micros(@Nullable Object millis) {

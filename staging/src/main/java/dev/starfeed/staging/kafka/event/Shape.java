@@ -64,6 +64,7 @@ public final class Shape {
   /** The columns by which a change names its row. */
   private List<String> key;
 
+  private final Set<String> collections = new HashSet<>();
   private boolean keyIsStored;
   private String form = "";
 
@@ -129,6 +130,7 @@ public final class Shape {
 
   /** Takes in some events of the topic, and the columns of their messages' keys. */
   public synchronized void sample(List<Event> events, List<String> messageKey) {
+    events.forEach(event -> collections.addAll(event.provenance().collections()));
     if (identity != null) {
       if (!keyIsStored) {
         identity.anticipate();
@@ -356,6 +358,11 @@ public final class Shape {
 
   synchronized List<String> key() {
     return key;
+  }
+
+  /** The source's tables of the sampled events, as {@link Provenance#collections} has them. */
+  public synchronized Set<String> collections() {
+    return Set.copyOf(collections);
   }
 
   public synchronized boolean flattened() {
