@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -138,8 +139,7 @@ final class RowIdentity {
 
   private boolean hasKey(Map<?, ?> old) {
     return key.stream()
-        .map(old::get)
-        .allMatch(value -> value != null && !INVENTED.matcher(value.toString()).matches());
+        .noneMatch(name -> INVENTED.matcher(Objects.toString(old.get(name), "")).matches());
   }
 
   private static List<?> values(Map<?, ?> fields, List<String> names) {
