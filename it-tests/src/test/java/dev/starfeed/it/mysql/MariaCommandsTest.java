@@ -31,7 +31,7 @@ class MariaCommandsTest {
           .contains("1 fact, 2 dimensions", "Left out 1 table");
       String file = Files.readString(maria.project.folder().resolve("starfeed.yaml"));
       assertThat(file)
-          .contains("type: mysql", "cascades: copy", "${SHOP_URL}", "is a MyISAM table")
+          .contains("type: mysql", "${SHOP_URL}", "is a MyISAM table")
           .doesNotContain(maria.shop.server().password());
       maria.project.write("starfeed.yaml", file + "\nwarehouse: {url: \"${WAREHOUSE_URL}\"}\n");
       maria.load();

@@ -12,7 +12,7 @@ final class MariaProject implements AutoCloseable {
         shop:
           type: mysql
           url: ${SHOP_URL}
-          cascades: ${CASCADES:-refuse}
+          cascades: ${CASCADES:-follow}
       """;
 
   final Project project = new Project();

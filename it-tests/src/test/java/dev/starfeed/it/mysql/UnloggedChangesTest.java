@@ -23,17 +23,25 @@ class UnloggedChangesTest {
   private static final String COPY = "tables: {items: {from: items}}";
 
   @Test
-  void aCascadingDeleteIsRefusedUnlessItsTableMayBeCopiedAgain() {
+  void aCascadingDeleteIsRefusedOrCopiedOrFollowedAsAsked() {
     try (MariaProject maria =
         new MariaProject(FAMILY.formatted("ON DELETE CASCADE", "ON DELETE CASCADE"), COPY)) {
+      maria.project.environment().put("CASCADES", "refuse");
       assertThat(maria.run("run", "--once").exits(2).err())
-          .contains("of_order", "of_shop", "ON DELETE CASCADE", "cascades: copy");
+          .contains("of_order", "of_shop", "ON DELETE CASCADE", "cascades: refuse");
       maria.project.environment().put("CASCADES", "copy");
       maria.load();
       assertThat(maria.loadAfter("UPDATE shops SET name = 'c'; INSERT INTO orders VALUES (30, 1)"))
           .doesNotContain("new copy");
-      maria.loadAfter("DELETE FROM shops WHERE id = 1");
+      assertThat(maria.loadAfter("DELETE FROM shops WHERE id = 1")).contains("new copy");
       assertThat(maria.rows("TABLE items")).containsExactly("200|20");
+
+      maria.project.environment().put("CASCADES", "follow");
+      maria.load();
+      assertThat(maria.loadAfter("DELETE FROM shops")).doesNotContain("new copy");
+      assertThat(maria.rows("TABLE items")).isEmpty();
+      assertThat(maria.rows("SELECT indexdef FROM pg_indexes WHERE tablename = 'items'"))
+          .anyMatch(index -> index.endsWith("(order_id)"));
     }
   }
 
@@ -43,6 +51,7 @@ class UnloggedChangesTest {
         new MariaProject(
             FAMILY.formatted("", "ON DELETE SET NULL"),
             "tables: {items: {select: SELECT id FROM items, key: [id]}}")) {
+      maria.project.environment().put("CASCADES", "refuse");
       maria.run("check").succeeds();
       maria.pipeline(COPY);
       assertThat(maria.run("check").exits(2).printed()).contains("ON DELETE SET NULL");
@@ -52,6 +61,7 @@ class UnloggedChangesTest {
   @Test
   void aCascadingUpdateIsFollowedAndALaterCascadingDeleteIsRefused() {
     try (MariaProject maria = new MariaProject(FAMILY.formatted("", "ON UPDATE CASCADE"), COPY)) {
+      maria.project.environment().put("CASCADES", "refuse");
       maria.load();
       assertThat(
               maria.loadAfter(
@@ -69,6 +79,58 @@ class UnloggedChangesTest {
           ALTER TABLE items ADD FOREIGN KEY (order_id) REFERENCES orders (id) ON DELETE CASCADE
           """);
       assertThat(maria.run("run", "--once").exits(2).err()).contains("ON DELETE CASCADE");
+    }
+  }
+
+  @Test
+  void aCascadeIsFollowedOnlyWhileItsForeignKeyExists() {
+    try (MariaProject maria =
+        new MariaProject(
+            FAMILY.formatted("ON DELETE CASCADE", "ON DELETE CASCADE"),
+            "dimensions: {dim_item: {select: SELECT * FROM items, key: [id], history:"
+                + " [order_id]}}")) {
+      String versions = "SELECT id, is_deleted FROM dim_item WHERE id > 0 ORDER BY id, valid_from";
+      maria.load();
+      maria.loadAfter(
+          """
+          DELETE FROM shops WHERE id = 1;
+          ALTER TABLE items DROP FOREIGN KEY of_order;
+          DELETE FROM shops WHERE id = 2
+          """);
+      assertThat(maria.rows(versions)).containsExactly("100|f", "100|t", "200|f");
+
+      maria.loadAfter(
+          """
+          INSERT INTO shops VALUES (2, 'b'); INSERT INTO orders VALUES (20, 2);
+          ALTER TABLE items ADD FOREIGN KEY (order_id) REFERENCES orders (id) ON DELETE CASCADE
+          """);
+      assertThat(
+              maria.loadAfter(
+                  "XA START 'x'; DELETE FROM shops; XA END 'x'; XA PREPARE 'x'; XA COMMIT 'x'"))
+          .doesNotContain("new copy");
+      assertThat(maria.rows(versions)).containsExactly("100|f", "100|t", "200|f", "200|t");
+    }
+  }
+
+  @Test
+  void whatCannotBeFollowedExactlyIsCopied() {
+    try (MariaProject maria =
+        new MariaProject(
+            """
+            CREATE TABLE tags (name varchar(9) COLLATE utf8mb4_unicode_ci PRIMARY KEY);
+            CREATE TABLE uses (tag varchar(9) COLLATE utf8mb4_unicode_ci,
+              FOREIGN KEY (tag) REFERENCES tags (name) ON DELETE CASCADE ON UPDATE CASCADE);
+            INSERT INTO tags VALUES ('a'), ('b'), ('ae'), ('æ');
+            INSERT INTO uses VALUES ('Á'), ('b'), ('ae'), ('æ')
+            """,
+            "tables: {uses: {from: uses}}")) {
+      maria.load();
+      assertThat(maria.loadAfter("DELETE FROM tags WHERE name = 'a'")).doesNotContain("new copy");
+      // A table without a key cannot follow an update.
+      maria.loadAfter("UPDATE tags SET name = 'c' WHERE name = 'b'");
+      // ICU takes the ligature for its two letters, and this collation does not.
+      maria.loadAfter("DELETE FROM tags WHERE name = 'ae'");
+      assertThat(maria.rows("TABLE uses")).containsExactlyInAnyOrder("c", "æ");
     }
   }
 

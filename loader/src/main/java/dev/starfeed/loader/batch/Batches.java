@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -191,6 +192,7 @@ public final class Batches {
 
     void merge() {
       Mirrors mirrors = new Mirrors(workspace);
+      Map<TableName, Long> staged = new LinkedHashMap<>();
       landing
           .tallies()
           .forEach(
@@ -199,8 +201,15 @@ public final class Batches {
                 if (last) {
                   session.defer(new Staging(mirror).dropAfter(reached.transaction()));
                 }
-                mirrors.apply(mirror, landed);
+                mirrors.complete(mirror, landed);
+                staged.put(table, landed.rows());
               });
+      if (landing.cascading()) {
+        CascadeReplay cascades = CascadeReplay.run(workspace, plan, reached);
+        cascades.staged().forEach((table, rows) -> staged.merge(table, rows, Long::sum));
+        stale.addAll(cascades.doubted());
+      }
+      staged.forEach((table, rows) -> mirrors.apply(plan.mirror(table), rows));
       outdated.addAll(mirrors.outdated());
       lap(Phase.DEDUPE);
       if (!mirrors.changed().isEmpty()) {

@@ -55,17 +55,17 @@ final class Mirrors {
     return outdated;
   }
 
-  void apply(MirrorInput mirror, Landing.Tally landed) {
-    complete(mirror, landed);
+  /** Takes so many staged changes, which must be {@link #complete}. */
+  void apply(MirrorInput mirror, long staged) {
     if (mirror.fed() != null) {
       if (mirror.copy() == null) {
-        write(mirror, mirror.table(), landed.rows(), new Dedupe(mirror)::intoMirror);
+        write(mirror, mirror.table(), staged, new Dedupe(mirror)::intoMirror);
       }
-      changed.put(mirror.tableName(), landed.rows());
+      changed.put(mirror.tableName(), staged);
       return;
     }
     Dedupe dedupe = new Dedupe(mirror);
-    Frontier frontier = frontier(mirror, mirror.table(), landed.rows());
+    Frontier frontier = frontier(mirror, mirror.table(), staged);
     workspace.open(mirror.delta());
     List<Long> found = session.counts(dedupe.intoDelta(frontier));
     if (workspace.added(mirror.delta(), found.stream().mapToLong(rows -> rows).sum()) == 0) {
@@ -73,7 +73,7 @@ final class Mirrors {
     }
     workspace.wrote(
         mirror.table(), session.run(List.of(dedupe.mergeMirror(), dedupe.extendMirror())));
-    changed.put(mirror.tableName(), landed.rows());
+    changed.put(mirror.tableName(), staged);
     if (frontier != null && found.get(1) >= MANY_ROWS) {
       workspace.appended(mirror.table(), found.get(1));
       outgrown.put(mirror.tableName(), frontier);
@@ -110,7 +110,7 @@ final class Mirrors {
   }
 
   /** Makes each staged change whole and keyed. */
-  private void complete(MirrorInput mirror, Landing.Tally landed) {
+  void complete(MirrorInput mirror, Landing.Tally landed) {
     Staging staging = new Staging(mirror);
     workspace.added(staging.table(), landed.rows());
     session.run(staging.parseRetyped());

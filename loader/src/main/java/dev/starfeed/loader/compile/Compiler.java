@@ -5,15 +5,17 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.MysqlCollation;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Reference;
 import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
-import dev.starfeed.ddl.model.TextRules;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.problem.Problem;
@@ -21,6 +23,7 @@ import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.query.TableNames;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.RowOrder;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
@@ -36,6 +39,7 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Types;
 import dev.starfeed.staging.source.Source;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -119,8 +123,12 @@ public final class Compiler {
                 dimension -> rules(target.name()).check(target, reference, dimension, session));
       }
     }
-    TextRules texts = followMysqlCollations();
+    MysqlTexts texts = followMysqlCollations();
     List<Mirror> mirrors = mirrors();
+    mirrors.stream()
+        .flatMap(mirror -> mirror.capture().actions().stream())
+        .flatMap(action -> action.collations().values().stream())
+        .forEach(collation -> texts.install(MysqlCollation.named(collation)));
     ApproximateColumns approximate = new ApproximateColumns(describer, types, tables);
     for (Target target : targets.values()) {
       Draft draft = requireNonNull(drafts.get(target.name()));
@@ -145,7 +153,7 @@ public final class Compiler {
             mirrors,
             List.copyOf(targets.values()),
             describer.extensionsUsed(),
-            texts,
+            texts.rules(),
             meanings.bindings(resolver, () -> session.catalog().marks().keySet()));
     return new Compiled(star, meanings.notes(resolver));
   }
@@ -205,52 +213,54 @@ public final class Compiler {
   }
 
   private void offerTables(TableResolver resolver) {
+    offerTables(resolver.tablesFound().values());
+    for (SourceTable table : tables.values()) {
+      String only = resolver.readWithOnly().get(table.name());
+      if (only != null && table.inParts()) {
+        problems.add(
+            Problem.setup(
+                "ONLY cannot be used on " + table.name() + ", which has partitions or child tables",
+                only,
+                "Read the whole table, with a filter"));
+      }
+    }
+  }
+
+  private void offerTables(Collection<TableName> names) {
     sources.forEach(
         (name, source) -> {
           List<TableName> wanted =
-              resolver.tablesFound().values().stream()
-                  .filter(table -> table.source().equals(name))
-                  .toList();
+              names.stream().filter(table -> table.source().equals(name)).toList();
           (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted))
-              .forEach(table -> tables.put(Mirror.nameOf(table.name()), table));
+              .forEach(this::offer);
         });
-    if (tables.size() < resolver.tablesFound().size()) {
+    if (!names.stream().map(Mirror::nameOf).allMatch(tables::containsKey)) {
       throw Problem.outage(
               "A table was dropped or renamed while Starfeed was reading the catalog",
               "sources",
               "Run again")
           .exception();
     }
-    tables.forEach(
-        (input, table) -> {
-          List<Column> columns =
-              RowOrder.without(table.columns()).stream()
-                  .filter(column -> !column.equals(Versions.COLUMN))
-                  .map(column -> types.column(table.name(), column))
-                  .toList();
-          List<Column> offered =
-              new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
-          offered.replaceAll(layout.dialect()::stored);
-          if (table.columns().contains(Versions.COLUMN)) {
-            offered.add(
-                table.columns().indexOf(Versions.COLUMN),
-                Column.of(Versions.COLUMN.name(), "text"));
-          }
-          if (RowOrder.in(table.columns())) {
-            offered.add(RowsInOrder.PLACE);
-          }
-          tableColumns.put(input, offered);
-          String only = resolver.readWithOnly().get(table.name());
-          if (only != null && table.inParts()) {
-            problems.add(
-                Problem.setup(
-                    "ONLY cannot be used on "
-                        + table.name()
-                        + ", which has partitions or child tables",
-                    only,
-                    "Read the whole table, with a filter"));
-          }
-        });
+  }
+
+  private void offer(SourceTable table) {
+    String input = Mirror.nameOf(table.name());
+    tables.put(input, table);
+    List<Column> columns =
+        RowOrder.without(table.columns()).stream()
+            .filter(column -> !column.equals(Versions.COLUMN))
+            .map(column -> types.column(table.name(), column))
+            .toList();
+    List<Column> offered = new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
+    offered.replaceAll(layout.dialect()::stored);
+    if (table.columns().contains(Versions.COLUMN)) {
+      offered.add(
+          table.columns().indexOf(Versions.COLUMN), Column.of(Versions.COLUMN.name(), "text"));
+    }
+    if (RowOrder.in(table.columns())) {
+      offered.add(RowsInOrder.PLACE);
+    }
+    tableColumns.put(input, offered);
   }
 
   private void add(Target target, Set<String> read) {
@@ -296,7 +306,7 @@ public final class Compiler {
     return problems.size() == before ? Optional.of(target) : Optional.empty();
   }
 
-  private TextRules followMysqlCollations() {
+  private MysqlTexts followMysqlCollations() {
     MysqlTexts texts = new MysqlTexts(describer, types, layout.schema());
     tables.forEach(
         (input, table) ->
@@ -315,7 +325,7 @@ public final class Compiler {
                       target ->
                           targets.put(plain.name(), target.with(plain.columns(), target.reads()))));
     }
-    return texts.rules();
+    return texts;
   }
 
   /** SQL that was written for the source, with the warehouse's names for what it uses. */
@@ -452,11 +462,38 @@ public final class Compiler {
         }
       }
     }
+    CascadeNeeds cascades = cascades(used);
+    SetMultimap<TableName, String> needed = cascades.columns();
+    offerTables(
+        needed.keySet().stream()
+            .filter(table -> !tables.containsKey(Mirror.nameOf(table)))
+            .toList());
+    needed.forEach(
+        (table, column) ->
+            used.computeIfAbsent(Mirror.nameOf(table), input -> new HashSet<>()).add(column));
     return used.entrySet().stream()
         .map(
             entry ->
-                mirror(entry.getKey(), entry.getValue(), everyVersion.contains(entry.getKey())))
+                mirror(
+                    entry.getKey(),
+                    entry.getValue(),
+                    everyVersion.contains(entry.getKey()),
+                    cascades))
         .toList();
+  }
+
+  private CascadeNeeds cascades(Map<String, Set<String>> used) {
+    Map<TableName, List<ReferentialAction>> actions = new HashMap<>();
+    if (!file.fullMode() && layout.dialect().procedural()) {
+      Map<TableName, Set<String>> read = new HashMap<>();
+      used.forEach((input, columns) -> read.put(requireNonNull(tables.get(input)).name(), columns));
+      sources.forEach(
+          (name, source) ->
+              actions.putAll(
+                  source.unloggedActions(
+                      Maps.filterKeys(read, table -> table.source().equals(name)))));
+    }
+    return new CascadeNeeds(actions);
   }
 
   private SourceColumn inWarehouseTypes(SourceColumn column) {
@@ -471,7 +508,8 @@ public final class Compiler {
                 respelled(generated.expression()).text(), generated.inputs()));
   }
 
-  private Mirror mirror(String input, Set<String> used, boolean everyVersion) {
+  private Mirror mirror(
+      String input, Set<String> used, boolean everyVersion, CascadeNeeds cascades) {
     SourceTable table = requireNonNull(tables.get(input));
     Set<String> captured = new HashSet<>(used);
     captured.addAll(table.identity());
@@ -521,7 +559,9 @@ public final class Compiler {
         new Capture(
             table,
             columns.stream().filter(column -> captured.contains(column.name())).toList(),
-            everyVersion),
+            everyVersion,
+            List.of(),
+            cascades.of(table.name())),
         requireNonNull(tableColumns.get(input)).stream()
             .filter(column -> captured.contains(column.name()))
             .toList(),

@@ -164,7 +164,8 @@ final class MysqlTexts {
     }
   }
 
-  private void install(MysqlCollation collation) {
+  /** Sees to it that the warehouse can compare by a collation. */
+  void install(MysqlCollation collation) {
     collation.counterpart().filter(counterparts::add).ifPresent(types::addCollation);
   }
 }

@@ -15,9 +15,9 @@ final class MysqlKind implements SourceKind {
   private static final Key CASCADES =
       Key.optional(
           "cascades",
-          new Shape.Choice(List.of("refuse", "copy")),
-          "For a table with ON DELETE CASCADE or SET NULL: refuse it, the default, or copy it again"
-              + " after each such delete.");
+          new Shape.Choice(List.of("follow", "copy", "refuse")),
+          "For ON DELETE CASCADE and SET NULL: follow them in the warehouse, the default; copy the"
+              + " table again after each such delete; or refuse the table.");
 
   record Settings(String url, MysqlSource.Cascades cascades) implements SourceConfig.Opener {
     @Override
@@ -41,6 +41,6 @@ final class MysqlKind implements SourceKind {
     return new Settings(
         source.text(URL).orElse(""),
         MysqlSource.Cascades.valueOf(
-            source.choice(CASCADES).orElse("refuse").toUpperCase(Locale.ROOT)));
+            source.choice(CASCADES).orElse("follow").toUpperCase(Locale.ROOT)));
   }
 }

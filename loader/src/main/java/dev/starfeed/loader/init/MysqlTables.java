@@ -29,13 +29,11 @@ final class MysqlTables {
               .map(relation -> QualifiedName.of(relation.name()))
               .toList();
       List<Table> tables = new ArrayList<>();
-      boolean cascading = false;
       Set<List<String>> caseless = caselessColumns(session);
       for (MysqlTable table : MysqlCatalog.tables(session, names).values()) {
-        List<Problem> obstacles = TableChecks.ofWhole(session, table, Cascades.COPY, url.where());
+        List<Problem> obstacles = TableChecks.ofWhole(session, table, Cascades.FOLLOW, url.where());
         List<ForeignKey> keys =
             obstacles.isEmpty() ? ForeignKey.of(session, table.name()) : List.of();
-        cascading |= keys.stream().anyMatch(key -> ForeignKey.writes(key.onDelete()));
         List<Table.ForeignKey> links =
             keys.stream()
                 .map(
@@ -64,7 +62,7 @@ final class MysqlTables {
       return new Findings(
           url.toString(),
           url.database(),
-          settings(cascading),
+          List.of("type: mysql"),
           Secrets.mark(tables, Sampler.ofMysql(session)));
     } catch (SQLException e) {
       throw url.explain(e);
@@ -81,16 +79,6 @@ final class MysqlTables {
             WHERE TABLE_SCHEMA = DATABASE() AND RIGHT(COLLATION_NAME, 3) = '_ci'
             """,
             row -> List.of(row.getString(1), row.getString(2))));
-  }
-
-  private static List<String> settings(boolean cascading) {
-    List<String> lines = new ArrayList<>(List.of("type: mysql"));
-    if (cascading) {
-      lines.add("# The binlog lacks what ON DELETE CASCADE and SET NULL do, so each such delete");
-      lines.add("# has the tables that it reaches copied again.");
-      lines.add("cascades: copy");
-    }
-    return lines;
   }
 
   private static Table.Column column(MysqlColumn column, boolean caseless) {

@@ -148,7 +148,8 @@ record MirrorFit(Mirror stored, @Nullable Mirror wanted, Map<Integer, Integer> r
             capture.columns().stream()
                 .filter(column -> replacements.containsKey(column.number()))
                 .map(SourceColumn::name)
-                .toList()),
+                .toList(),
+            capture.actions()),
         columns,
         stored.retyped());
   }

@@ -4,6 +4,7 @@ import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.ddl.statement.Cascades;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.Workspace;
@@ -30,8 +31,16 @@ record CopyIn(PostgresSession session, Workspace workspace) implements Landing.S
 
   @Override
   public void commits(byte[] lines) {
-    workspace.added(
-        Layout.COMMITS, copy(Sql.of("COPY ${commits} FROM STDIN", Layout.COMMITS.name()), lines));
+    fill(Layout.COMMITS, lines);
+  }
+
+  @Override
+  public void cascades(byte[] lines) {
+    fill(Cascades.QUEUE, lines);
+  }
+
+  private void fill(WorkTable table, byte[] lines) {
+    workspace.added(table, copy(Sql.of("COPY ${table} FROM STDIN", table.name()), lines));
   }
 
   private long copy(Sql statement, byte[] data) {

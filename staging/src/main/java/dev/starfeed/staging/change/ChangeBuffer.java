@@ -5,7 +5,9 @@ import static com.google.common.base.Verify.verify;
 import com.google.common.base.Throwables;
 import com.google.common.base.VerifyException;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.TableName;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,10 +17,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +52,7 @@ public final class ChangeBuffer {
   private @Nullable Throwable failure;
 
   private final CopyText commits = new CopyText();
+  private final CopyText cascades = new CopyText();
   private final Set<TableName> stale = new HashSet<>();
   private Map<TableName, Gap> gaps = Map.of();
   private long openBytes;
@@ -56,6 +61,7 @@ public final class ChangeBuffer {
   private @Nullable Instant changedAt;
 
   private final BitSet touched = new BitSet();
+  private final Map<ReferentialAction, BitSet> reached = new IdentityHashMap<>();
   private final List<Remark> openRemarks = new ArrayList<>();
   private long committed;
   private boolean split;
@@ -96,6 +102,48 @@ public final class ChangeBuffer {
     int before = table.size();
     table.truncate(route, versioned);
     wrote(route, before, true);
+  }
+
+  /**
+   * Reports the change of a parent that has set off an action, after that change itself.
+   *
+   * @param now is empty if the parent was deleted
+   */
+  public synchronized void cascade(
+      ReferentialAction action, List<@Nullable String> old, List<@Nullable String> now) {
+    torn = true;
+    int before = cascades.size();
+    cascades.number(counter.transaction);
+    cascades.symbol('\t');
+    cascades.number(++counter.sequence);
+    for (String field : List.of(action.name(), array(old), array(now), "0")) {
+      cascades.symbol('\t');
+      cascades.value(field);
+    }
+    cascades.symbol('\n');
+    touched.or(reached.computeIfAbsent(action, this::reachedBy));
+    openBytes += cascades.size() - before;
+    torn = false;
+  }
+
+  private BitSet reachedBy(ReferentialAction action) {
+    List<Capture> captures = Lists.transform(tables, TableBuffer::capture);
+    Set<TableName> family = ReferentialAction.family(action.parent(), captures);
+    BitSet indexes = new BitSet();
+    for (int at = 0; at < captures.size(); at++) {
+      indexes.set(at, family.contains(captures.get(at).name()));
+    }
+    return indexes;
+  }
+
+  private static String array(List<@Nullable String> values) {
+    return values.stream()
+        .map(
+            value ->
+                value == null
+                    ? "NULL"
+                    : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+        .collect(Collectors.joining(",", "{", "}"));
   }
 
   /** Reports that a change of this table could not be read. */
@@ -236,6 +284,7 @@ public final class ChangeBuffer {
         new Chunk(
             tables.stream().filter(table -> table.size() > 0).map(TableBuffer::take).toList(),
             commits.take(),
+            cascades.take(),
             lastCommit == null
                 ? null
                 : new Chunk.Commit(lastCommit.position(), committed, lastCommit.time(), changedAt),

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commits rows of (transaction number, commit time) in COPY's text format, for transactions
  *     that end here and changed a table whose every version is needed
+ * @param cascades rows of (transaction number, sequence number, action's name, old key, new key, 0)
+ *     in the same format, for each change of a parent that sets off an action of a capture
  * @param lastCommit the last transaction that ends here, if any does, empty ones included
  * @param whole whether no transaction is left open, so that a batch may end here
  * @param last whether the stream has reached its end. Its last commit then has the position that
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record Chunk(
     List<Rows> tables,
     byte[] commits,
+    byte[] cascades,
     @Nullable Commit lastCommit,
     boolean whole,
     boolean last,

@@ -6,6 +6,7 @@ import dev.starfeed.ddl.plan.MirrorInput;
 import dev.starfeed.ddl.plan.Plan;
 import dev.starfeed.ddl.plan.WorkTable;
 import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.statement.Cascades;
 import dev.starfeed.ddl.statement.Staging;
 import dev.starfeed.staging.change.Chunk;
 import java.util.Collections;
@@ -22,6 +23,11 @@ public final class Landing {
     void changes(MirrorInput mirror, byte[] lines);
 
     void commits(byte[] lines);
+
+    /** Only a warehouse whose dialect is procedural is given any. */
+    default void cascades(byte[] lines) {
+      throw new UnsupportedOperationException("cascades");
+    }
 
     /** Returns once statements can read all that it was given. */
     default void finish() {}
@@ -48,6 +54,7 @@ public final class Landing {
   private final Sink sink;
   private final Map<TableName, Tally> tallies = new LinkedHashMap<>();
   private final boolean timed;
+  private boolean cascading;
 
   public Landing(Plan plan, Sink sink) {
     this.plan = plan;
@@ -78,6 +85,16 @@ public final class Landing {
     if (chunk.commits().length > 0 && timed) {
       sink.commits(chunk.commits());
     }
+    if (chunk.cascades().length > 0) {
+      sink.prepare(Cascades.QUEUE);
+      sink.cascades(chunk.cascades());
+      cascading = true;
+    }
+  }
+
+  /** Whether some change has set off an action of a foreign key. */
+  public boolean cascading() {
+    return cascading;
   }
 
   public Map<TableName, Tally> tallies() {

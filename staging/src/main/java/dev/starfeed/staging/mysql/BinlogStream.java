@@ -1,5 +1,7 @@
 package dev.starfeed.staging.mysql;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
@@ -30,6 +32,7 @@ import dev.starfeed.staging.source.ChangeStream;
 import dev.starfeed.staging.source.Memory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -258,7 +261,7 @@ final class BinlogStream implements ChangeStream {
     }
     boolean bears = !transaction.rowEvents().isEmpty() || !transaction.effects().isEmpty();
     // The statements first, since one that makes a table anew may fill it too.
-    Consumer<SourceRecord> rows = tables::change;
+    Consumer<LoggedRow> rows = tables::change;
     for (Effect effect : transaction.effects()) {
       if (effect instanceof Effect.Prepared xa) {
         rows = prepared.hold(xa.xid(), transaction.rowEvents().keySet());
@@ -280,23 +283,27 @@ final class BinlogStream implements ChangeStream {
     }
   }
 
-  private void rows(Transaction transaction, Consumer<SourceRecord> rows)
+  private void rows(Transaction transaction, Consumer<LoggedRow> rows)
       throws InterruptedException, DecodedLog.Undecodable, Gap {
     DecodedLog log = decoded();
-    Map<QualifiedName, Integer> missing = transaction.rowEvents();
+    Multiset<QualifiedName> decodedEvents = HashMultiset.create();
     long event = -1;
+    boolean cascades = true;
     for (SourceRecord record = log.next(transaction);
         record != null;
         record = log.next(transaction)) {
-      rows.accept(record);
       if (event != DecodedLog.event(record)) {
         event = DecodedLog.event(record);
-        missing.computeIfPresent(tables.tableOf(record), (same, count) -> count - 1);
+        QualifiedName table = tables.tableOf(record);
+        int number = decodedEvents.add(table, 1);
+        BitSet inert = transaction.inert().get(table);
+        cascades = inert == null || !inert.get(number);
         makeRoom();
       }
+      rows.accept(new LoggedRow(record, cascades));
     }
-    for (Map.Entry<QualifiedName, Integer> table : missing.entrySet()) {
-      if (table.getValue() > 0 && tables.wants(table.getKey())) {
+    for (Map.Entry<QualifiedName, Integer> table : transaction.rowEvents().entrySet()) {
+      if (table.getValue() > decodedEvents.count(table.getKey()) && tables.wants(table.getKey())) {
         throw new Gap(refusal(Hiding.UNDECODABLE, transaction));
       }
     }

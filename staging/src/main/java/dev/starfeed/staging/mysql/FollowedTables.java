@@ -2,7 +2,9 @@ package dev.starfeed.staging.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Multimaps;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.ChangeBuffer;
@@ -47,13 +49,21 @@ final class FollowedTables {
 
   private record Watch(QualifiedName child, Cascade cascade) {}
 
+  /**
+   * One action of a foreign key, with all the tables that it can reach.
+   *
+   * @param rows is null where the warehouse does not follow it
+   */
+  private record Trigger(
+      Cascade cascade, List<QualifiedName> reached, @Nullable CascadeRows rows) {}
+
   /** What to do with the rows of one of Debezium's schemas. */
   private record Handler(
       QualifiedName table,
       Field before,
       Field after,
       @Nullable TableRows rows,
-      List<Watch> watches) {}
+      List<Trigger> triggers) {}
 
   private final List<Capture> captures;
   private final Map<QualifiedName, Integer> indexes = new HashMap<>();
@@ -141,6 +151,10 @@ final class FollowedTables {
               Set<String> names = read(name);
               names.add(layout.columns().get(0).name());
               watches(name).forEach(watch -> names.addAll(watch.cascade().key()));
+              captures.stream()
+                  .flatMap(capture -> capture.actions().stream())
+                  .filter(action -> QualifiedName.of(action.parent()).equals(name))
+                  .forEach(action -> names.addAll(action.parentColumns()));
               columns.put(name, names);
             });
     return columns;
@@ -172,7 +186,8 @@ final class FollowedTables {
   }
 
   /** Writes a row's change. */
-  void change(SourceRecord record) {
+  void change(LoggedRow row) {
+    SourceRecord record = row.record();
     Struct change = (Struct) record.value();
     Handler handler = handler(record);
     Struct before = (Struct) change.get(handler.before());
@@ -180,11 +195,15 @@ final class FollowedTables {
     if (handler.rows() != null) {
       handler.rows().write(before, after, buffer);
     }
-    for (Watch watch : handler.watches()) {
-      if (before != null && setsOff(watch.cascade(), before, after)) {
-        stale(
-            watch.child(),
-            "its rows may have changed by the foreign key " + watch.cascade().rule());
+    for (Trigger trigger : handler.triggers()) {
+      if (row.cascades() && before != null && setsOff(trigger.cascade(), before, after)) {
+        boolean written = trigger.rows() != null && trigger.rows().write(before, after, buffer);
+        for (QualifiedName table : trigger.reached()) {
+          if (!written || capture(table).actions().isEmpty()) {
+            stale(
+                table, "its rows may have changed by the foreign key " + trigger.cascade().rule());
+          }
+        }
       }
     }
   }
@@ -230,7 +249,41 @@ final class FollowedTables {
                 after.schema(),
                 charsets,
                 mends),
-        watches(name));
+        triggers(name, after.schema()));
+  }
+
+  private List<Trigger> triggers(QualifiedName ancestor, Schema rows) {
+    return Multimaps.index(watches(ancestor), watch -> watch.cascade().rule())
+        .asMap()
+        .values()
+        .stream()
+        .map(
+            watches -> {
+              Cascade cascade = watches.iterator().next().cascade();
+              return new Trigger(
+                  cascade,
+                  watches.stream().map(Watch::child).toList(),
+                  trusted(cascade.rule())
+                      .map(
+                          action ->
+                              new CascadeRows(
+                                  action, requireNonNull(layouts().get(ancestor)), rows, charsets))
+                      .orElse(null));
+            })
+        .toList();
+  }
+
+  /** The action by that name, if the warehouse follows it and is sure of all that it reaches. */
+  private Optional<ReferentialAction> trusted(String rule) {
+    return captures.stream()
+        .filter(
+            capture ->
+                ReferentialAction.family(capture.name(), captures).stream()
+                    .map(table -> followed.get(QualifiedName.of(table)))
+                    .allMatch(table -> table != null && !table.doubted()))
+        .flatMap(capture -> capture.actions().stream())
+        .filter(action -> action.name().equals(rule))
+        .findFirst();
   }
 
   private List<Watch> watches(QualifiedName ancestor) {
@@ -271,13 +324,12 @@ final class FollowedTables {
       proofs
           .after(table.layout(), altered.edits(), read(name), here)
           .ifPresentOrElse(
-              after -> adopt(new Followed(after.layout(), table.cascades()), after),
+              after -> adopt(name, after),
               () -> forget(name, "nothing proves what columns it had after an ALTER"));
     }
   }
 
-  private void adopt(Followed table, LayoutProofs.Altered altered) {
-    QualifiedName name = table.layout().table();
+  private void adopt(QualifiedName name, LayoutProofs.Altered altered) {
     if (read(name).stream().anyMatch(altered.affected()::contains)) {
       stale(name, "it was altered");
     }
@@ -293,8 +345,14 @@ final class FollowedTables {
                       .flatMap(altered.reshaping()::nameOf))
           .ifPresent(now -> names.put(column.name(), now));
     }
-    followed.put(name, table);
+    Followed before = requireNonNull(followed.get(name));
+    note(new Followed(altered.layout(), before.cascades(), before.doubted()));
     reshape();
+  }
+
+  private void note(Followed table) {
+    followed.put(table.layout().table(), table);
+    handlers.clear();
     buffer.remark(SchemaNotes.follow(table));
   }
 
@@ -329,9 +387,13 @@ final class FollowedTables {
   }
 
   private void stale(QualifiedName table, String reason) {
-    if (followed.containsKey(table) && stale.add(table)) {
+    Followed noted = followed.get(table);
+    if (noted != null && stale.add(table)) {
       LOG.info("Table {} needs a new copy: {}", table, reason);
       buffer.stale(capture(table).name());
+      if (!capture(table).actions().isEmpty()) {
+        note(new Followed(noted.layout(), noted.cascades(), true));
+      }
     }
   }
 

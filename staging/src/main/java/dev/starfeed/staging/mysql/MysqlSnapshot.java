@@ -2,7 +2,9 @@ package dev.starfeed.staging.mysql;
 
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.staging.change.Position;
@@ -100,18 +102,15 @@ final class MysqlSnapshot implements Snapshot {
     MysqlTable table =
         MysqlCatalog.table(session, name)
             .filter(found -> alike(found.describe(capture.name().source()), capture.table()))
-            .orElseThrow(
-                () ->
-                    Problem.outage(
-                            "Table " + name + " was altered as its copy began",
-                            source.url().where(),
-                            "Run again")
-                        .exception());
+            .orElseThrow(() -> altered(name));
     List<String> columns = Lists.transform(capture.columns(), SourceColumn::name);
     if (followed) {
-      remarks.add(
-          SchemaNotes.follow(
-              new Followed(Layout.of(table), Cascade.reaching(session, name, columns))));
+      List<Cascade> cascades = Cascade.reaching(session, name, columns);
+      if (!Lists.transform(cascades, Cascade::rule)
+          .containsAll(Lists.transform(capture.actions(), ReferentialAction::name))) {
+        throw altered(name);
+      }
+      remarks.add(SchemaNotes.follow(new Followed(Layout.of(table), cascades, false)));
       remarks.add(SchemaNotes.closeGap(name));
     }
     MysqlRows rows = new MysqlRows(table, columns, mends);
@@ -119,6 +118,12 @@ final class MysqlSnapshot implements Snapshot {
     return ranges.stream()
         .<Slice>map(range -> new Range(capture, table.estimatedRows() / ranges.size(), rows, range))
         .toList();
+  }
+
+  private ProblemException altered(QualifiedName table) {
+    return Problem.outage(
+            "Table " + table + " was altered as its copy began", source.url().where(), "Run again")
+        .exception();
   }
 
   private static boolean alike(SourceTable one, SourceTable other) {

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.RateLimiter;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
@@ -57,8 +58,9 @@ import org.slf4j.LoggerFactory;
 public final class MysqlSource implements Source {
   /** What becomes of a table whose rows a foreign key changes when others are deleted. */
   public enum Cascades {
-    REFUSE,
-    COPY
+    FOLLOW,
+    COPY,
+    REFUSE
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(MysqlSource.class);
@@ -110,6 +112,13 @@ public final class MysqlSource implements Source {
   @Override
   public Map<String, String> mysqlCollations(TableName table) {
     return sessions.get(session -> MysqlCatalog.collations(session, QualifiedName.of(table)));
+  }
+
+  @Override
+  public Map<TableName, List<ReferentialAction>> unloggedActions(Map<TableName, Set<String>> read) {
+    return cascades == Cascades.FOLLOW && !read.isEmpty()
+        ? sessions.get(session -> FollowableActions.of(session, read))
+        : Map.of();
   }
 
   private Collection<MysqlTable> catalog(Collection<TableName> tables) {
@@ -268,7 +277,9 @@ public final class MysqlSource implements Source {
     List<SourceTable> present = describe(Lists.transform(captures, Capture::name));
     Set<TableName> stale = new LinkedHashSet<>();
     for (Capture capture : captures) {
-      if (!followed.containsKey(QualifiedName.of(capture.name()))
+      Followed table = followed.get(QualifiedName.of(capture.name()));
+      if (table == null
+          || table.doubted()
           || present.stream().noneMatch(now -> isStill(capture, now))) {
         LOG.debug("Table {} needs a new copy", capture.name());
         stale.add(capture.name());

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.source.SourceRecord;
 
 /**
  * Holds the rows of XA transactions, which the binlog has when they are prepared, until they
@@ -18,9 +17,9 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class PreparedTransactions {
   private static final long MAX_BYTES = 32 << 20;
 
-  private final class Held implements Consumer<SourceRecord> {
+  private final class Held implements Consumer<LoggedRow> {
     private final Set<QualifiedName> tables;
-    private final List<SourceRecord> rows = new ArrayList<>();
+    private final List<LoggedRow> rows = new ArrayList<>();
     private long bytes;
     private boolean whole = true;
 
@@ -29,10 +28,10 @@ final class PreparedTransactions {
     }
 
     @Override
-    public void accept(SourceRecord row) {
+    public void accept(LoggedRow row) {
       whole &= heldBytes < MAX_BYTES;
       if (whole) {
-        long size = DecodedLog.bytes(row);
+        long size = DecodedLog.bytes(row.record());
         bytes += size;
         heldBytes += size;
         rows.add(row);
@@ -44,7 +43,7 @@ final class PreparedTransactions {
   private long heldBytes;
 
   /** What takes the rows of a transaction that writes to these tables. */
-  Consumer<SourceRecord> hold(String xid, Set<QualifiedName> tables) {
+  Consumer<LoggedRow> hold(String xid, Set<QualifiedName> tables) {
     Held transaction = new Held(tables);
     held.put(xid, transaction);
     return transaction;

@@ -21,7 +21,7 @@ import java.util.Set;
 
 /** What must hold of a table for its copy and its changes to be exact. */
 public final class TableChecks {
-  private static final Set<Integer> NO_PRIVILEGE = Set.of(1044, 1142, 1143);
+  static final Set<Integer> NO_PRIVILEGE = Set.of(1044, 1142, 1143);
 
   private final Connection session;
   private final Optional<BinlogStatus> binlog;
@@ -92,9 +92,8 @@ public final class TableChecks {
           refuse(
               "Rows of %s change by the foreign key %s, and the binlog never has such changes"
                   .formatted(name, cascade.rule()),
-              "Add 'cascades: copy' to the source, to copy the table again after each delete from "
-                  + cascade.ancestor().table()
-                  + "; or have the application make those changes, and the key RESTRICT");
+              "Remove 'cascades: refuse' from the source, so that the warehouse follows them; or"
+                  + " have the application make those changes, and the key RESTRICT");
         }
       }
     } catch (SQLException e) {

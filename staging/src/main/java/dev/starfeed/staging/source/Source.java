@@ -2,6 +2,7 @@ package dev.starfeed.staging.source;
 
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.SourceExtension;
 import dev.starfeed.ddl.source.SourceTable;
 import dev.starfeed.ddl.source.TableName;
@@ -51,6 +52,16 @@ public interface Source extends AutoCloseable {
    * Other sources give a collation as part of the column's type.
    */
   default Map<String, String> mysqlCollations(TableName table) {
+    return Map.of();
+  }
+
+  /**
+   * What foreign keys do to these columns or their rows that the log does not carry, as far as the
+   * warehouse is to repeat it, by the table that is changed. That takes in the tables through which
+   * such changes pass.
+   */
+  default Map<TableName, List<ReferentialAction>> unloggedActions(
+      Map<TableName, Set<String>> read) {
     return Map.of();
   }
 

@@ -76,7 +76,12 @@ public record Star(
       marked.add(
           table.equals(newer)
               ? new Mirror(
-                  new Capture(table, capture.columns(), capture.everyVersion()),
+                  new Capture(
+                      table,
+                      capture.columns(),
+                      capture.everyVersion(),
+                      List.of(),
+                      capture.actions()),
                   mirror.columns(),
                   mirror.retyped())
               : mirror);

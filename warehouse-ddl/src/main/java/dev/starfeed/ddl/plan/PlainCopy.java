@@ -43,7 +43,8 @@ public final class PlainCopy {
     if (!Layout.of(star).dialect().holdsEveryValue()
         || readers.size() != 1
         || capture.everyVersion()
-        || capture.table().inParts()) {
+        || capture.table().inParts()
+        || passesCascadesOn(star, capture)) {
       return Optional.empty();
     }
     return Optional.of(readers.get(0))
@@ -52,6 +53,14 @@ public final class PlainCopy {
             target -> !target.key().isEmpty() && target.key().equals(capture.table().identity()))
         .filter(target -> Set.copyOf(target.columns()).equals(columns))
         .filter(PlainCopy::onlyListsColumns);
+  }
+
+  /** What users write to a copy must not decide which rows of other tables are deleted. */
+  private static boolean passesCascadesOn(Star star, Capture capture) {
+    return star.mirrors().stream()
+        .flatMap(child -> child.capture().actions().stream())
+        .filter(next -> next.parent().equals(capture.name()))
+        .anyMatch(next -> capture.actions().stream().anyMatch(action -> action.setsOff(next)));
   }
 
   private static boolean onlyListsColumns(Target target) {

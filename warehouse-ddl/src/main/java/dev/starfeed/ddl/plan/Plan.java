@@ -164,6 +164,7 @@ public final class Plan {
     Set<Index> indexes = new LinkedHashSet<>();
     star.targets().forEach(target -> indexes.addAll(targetIndexes(target)));
     inputs.forEach((name, input) -> indexes.addAll(lookups.indexes(name, input)));
+    star.mirrors().forEach(mirror -> indexes.addAll(ChildLookup.indexes(star, mirror)));
     return indexes;
   }
 

@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Objects;
 
@@ -12,16 +13,22 @@ import java.util.Objects;
  *     not only at the end of a batch
  * @param replaced the columns that the source has since replaced by others of the same names. Each
  *     takes whichever value a change carries under its name
+ * @param actions what foreign keys do to its rows that the warehouse must repeat
  */
 public record Capture(
-    SourceTable table, List<SourceColumn> columns, boolean everyVersion, List<String> replaced) {
+    SourceTable table,
+    List<SourceColumn> columns,
+    boolean everyVersion,
+    List<String> replaced,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ReferentialAction> actions) {
   public Capture {
     // Format 1 has none.
     replaced = Objects.requireNonNullElse(replaced, List.of());
+    actions = Objects.requireNonNullElse(actions, List.of());
   }
 
   public Capture(SourceTable table, List<SourceColumn> columns, boolean everyVersion) {
-    this(table, columns, everyVersion, List.of());
+    this(table, columns, everyVersion, List.of(), List.of());
   }
 
   public TableName name() {

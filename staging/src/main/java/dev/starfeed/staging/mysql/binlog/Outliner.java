@@ -5,6 +5,7 @@ import dev.starfeed.staging.mysql.statement.Effect;
 import dev.starfeed.staging.mysql.statement.StatementReader;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,10 @@ final class Outliner {
   private static final int QUERY_HEAD = 13;
   private static final int LOAD_QUERY_HEAD = 26;
   private static final int TWO_BYTE_NUMBER = 252;
+  private static final int NO_FOREIGN_KEY_CHECKS = 1 << 1;
+
+  /** Set by MySQL from 9.6 on, where it logs the rows that foreign keys change. */
+  private static final int SQL_FOREIGN_KEYS = 1 << 4;
 
   /**
    * Where only the second of a commit is known, it counts as late in that second, so that it still
@@ -42,6 +47,7 @@ final class Outliner {
   private boolean ineffective;
   private @Nullable Instant committedAt;
   private Map<QualifiedName, Integer> rowEvents = new HashMap<>();
+  private Map<QualifiedName, BitSet> inert = new HashMap<>();
   private Map<QualifiedName, TableMap> maps = new HashMap<>();
   private List<Effect> effects = new ArrayList<>();
   private @Nullable Hiding hiddenBy;
@@ -208,7 +214,10 @@ final class Outliner {
     if (table == null) {
       return;
     }
-    rowEvents.merge(table, 1, Integer::sum);
+    int number = rowEvents.merge(table, 1, Integer::sum) - 1;
+    if ((event.number(6, 2) & (NO_FOREIGN_KEY_CHECKS | SQL_FOREIGN_KEYS)) != 0) {
+      inert.computeIfAbsent(table, any -> new BitSet()).set(number);
+    }
     boolean wide = event.number(countAt, 1) == TWO_BYTE_NUMBER;
     int columns = (int) (wide ? event.number(countAt + 1, 2) : event.number(countAt, 1));
     int bitmap = countAt + (wide ? 3 : 1);
@@ -236,6 +245,7 @@ final class Outliner {
             gtid,
             committedAt != null ? committedAt : Instant.ofEpochSecond(event.seconds(), LATE_NANOS),
             rowEvents,
+            inert,
             maps,
             effects,
             hiddenBy);
@@ -243,6 +253,7 @@ final class Outliner {
     gtid = null;
     committedAt = null;
     rowEvents = new HashMap<>();
+    inert = new HashMap<>();
     maps = new HashMap<>();
     effects = new ArrayList<>();
     hiddenBy = null;

@@ -3,6 +3,7 @@ package dev.starfeed.staging.mysql.binlog;
 import dev.starfeed.staging.mysql.catalog.QualifiedName;
 import dev.starfeed.staging.mysql.statement.Effect;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * one.
  *
  * @param rowEvents how many events of rows it has for each table that is looked out for
+ * @param inert which of each table's events, counted from 0, had no cascades that are not logged
  * @param maps how the server describes those tables
  * @param effects of its statements
  * @param hiddenBy what the server logged in place of whole rows of those tables, if anything
@@ -22,6 +24,7 @@ public record Transaction(
     @Nullable Gtid gtid,
     Instant time,
     Map<QualifiedName, Integer> rowEvents,
+    Map<QualifiedName, BitSet> inert,
     Map<QualifiedName, TableMap> maps,
     List<Effect> effects,
     @Nullable Hiding hiddenBy) {}

@@ -2,7 +2,10 @@ package dev.starfeed.staging.mysql.catalog;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -60,6 +63,23 @@ public record ForeignKey(
   /** Whether the action changes the referring rows, which the server does without logging it. */
   public static boolean writes(String action) {
     return action.equals("CASCADE") || action.startsWith("SET");
+  }
+
+  /** One of its actions, as users know it. */
+  public String describe(QualifiedName table, boolean deleting) {
+    return "%s of %s, to %s %s"
+        .formatted(
+            name, table, parent, deleting ? "ON DELETE " + onDelete : "ON UPDATE " + onUpdate);
+  }
+
+  /** Whether one of these columns of its table may be generated from its own. */
+  public boolean feeds(Connection session, QualifiedName table, Collection<String> read)
+      throws SQLException {
+    Map<String, String> generated = MysqlCatalog.generated(session, table);
+    return !Collections.disjoint(generated.keySet(), read)
+        && generated.values().stream()
+            .flatMap(expression -> names(expression).stream())
+            .anyMatch(input -> columns.stream().anyMatch(input::equalsIgnoreCase));
   }
 
   private static List<String> names(String quoted) {

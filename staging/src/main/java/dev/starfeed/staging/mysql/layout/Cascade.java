@@ -48,23 +48,26 @@ public record Cascade(Layout ancestor, List<String> key, String rule) {
         return;
       }
       for (ForeignKey key : ForeignKey.of(session, table)) {
-        boolean read = !Collections.disjoint(key.columns(), columns);
+        boolean read =
+            !Collections.disjoint(key.columns(), columns)
+                || ((ForeignKey.writes(key.onDelete()) || ForeignKey.writes(key.onUpdate()))
+                    && key.feeds(session, table, columns));
         if (key.onDelete().equals("CASCADE")
             ? deletes
             : ForeignKey.writes(key.onDelete()) && read) {
-          add(table, key, List.of(), "ON DELETE " + key.onDelete());
+          add(table, key, List.of());
         }
         if (ForeignKey.writes(key.onUpdate()) && read) {
-          add(table, key, key.parentColumns(), "ON UPDATE " + key.onUpdate());
+          add(table, key, key.parentColumns());
         }
       }
     }
 
-    private void add(QualifiedName child, ForeignKey key, List<String> columns, String action)
+    private void add(QualifiedName child, ForeignKey key, List<String> columns)
         throws SQLException {
       // First, since it fails by name where the catalog would only hide the parent.
       causes(key.parent(), columns.isEmpty(), columns);
-      String rule = "%s of %s, to %s %s".formatted(key.name(), child, key.parent(), action);
+      String rule = key.describe(child, columns.isEmpty());
       MysqlCatalog.table(session, key.parent())
           .map(parent -> new Cascade(Layout.of(parent), columns, rule))
           .filter(cascade -> !found.contains(cascade))

@@ -2,5 +2,10 @@ package dev.starfeed.staging.mysql.layout;
 
 import java.util.List;
 
-/** What it takes to follow a captured table from the warehouse's position on. */
-public record Followed(Layout layout, List<Cascade> cascades) {}
+/**
+ * What it takes to follow a captured table from the warehouse's position on.
+ *
+ * @param doubted whether its rows or its foreign keys may not be as the warehouse has them, so that
+ *     no cascade is followed into it until its next copy
+ */
+public record Followed(Layout layout, List<Cascade> cascades, boolean doubted) {}

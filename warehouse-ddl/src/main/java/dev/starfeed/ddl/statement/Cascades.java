@@ -1,0 +1,306 @@
+package dev.starfeed.ddl.statement;
+
+import com.google.common.collect.Streams;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.MysqlCollation;
+import dev.starfeed.ddl.plan.ChildLookup;
+import dev.starfeed.ddl.plan.MirrorInput;
+import dev.starfeed.ddl.plan.WorkTable;
+import dev.starfeed.ddl.source.ReferentialAction;
+import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/**
+ * Stages the changes that foreign keys made at the source, each at its parent's place in the log.
+ *
+ * <p>Which rows a cascade finds depends on all that came before it, other cascades included. So
+ * they are replayed one by one in the log's order, each with a few look-ups by index. A row's
+ * versions are ordered by their place in the log, and within one cascade by a step.
+ *
+ * @param tables those that the batch's cascades can reach
+ */
+public record Cascades(List<MirrorInput> tables) {
+  /** The changes of parents. Those that a cascade makes in turn join them with a step. */
+  public static final WorkTable QUEUE =
+      new WorkTable(
+          "cascades",
+          List.of(
+              Column.of("sf$txn", "bigint"),
+              Column.of("sf$seq", "bigint"),
+              Column.of("sf$action", "text"),
+              Column.of("sf$old", "text[]"),
+              Column.of("sf$new", "text[]"),
+              Column.of("sf$step", "bigint")),
+          List.of(),
+          List.of(Sql.of("(sf$seq, sf$step)")));
+
+  /** The actions that the batch sets off directly. */
+  public static Sql findActions() {
+    return Sql.of("SELECT DISTINCT sf$action FROM ${queue}", QUEUE.name());
+  }
+
+  /** A table's staged changes and those of cascades, with indexes that would slow staging down. */
+  public static WorkTable versions(MirrorInput table) {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                Column.of("sf$txn", "bigint"),
+                Column.of("sf$seq", "bigint"),
+                Column.of("sf$step", "bigint"),
+                Column.of("sf$op", "\"char\""),
+                Column.of("sf$doubted", "boolean")));
+    columns.addAll(table.rowColumns());
+    List<Sql> indexes = new ArrayList<>();
+    indexes.add(Sql.of("(${key}, sf$seq, sf$step)", Sql.names(table.leadingKey())));
+    actions(table).forEach(action -> indexes.add(new ChildLookup(table.layout(), action).index()));
+    return new WorkTable(
+        "versions " + table.tableName(),
+        columns,
+        table.leadingKey(),
+        indexes.stream().distinct().toList());
+  }
+
+  public static Sql fillVersions(MirrorInput table) {
+    return Sql.of(
+        "INSERT INTO ${versions} SELECT sf$txn, sf$seq, 0, sf$op, false, ${columns} FROM"
+            + " ${staging}",
+        versions(table).name(),
+        Sql.names(columns(table)),
+        new Staging(table).table().name());
+  }
+
+  /** Stages the last state in which each cascade has left each row. */
+  public static Sql stage(MirrorInput table) {
+    return Sql.of(
+        """
+        INSERT INTO ${staging} (sf$txn, sf$seq, sf$op, ${columns})
+        SELECT DISTINCT ON (${key}, sf$seq) sf$txn, sf$seq, sf$op, ${columns}
+        FROM ${versions} WHERE sf$step > 0 ORDER BY ${key}, sf$seq, sf$step DESC
+        """,
+        new Staging(table).table().name(),
+        Sql.names(columns(table)),
+        Sql.names(table.leadingKey()),
+        versions(table).name());
+  }
+
+  /** Finds whether a row was left alone since the source's collation may not have matched it. */
+  public static Sql findDoubted(MirrorInput table) {
+    return Sql.of("SELECT true FROM ${versions} WHERE sf$doubted LIMIT 1", versions(table).name());
+  }
+
+  /** Replays the queue up to a transaction. */
+  public Sql replay(long lastTransaction) {
+    // The work tables grow while the plans stay, so a scan that was cheap at first would not be.
+    Sql block =
+        Sql.of(
+            """
+            DECLARE
+              sf$cause record;
+              sf$at_seq bigint := 0;
+              sf$at_step bigint := 0;
+              sf$steps bigint := 0;
+              sf$scans text := current_setting('enable_seqscan');
+            BEGIN
+              PERFORM set_config('enable_seqscan', 'off', true);
+              LOOP
+                SELECT * INTO sf$cause FROM ${queue}
+                WHERE (sf$seq, sf$step) > (sf$at_seq, sf$at_step) ORDER BY sf$seq, sf$step LIMIT 1;
+                EXIT WHEN NOT FOUND OR sf$cause.sf$txn > ${last};
+                sf$at_seq := sf$cause.sf$seq;
+                sf$at_step := sf$cause.sf$step;
+                CASE sf$cause.sf$action
+                  ${actions}
+                END CASE;
+              END LOOP;
+              PERFORM set_config('enable_seqscan', sf$scans, true);
+            END
+            """,
+            QUEUE.name(),
+            Sql.number(lastTransaction),
+            Sql.join(
+                "\n",
+                tables.stream()
+                    .flatMap(table -> actions(table).stream().map(action -> act(table, action)))
+                    .toList()));
+    return Sql.of("DO ${block}", Sql.literal(block.text()));
+  }
+
+  private Sql act(MirrorInput table, ReferentialAction action) {
+    Sql versions = versions(table).name();
+    return Sql.of(
+        """
+        WHEN ${name} THEN
+          DECLARE
+            sf$was ${versions}%ROWTYPE;
+            sf$now ${versions}%ROWTYPE;
+          BEGIN
+            FOR sf$was IN
+              ${children}
+            LOOP
+              IF sf$was.sf$doubted THEN
+                INSERT INTO ${versions} (sf$doubted) VALUES (true);
+                CONTINUE;
+              END IF;
+              sf$steps := sf$steps + 1;
+              sf$was.sf$step := sf$steps;
+              ${change}
+              ${further}
+            END LOOP;
+          END;
+        """,
+        Sql.literal(action.name()),
+        versions,
+        children(table, action),
+        action.deletes()
+            ? Sql.of("INSERT INTO ${versions} SELECT sf$was.*;", versions)
+            : update(table, action),
+        Sql.join(
+            "\n",
+            tables.stream()
+                .flatMap(other -> actions(other).stream())
+                .filter(next -> next.parent().equals(table.mirror().capture().name()))
+                .filter(action::setsOff)
+                .map(Cascades::enqueue)
+                .toList()));
+  }
+
+  /** The rows that refer to the old key at that place in the log, each in the form of a delete. */
+  private static Sql children(MirrorInput table, ReferentialAction action) {
+    ChildLookup lookup = new ChildLookup(table.layout(), action);
+    Sql refers =
+        Sql.all(
+            eachColumn(
+                action,
+                (column, place) ->
+                    Sql.of(
+                        "${value} = ${key}",
+                        lookup.sortKey(column, Rows.column("child", column)),
+                        lookup.sortKey(column, part(table, column, "sf$old", place)))));
+    // OFFSET keeps each test a look-up of one row.
+    return Sql.of(
+        """
+        SELECT sf$cause.sf$txn, sf$at_seq, 0::bigint, 'D'::"char", ${doubted}, ${row}
+        FROM ${mirror} AS child
+        WHERE ${refers} AND NOT EXISTS (
+          SELECT FROM ${versions} AS later WHERE ${sameRow} AND later.sf$seq <= sf$at_seq OFFSET 0)
+        UNION ALL
+        SELECT sf$cause.sf$txn, sf$at_seq, 0, 'D', ${doubted}, ${row}
+        FROM ${versions} AS child
+        WHERE ${refers} AND child.sf$op <> 'D' AND child.sf$seq <= sf$at_seq AND NOT EXISTS (
+          SELECT FROM ${versions} AS later
+          WHERE ${sameRow} AND later.sf$seq BETWEEN child.sf$seq AND sf$at_seq
+            AND (later.sf$seq > child.sf$seq OR later.sf$step > child.sf$step) OFFSET 0)
+        """,
+        doubted(table, action),
+        Rows.of("child", columns(table)),
+        table.table(),
+        refers,
+        versions(table).name(),
+        Rows.equal("later", "child", table.leadingKey()));
+  }
+
+  /** The two servers' collations agree only on spellings that are equal letter by letter. */
+  private static Sql doubted(MirrorInput table, ReferentialAction action) {
+    List<Sql> certain =
+        eachColumn(
+            action,
+            (column, place) -> {
+              String name = action.collations().get(column);
+              if (name == null) {
+                return Sql.TRUE;
+              }
+              MysqlCollation collation = MysqlCollation.named(name);
+              Sql own = Sql.of("rtrim(${value})", Rows.column("child", column));
+              Sql key = Sql.of("rtrim(${key})", part(table, column, "sf$old", place));
+              return Sql.of(
+                  "(${own} = ${key} OR length(${own}) = length(${key}) AND ${left} = ${right})",
+                  own,
+                  key,
+                  collation.folded(own),
+                  collation.folded(key));
+            });
+    return Sql.of("NOT (${certain})", Sql.all(certain));
+  }
+
+  private static Sql update(MirrorInput table, ReferentialAction action) {
+    // As in InnoDB, the parts of a key that stay the same keep the child's own spelling.
+    List<Sql> assignments =
+        eachColumn(
+            action,
+            (column, place) ->
+                action.kind() == ReferentialAction.Kind.ON_UPDATE_CASCADE
+                    ? Sql.of(
+                        """
+                        IF sf$cause.sf$new[${place}] IS DISTINCT FROM sf$cause.sf$old[${place}] THEN
+                          ${column} := ${value};
+                        END IF;
+                        """,
+                        place,
+                        Rows.column("sf$now", column),
+                        part(table, column, "sf$new", place))
+                    : Sql.of("${column} := NULL;", Rows.column("sf$now", column)));
+    return Sql.of(
+        """
+        sf$now := sf$was;
+        sf$now.sf$op := 'U';
+        ${assignments}
+        IF NOT (${sameRow}) THEN
+          INSERT INTO ${versions} SELECT sf$was.*;
+        END IF;
+        INSERT INTO ${versions} SELECT sf$now.*;
+        """,
+        Sql.join("\n", assignments),
+        Rows.equal("sf$was", "sf$now", table.leadingKey()),
+        versions(table).name());
+  }
+
+  private static Sql enqueue(ReferentialAction next) {
+    Sql old = key("sf$was", next);
+    return Sql.of(
+        """
+        IF ${old} IS DISTINCT FROM ${new} THEN
+          sf$steps := sf$steps + 1;
+          INSERT INTO ${queue} VALUES (sf$cause.sf$txn, sf$at_seq, ${name}, ${old}, ${new}, sf$steps);
+        END IF;
+        """,
+        old,
+        next.kind().onDelete() ? Sql.of("NULL") : key("sf$now", next),
+        QUEUE.name(),
+        Sql.literal(next.name()));
+  }
+
+  private static Sql key(String row, ReferentialAction action) {
+    return Sql.of(
+        "ARRAY[${texts}]",
+        Sql.list(
+            action.parentColumns(), column -> Sql.of("${value}::text", Rows.column(row, column))));
+  }
+
+  /** A part of the parent's key. A cast to the length of the child's text would cut it. */
+  private static Sql part(MirrorInput table, String column, String key, Sql place) {
+    String type = Column.named(table.rowColumns(), column).orElseThrow().type();
+    return Sql.of(
+        "sf$cause.${key}[${place}]::${type}",
+        new Sql(key),
+        place,
+        new Sql(Column.isText(type) ? "text" : type));
+  }
+
+  /** One piece for each of a foreign key's columns and its place, from 1. */
+  private static List<Sql> eachColumn(
+      ReferentialAction action, BiFunction<String, Sql, Sql> piece) {
+    return Streams.mapWithIndex(
+            action.columns().stream(), (column, i) -> piece.apply(column, Sql.number(i + 1)))
+        .toList();
+  }
+
+  private static List<ReferentialAction> actions(MirrorInput table) {
+    return table.mirror().capture().actions();
+  }
+
+  private static List<String> columns(MirrorInput table) {
+    return Column.names(table.rowColumns());
+  }
+}
