@@ -76,7 +76,7 @@ public final class Layouts {
       } else if (known) {
         Relation root = family == null ? null : family.root();
         routes.add(new Route(index, ColumnMatch.byName(capture, root, names), relation));
-      } else if (!Collections.disjoint(names, loggedNames(table))
+      } else if (mayHaveBeenPart(relation, names, table)
           && today.families(List.of(relation)).isEmpty()) {
         unreadable.add(capture.name());
       }
@@ -94,6 +94,16 @@ public final class Layouts {
         && !family.members().containsKey(relation)
         && captures.stream()
             .anyMatch(other -> other.table().inParts() && Marks.in(other).knows(relation));
+  }
+
+  /**
+   * Of a relation that may be gone. A part has all of its table's columns, but the names of one
+   * that no capture knows may have changed since the table was described.
+   */
+  private boolean mayHaveBeenPart(long relation, List<String> names, SourceTable table) {
+    return captures.stream().anyMatch(other -> Marks.in(other).knows(relation))
+        ? names.containsAll(loggedNames(table))
+        : !Collections.disjoint(names, loggedNames(table));
   }
 
   /** A family of many partitions is read again only if the last reading does not fit. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param capture the table's index among the stream's captures
  * @param relation the part that came or went, or the table that lost its name
  * @param xid the transaction, or a subtransaction of it; null if it dropped all that could tell
- * @param filledBy of a part that came with rows: a transaction that wrote them beforehand
+ * @param filledBy of a part that came with rows, or of a retired table's successor: a transaction
+ *     that wrote them beforehand
  */
 public record Regrouping(
     int capture, Kind kind, long relation, @Nullable Xid xid, @Nullable Xid filledBy) {

@@ -98,10 +98,10 @@ public final class Regroupings {
     long id = capture.table().id();
     if (namesake != null && namesake.root().oid() != id) {
       // A table that has become a partition of its successor still holds rows of that name.
-      add(
-          namesake.members().containsKey(id) ? Kind.UNPUBLISHED : Kind.RETIRED,
-          id,
-          xid(NAMED_BY, new long[] {id, namesake.root().oid()}));
+      Kind kind = namesake.members().containsKey(id) ? Kind.UNPUBLISHED : Kind.RETIRED;
+      Xid named = xid(NAMED_BY, new long[] {id, namesake.root().oid()});
+      Xid filled = kind == Kind.RETIRED && named != null ? filledBy(namesake, named) : null;
+      found.add(new Regrouping(index, kind, id, named, filled));
     } else if (family == null) {
       return;
     } else if (namesake == null && isLetGo(family)) {
@@ -110,6 +110,16 @@ public final class Regroupings {
       compareParts(family);
       compareLogging(family);
     }
+  }
+
+  private @Nullable Xid filledBy(Family successor, Xid named) throws SQLException {
+    for (Relation part : successor.parts()) {
+      Optional<Xid> writer = new Contents(connection, part).writerUpTo(named);
+      if (writer.isPresent()) {
+        return writer.get();
+      }
+    }
+    return null;
   }
 
   /** A renamed table stays published if the pipeline follows it under its new name. */

@@ -65,6 +65,7 @@ public final class Lookahead implements LogListener {
   private final long throughLsn;
   private final Map<Long, Logged> relations = new HashMap<>();
   private final Set<Long> changed = new HashSet<>();
+  private final Set<Long> written = new HashSet<>();
   private final Set<Long> emptied = new HashSet<>();
   private final Set<Long> truncated = new HashSet<>();
   private final Set<Long> unsent = new HashSet<>();
@@ -103,11 +104,13 @@ public final class Lookahead implements LogListener {
   @Override
   public void insert(long relation, Row row) {
     changed.add(relation);
+    written.add(relation);
   }
 
   @Override
   public void update(long relation, @Nullable Row old, Row row) {
     changed.add(relation);
+    written.add(relation);
     Logged logged = relations.get(relation);
     if (logged != null
         && IntStream.range(0, logged.width()).anyMatch(at -> row.field(at) == Row.Field.UNSENT)) {
@@ -137,7 +140,9 @@ public final class Lookahead implements LogListener {
     Xid latest = latestId();
     signs.forEach(its -> note(its, latest));
     changed.clear();
+    written.clear();
     emptied.clear();
+    truncated.clear();
     transaction++;
     // After a routine TRUNCATE, the rows that follow need not be read twice.
     ended =
@@ -188,7 +193,16 @@ public final class Lookahead implements LogListener {
       its.own = Math.min(its.own, transaction);
     }
     Xid filled = its.regrouping.filledBy();
-    if (its.firstLater == NEVER) {
+    if (its.regrouping.kind() == Kind.RETIRED) {
+      if (changed.contains(relation)) {
+        // It emptied the table, and the successor's rows are its own or came with the name.
+        boolean moves =
+            emptied.contains(relation)
+                && !written.contains(relation)
+                && (xid.equals(filled) || (made.equals(filled) && truncated.contains(relation)));
+        its.enclosing = moves ? transaction : NEVER;
+      }
+    } else if (its.firstLater == NEVER) {
       Capture capture = captures.get(its.regrouping.capture());
       boolean moves =
           filled != null

@@ -197,7 +197,7 @@ public final class Membership {
   /** The names in the log are surer than the ids. */
   private static long retirement(Signs its) {
     long byId = its.own != NEVER ? its.own : Math.max(its.firstLater, its.lastChange + 1);
-    return Math.min(byId, its.firstRenamed);
+    return Math.min(Math.min(byId, its.enclosing), its.firstRenamed);
   }
 
   /**
