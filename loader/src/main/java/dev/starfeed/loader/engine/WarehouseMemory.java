@@ -12,6 +12,7 @@ import dev.starfeed.loader.migrate.Migration;
 import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.source.Memory;
 import java.io.IOException;
@@ -49,8 +50,16 @@ record WarehouseMemory(String source, Engine engine, SideSession side, LongSuppl
 
   @Override
   public Optional<Instant> loadedThrough() {
-    return side.get(state -> Optional.ofNullable(state.checkpoints().get(source)))
-        .map(Checkpoint::sourceTime);
+    return checkpoint().map(Checkpoint::sourceTime);
+  }
+
+  @Override
+  public Optional<Position> position() {
+    return checkpoint().filter(Checkpoint::subscribed).map(Checkpoint::position);
+  }
+
+  private Optional<Checkpoint> checkpoint() {
+    return side.get(state -> Optional.ofNullable(state.checkpoints().get(source)));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.starfeed.staging.mysql;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Collections2;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.RateLimiter;
@@ -17,6 +18,7 @@ import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
 import dev.starfeed.staging.mysql.binlog.Continuity;
 import dev.starfeed.staging.mysql.binlog.Dump;
+import dev.starfeed.staging.mysql.binlog.Lookout;
 import dev.starfeed.staging.mysql.binlog.Offset;
 import dev.starfeed.staging.mysql.binlog.Replication;
 import dev.starfeed.staging.mysql.binlog.Resumption;
@@ -29,6 +31,7 @@ import dev.starfeed.staging.mysql.layout.Followed;
 import dev.starfeed.staging.mysql.layout.SchemaNotes;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
 import dev.starfeed.staging.mysql.server.Sessions;
+import dev.starfeed.staging.mysql.statement.Effect;
 import dev.starfeed.staging.mysql.statement.StatementReader;
 import dev.starfeed.staging.mysql.value.MendCounts;
 import dev.starfeed.staging.source.ChangeStream;
@@ -49,6 +52,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -74,6 +78,7 @@ public final class MysqlSource implements Source {
   private final Cascades cascades;
   private final Sessions sessions;
   private final Resumption resumption;
+  private final ColumnNumbers numbers = new ColumnNumbers();
   private final AtomicBoolean catalogChanged = new AtomicBoolean(true);
   private final RateLimiter replicationChecks = RateLimiter.create(0.1);
   private List<QualifiedName> published = List.of();
@@ -101,12 +106,28 @@ public final class MysqlSource implements Source {
   @Override
   public List<SourceTable> describe(Collection<TableName> tables) {
     catalogChanged.set(true);
+    Supplier<List<Effect>> logged = Suppliers.memoize(() -> latestEffects(tables));
     return catalog(tables).stream()
         .map(table -> table.describe(name))
         .map(
             now ->
-                ColumnNumbers.after(memory.stored(now.name()).map(Capture::table).orElse(now), now))
+                numbers.after(
+                    memory.stored(now.name()).map(Capture::table).orElse(now), now, logged))
         .toList();
+  }
+
+  /** A stream may have passed an ALTER before the catalog is read, so this begins further back. */
+  private List<Effect> latestEffects(Collection<TableName> tables) {
+    if (!(memory.position().map(this::continuity).orElse(null)
+        instanceof Continuity.Resumes loaded)) {
+      return List.of();
+    }
+    Set<QualifiedName> names = Set.copyOf(Collections2.transform(tables, QualifiedName::of));
+    return Lookout.effectsAround(
+        url,
+        loaded.place(),
+        sessions.get(this::binlogEnd),
+        sessions.get(session -> StatementReader.of(session, names)));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.starfeed.staging.source;
 import dev.starfeed.ddl.source.Capture;
 import dev.starfeed.ddl.source.TableName;
 import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.staging.change.Position;
 import dev.starfeed.staging.change.Remark;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,6 +30,11 @@ public interface Memory {
 
   /** The time of the last commit or snapshot that is loaded. */
   default Optional<Instant> loadedThrough() {
+    return Optional.empty();
+  }
+
+  /** The place in the source's log up to which it is loaded. */
+  default Optional<Position> position() {
     return Optional.empty();
   }
 

@@ -3,10 +3,13 @@ package dev.starfeed.staging.mysql.binlog;
 import com.google.common.base.Throwables;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.staging.mysql.server.MysqlUrl;
+import dev.starfeed.staging.mysql.statement.Effect;
 import dev.starfeed.staging.mysql.statement.StatementReader;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -54,7 +57,20 @@ public final class Lookout implements AutoCloseable {
     }
   }
 
-  /** The same for as long as more are wanted. There must be one more. */
+  /** What the statements did from the beginning of a place's file up to another place. */
+  public static List<Effect> effectsAround(
+      MysqlUrl url, BinlogPosition place, Offset through, StatementReader reader) {
+    List<Effect> effects = new ArrayList<>();
+    scan(
+        url,
+        Dump.start(url, place.offset().file()),
+        through,
+        reader,
+        transaction -> effects.addAll(transaction.effects()));
+    return effects;
+  }
+
+  /** Hands over transactions for as long as more are wanted. There must be one more. */
   static void scan(
       MysqlUrl url,
       BinlogPosition after,
