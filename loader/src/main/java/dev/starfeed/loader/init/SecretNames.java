@@ -29,9 +29,9 @@ final class SecretNames {
               false,
               "passw|pa?swd|pwd|pass_?(phrase|hash|crypt|salt|word|key|digest|md_?5|sha)|salt$"
                   + "|(user|admin|root|db|smtp|ftp|mail|login|auth|hashed|crypted)_?pass$|^pass$"
-                  + "|(security|secret|recovery|challenge)_?answer|seed_?phrase|kennwort|contrasena"
-                  + "|mot_de_passe",
-              "pw|pw_?hash|(en)?crypted|bcrypt|ciphertext|senha|htpasswd"),
+                  + "|(security|secret|recovery|challenge)_?answer|kennwort|contrasena|mot_de_passe"
+                  + "|(seed|recovery|mnemonic)_?(phrase|words)|(mfa|2fa|two_?factor)_?seed",
+              "pw|pword|pw_?hash|(en)?crypted|bcrypt|ciphertext|senha|htpasswd"),
           Rule.of(
               Secret.PASSWORD,
               true,
@@ -69,7 +69,7 @@ final class SecretNames {
                   + "|(government|govt?|citizen)_?id|personal_?(id_?)?number",
               "ssn|nino|itin|cpf|dni|bsn|pesel|nric|curp|nhs_n(o|umber)"),
           // As a number, it mostly points at a table of taxes.
-          Rule.of(Secret.NATIONAL_ID, false, "(^|_)tax_?(id|number)", "steuer_?id"));
+          Rule.of(Secret.NATIONAL_ID, false, "(^|_)tax_?(id|number)|^sin$", "steuer_?id"));
 
   /** A name that says something about a secret, such as its age or its kind. */
   private static final Pattern ABOUT =
@@ -109,7 +109,7 @@ final class SecretNames {
   /** For a column such as {@code api_keys.value}, whose table's name says what it holds. */
   static Optional<Secret> of(String table, String column, boolean numeric) {
     String subject = words(table);
-    String singular = subject.replaceFirst("s$", "");
+    String singular = singular(table);
     String own = words(column);
     if (!GENERIC.matcher(own).matches() || ABOUT.matcher(singular).find()) {
       return Optional.empty();
@@ -123,6 +123,17 @@ final class SecretNames {
     return of(singular + "_" + own, numeric).or(() -> of(singular, numeric));
   }
 
+  /**
+   * In a table such as {@code user_passwords}, any text may be the secret, whatever its column is
+   * called, unless that name says something about it.
+   */
+  static Optional<Secret> ofAnyText(String table, String column) {
+    String own = "_" + words(column);
+    return of(singular(table), false)
+        .filter(kind -> kind == Secret.PASSWORD || kind == Secret.TOKEN)
+        .filter(kind -> !ABOUT.matcher(own).find() && !own.matches(".*_(uu)?id"));
+  }
+
   /** Whether the table is about logging in, so that a random text in it may let someone in. */
   static boolean isAboutLogins(String table) {
     return LOGINS.matcher(words(table)).find() || of(table, false).isPresent();
@@ -132,6 +143,10 @@ final class SecretNames {
   static boolean holdsTokens(String table) {
     return SESSIONS.matcher(words(table)).find()
         || of(table, false).equals(Optional.of(Secret.TOKEN));
+  }
+
+  private static String singular(String table) {
+    return words(table).replaceFirst("ies$", "y").replaceFirst("s$", "");
   }
 
   static String words(String name) {

@@ -57,6 +57,10 @@ final class TableSecrets {
         .or(
             () ->
                 SecretNames.of(table.name(), column.name(), column.isNumber())
+                    .or(
+                        () ->
+                            SecretNames.ofAnyText(table.name(), column.name())
+                                .filter(kind -> !column.isNumber() && !table.isLink(column)))
                     .map(kind -> "its table's name suggests " + kind))
         .ifPresent(reason -> reasons.put(column.name(), reason));
   }
@@ -109,10 +113,11 @@ final class TableSecrets {
           && !table.isForeignKey(column)
           && SecretNames.holdsTokens(table.name());
     }
+    boolean namesAThing = NAMES_A_THING.matcher(name).find();
     return (values.looksRandom()
             && SecretNames.isAboutLogins(table.name())
-            && LETS_IN.matcher(name).find())
-        || (values.looksLikeTokens() && !NAMES_A_THING.matcher(name).find());
+            && (!namesAThing || LETS_IN.matcher(name).find()))
+        || (values.looksLikeTokens() && !namesAThing);
   }
 
   private static List<Integer> matching(List<Column> columns, Pattern name) {

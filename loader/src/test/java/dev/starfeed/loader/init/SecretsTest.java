@@ -21,7 +21,7 @@ class SecretsTest {
                 cardnumber CreditCardNumber card_no cc_num cvv cvv2 pan pin iban bank_account_number
                 nationalidnumber NationalIDNumber national_id ssn social_security_number passport_no tax_id
                 api_keys.value api_keys.key access_tokens.hash secrets.data credit_cards.number
-                passports.number bank_accounts.account_number sessions.payload credentials.value
+                mfa_seed recovery_phrase pword sin passports.number bank_accounts.account_number sessions.payload credentials.value
                 """))
         .allMatch(name -> byName(name, false).isPresent());
     assertThat(words("ssn card_number pin cvv otp nationalidnumber"))
@@ -45,6 +45,17 @@ class SecretsTest {
         .allMatch(name -> byName(name, false).isEmpty());
     assertThat(words("input_tokens tokens tax_id bank_account tokens.value pass session_key"))
         .allMatch(name -> byName(name, true).isEmpty());
+  }
+
+  @Test
+  void inATableOfSecretsAnyTextMayBeOne() {
+    assertThat(words("current previous plain sealed"))
+        .allMatch(column -> SecretNames.ofAnyText("user_passwords", column).isPresent())
+        .allMatch(column -> SecretNames.ofAnyText("Secrets", column).isPresent())
+        .noneMatch(column -> SecretNames.ofAnyText("password_policies", column).isPresent())
+        .noneMatch(column -> SecretNames.ofAnyText("token_types", column).isPresent());
+    assertThat(words("id owner_id name label status scopes created_by"))
+        .noneMatch(column -> SecretNames.ofAnyText("api_keys", column).isPresent());
   }
 
   @Test
