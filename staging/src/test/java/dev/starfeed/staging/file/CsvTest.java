@@ -128,6 +128,8 @@ class CsvTest {
   @ParameterizedTest
   @CsvSource({
     "4.1 4.2, text",
+    "4.1001 4.1 4.10, text",
+    "4.10 -1.5 4.1, text",
     "1 1.0, text",
     "1E+5 100000, text",
     "+1 1, text",
@@ -155,6 +157,7 @@ class CsvTest {
         ",kg,°C|0",
         "-,[kg],|0",
         ",,m3/s|0",
+        ",,1/s|0",
         "text,kg,|1",
         ",bushels,|1",
         "name,bushels,cubits|1",

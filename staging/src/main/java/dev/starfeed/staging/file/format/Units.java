@@ -12,7 +12,7 @@ final class Units {
   /** In brackets, with a sign of measure, or one of the common symbols and currencies. */
   private static final Pattern UNIT =
       Pattern.compile(
-          "(?i)[(\\[].*\\p{L}.*[)\\]]|\\D*[%‰°µμΩ²³\\p{Sc}]\\D*|\\p{L}+\\d?/\\p{L}+\\d?|(in )?("
+          "(?i)[(\\[].*\\p{L}.*[)\\]]|\\D*[%‰°µμΩ²³\\p{Sc}]\\D*|(1|\\p{L}+\\d?)/\\p{L}+\\d?|(in )?("
               + "[kmcdnuhg]?(m[23]?|g|l|s|w|wh|v|a|j|n|pa|hz|bar|b)|t|k|c|f|h|min|sec|lbs?|oz|ft|in|mi|mph|rpm|psi|pp[mb]|deg"
               + " ?[cf]?|db|kcal|pcs|units|percent|tonnes|days|hours|years"
               + "|usd|eur|gbp|jpy|cny|chf|cad|aud|inr|[nsd][oek]k|thousands|millions)");

@@ -24,7 +24,9 @@ public final class Codes {
   private Decimals decimals;
   private int zerosOfWholes = -1;
   private boolean suspect;
-  private boolean exponents;
+
+  /** Whether a key has shown what is a code even among quantities. */
+  private boolean certain;
 
   /**
    * Begins a reading.
@@ -46,7 +48,10 @@ public final class Codes {
 
   /** Notes a number of a column whose type is yet to be found. */
   public void see(String written, Literal number, Kind kind) {
-    exponents |= key && hasExponent(written, kind);
+    certain |= key && hasExponent(written, kind);
+    if (key && number.sort() == Sort.DECIMAL && number.text().charAt(0) != '-') {
+      certain |= meetsOtherSpelling(number.text(), kind);
+    }
     if (areQuantities()) {
       return;
     } else if (number.sort() == Sort.WHOLE) {
@@ -58,17 +63,26 @@ public final class Codes {
       decimals = Decimals.OF_QUANTITIES;
     } else if (isZeros(written, point + 1)) {
       seeWhole(written.length() - point - 1);
-    } else if (key) {
-      suspect = true;
-    } else if (point <= MOST_WHOLE_DIGITS && isZeros(written, point + 2)) {
-      int tenths = 10 * Integer.parseInt(written, 0, point, 10) + written.charAt(point + 1) - '0';
-      boolean isBare = written.length() == point + 2;
-      // A format that has numbers of its own gives their zeros no meaning.
-      if (isBare || kind != Kind.NUMBER) {
-        (isBare ? bare : padded).set(tenths);
-        suspect |= (isBare ? padded : bare).get(tenths);
-      }
+    } else {
+      suspect |= key || meetsOtherSpelling(written, kind);
     }
+  }
+
+  /** Whether this file has had 4.1 and now has 4.10, or the reverse. */
+  private boolean meetsOtherSpelling(String digits, Kind kind) {
+    int point = digits.indexOf('.');
+    boolean isBare = digits.length() == point + 2;
+    if (point < 1
+        || point > MOST_WHOLE_DIGITS
+        || isZeros(digits, point + 1)
+        || !isZeros(digits, point + 2)
+        // A format that has numbers of its own gives their zeros no meaning.
+        || (!isBare && kind == Kind.NUMBER)) {
+      return false;
+    }
+    int tenths = 10 * Integer.parseInt(digits, 0, point, 10) + digits.charAt(point + 1) - '0';
+    (isBare ? bare : padded).set(tenths);
+    return (isBare ? padded : bare).get(tenths);
   }
 
   /** Data frames write 1 as 1.0, but then all the others too. */
@@ -79,7 +93,7 @@ public final class Codes {
 
   /** Whether the numbers that were seen must be kept as they are written. */
   public boolean needText() {
-    return exponents || (suspect && !areQuantities());
+    return certain || (suspect && !areQuantities());
   }
 
   /** Whether a column that has been loaded as numbers must refuse this one. */
