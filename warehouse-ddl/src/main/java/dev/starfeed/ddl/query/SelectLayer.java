@@ -40,9 +40,10 @@ final class SelectLayer extends Layer {
         .forEach(keyword -> scope.need(clauses.get(keyword)));
     scope.needPositions(clauses.get("GROUP"), this);
     scope.needPositions(clauses.get("ORDER"), this);
-    if ((clauses.distinct() && clauses.distinctOn().isEmpty())
-        || (clauses.hasGroupingSets() && hasPosition(clauses.get("GROUP")))) {
+    if (clauses.hasGroupingSets() && hasPosition(clauses.get("GROUP"))) {
       needAll();
+    } else if (clauses.distinct() && clauses.distinctOn().isEmpty()) {
+      needWhatTellsRowsApart();
     }
     IntStream.range(0, outputs.size())
         .filter(column -> decidesRows(outputs.get(column), false))
@@ -53,6 +54,15 @@ final class SelectLayer extends Layer {
   @Override
   void readColumn(int column) {
     scope.need(outputs.get(column));
+  }
+
+  /** Beside its table's key, a column makes no two rows differ. ORDER BY may need it listed. */
+  private void needWhatTellsRowsApart() {
+    List<List<Token>> values = outputs.stream().map(SelectLayer::valueOf).toList();
+    boolean all = clauses.has("GROUP") || clauses.has("ORDER");
+    IntStream.range(0, values.size())
+        .filter(column -> all || !scope.followsFromKey(values.get(column), values))
+        .forEach(this::need);
   }
 
   private static boolean hasPosition(List<Token> group) {
