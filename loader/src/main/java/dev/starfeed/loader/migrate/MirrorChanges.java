@@ -79,11 +79,13 @@ final class MirrorChanges {
     Map<Integer, Column> has = wanted.columnsByNumber();
     List<Sql> statements = new ArrayList<>();
     Map<String, String> renames = new LinkedHashMap<>();
+    statements.addAll(
+        alter.erase(
+            List.copyOf(Maps.filterKeys(had, number -> !has.containsKey(number)).values())));
     had.forEach(
         (number, column) -> {
           Column now = has.get(number);
           if (now == null) {
-            statements.add(alter.drop(column.name()));
             return;
           } else if (!now.fullType().equals(column.fullType())) {
             statements.add(

@@ -3,6 +3,7 @@ package dev.starfeed.ddl.statement;
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.sql.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Changes one column of a mirror or a target in place. */
@@ -24,6 +25,19 @@ public record Alter(Dialect dialect, Sql table) {
 
   public Sql drop(String column) {
     return dialect.dropColumn(table, column);
+  }
+
+  /**
+   * Drops columns, and leaves none of their bytes in the table's file. A drop alone only hides
+   * them, but resetting the last column writes the table anew.
+   */
+  public List<Sql> erase(List<Column> columns) {
+    List<Sql> statements =
+        new ArrayList<>(columns.stream().map(Column::name).map(this::drop).toList());
+    if (!columns.isEmpty()) {
+      statements.add(columns.size() - 1, reset(columns.get(columns.size() - 1)));
+    }
+    return statements;
   }
 
   public Sql rename(String from, String to) {
