@@ -462,6 +462,7 @@ public final class Compiler {
         }
       }
     }
+    keepOnlyCopies(used);
     CascadeNeeds cascades = cascades(used);
     SetMultimap<TableName, String> needed = cascades.columns();
     offerTables(
@@ -480,6 +481,26 @@ public final class Compiler {
                     everyVersion.contains(entry.getKey()),
                     cascades))
         .toList();
+  }
+
+  /**
+   * A mirror may have the only copy of its rows. Though no select reads it any more, it stays as
+   * long as its source lists the table.
+   */
+  private void keepOnlyCopies(Map<String, Set<String>> used) {
+    Star stored = meanings.earlier().stored();
+    for (Mirror mirror : stored == null || file.fullMode() ? List.<Mirror>of() : stored.mirrors()) {
+      Capture capture = mirror.capture();
+      Source source = sources.get(capture.name().source());
+      if (capture.table().fleeting() && source != null && !used.containsKey(mirror.name())) {
+        for (SourceTable table : source.describe(List.of(capture.name()))) {
+          if (table.fleeting()) {
+            offer(table);
+            used.put(mirror.name(), new HashSet<>(Column.names(mirror.columns())));
+          }
+        }
+      }
+    }
   }
 
   private CascadeNeeds cascades(Map<String, Set<String>> used) {
