@@ -1,6 +1,7 @@
 package dev.starfeed.loader.migrate;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Column;
@@ -34,6 +35,7 @@ final class ColumnMapping {
   private final Map<String, String> declared;
   private final Map<String, String> predecessors = new LinkedHashMap<>();
   private final Map<String, String> copies = new LinkedHashMap<>();
+  private final Map<String, String> standIns = new LinkedHashMap<>();
 
   /**
    * Works the mapping out from names and expressions alone.
@@ -86,6 +88,11 @@ final class ColumnMapping {
     return copies;
   }
 
+  /** For each column whose name comes back with a twin, that twin, which had its part meanwhile. */
+  Map<String, String> standIns() {
+    return standIns;
+  }
+
   /** With no past to keep, a copy has its table's columns, in their order. */
   private boolean isPlainlyCopied(String name) {
     return !stored.mark.keepDeleted() && wanted.mark.origin(name).isPresent();
@@ -124,7 +131,11 @@ final class ColumnMapping {
       if (staying.isEmpty()) {
         return moves;
       }
-      moves.remove(staying.get());
+      String name = staying.get();
+      String other = requireNonNull(moves.remove(name));
+      if (!stored.mark.columns().contains(name) && !wanted.mark.columns().contains(other)) {
+        standIns.put(name, other);
+      }
     }
   }
 
@@ -155,7 +166,10 @@ final class ColumnMapping {
       return false;
     } else if (!stored.mark.columns().contains(name)) {
       // The source may drop a column and only later give its name to the twin.
-      return !stored.mark.history().contains(name) || sameByName(other, name);
+      boolean hasPast =
+          stored.mark.history().contains(name)
+              || (stored.mark.keepDeleted() && !stored.mark.tracks(other));
+      return !hasPast || sameByName(other, name);
     } else if (wanted.mark.tracks(name) && stored.mark.tracks(name) && !stored.mark.tracks(other)) {
       return false;
     } else if (sameByName(name, name)) {

@@ -229,8 +229,10 @@ public final class Migration {
     mirrors.restore(rebuilds.keySet());
     fixtures.dropSpareIndexes();
     List<Runnable> checks = changes.stream().map(TargetChange::watchPast).toList();
-    new HistoryGuard(session).lifted(() -> steps.forEach(this::take));
+    HistoryGuard guard = new HistoryGuard(session);
+    guard.lifted(() -> steps.forEach(this::take));
     checks.forEach(Runnable::run);
+    guard.lifted(() -> changes.forEach(change -> change.fillings.forEach(this::take)));
     List<Target> filled = mirrors.swap(created);
     copied.forEach(state::markFresh);
     for (Target copy : filled) {

@@ -49,6 +49,9 @@ final class TargetChange {
   final List<String> resumed = new ArrayList<>();
   final List<String> copied = new ArrayList<>();
 
+  /** They follow the steps, and give values to versions that may be closed by now. */
+  final List<Step> fillings = new ArrayList<>();
+
   /** Whether the table's rows do not survive the steps. */
   boolean emptied;
 
@@ -89,6 +92,25 @@ final class TargetChange {
     checkKey();
     dropBookkeeping();
     target.storedColumns().forEach(this::fit);
+    mapping.standIns().forEach(this::fillIn);
+  }
+
+  /** While a column was away, only its twin was kept up. */
+  private void fillIn(String name, String standIn) {
+    Column twin = present.get(renamed(standIn));
+    boolean versioned = target.history().contains(name);
+    if (twin != null
+        && twin.type().equals(session.catalog().listed(target.column(name)).type())
+        && (!versioned || mark.history().contains(standIn))) {
+      fillings.add(
+          new Step(
+              target.name(),
+              "fill " + name + " in from " + standIn,
+              List.of(
+                  versioned
+                      ? alter.fillLastVersions(target, name, twin.name())
+                      : alter.overlay(name, twin.name()))));
+    }
   }
 
   private void checkDeclaredRenames() {

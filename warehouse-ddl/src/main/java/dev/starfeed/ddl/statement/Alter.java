@@ -2,6 +2,7 @@ package dev.starfeed.ddl.statement;
 
 import dev.starfeed.ddl.dialect.Dialect;
 import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,36 @@ public record Alter(Dialect dialect, Sql table) {
             table,
             Sql.name(name),
             Sql.name(column.name())));
+  }
+
+  /** Gives a column another's values, where that has one. */
+  public Sql overlay(String column, String other) {
+    return Sql.of(
+        "UPDATE ${table} SET ${column} = coalesce(${other}, ${column})",
+        table,
+        Sql.name(column),
+        Sql.name(other));
+  }
+
+  /** Gives a column another's values in the versions after a member's last one that has its own. */
+  public Sql fillLastVersions(Target dimension, String column, String other) {
+    Sql surrogate = Sql.name(dimension.surrogateKey());
+    return dialect.update(
+        table,
+        "stored",
+        Rows.assignments(List.of(column), "twin"),
+        Sql.of(
+            """
+            (SELECT ${surrogate}, stored.${other} AS ${column},
+               count(stored.${column}) OVER (PARTITION BY ${key} ORDER BY valid_from DESC) AS sf$later
+             FROM ${table} AS stored) AS twin
+            """,
+            surrogate,
+            Sql.name(other),
+            Sql.name(column),
+            Sql.names(dimension.key()),
+            table),
+        Sql.of("stored.${surrogate} = twin.${surrogate} AND twin.sf$later = 0", surrogate));
   }
 
   public Sql drop(String column) {
