@@ -9,9 +9,11 @@ import de.siegmar.fastcsv.reader.RecordType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** CSV and its kin. An empty field is NULL unless it is quoted, and bare fields are trimmed. */
@@ -19,6 +21,10 @@ record CsvRows(ReadOptions options, RowSink sink) {
   /** Commas come last, since a file with other separators may well hold them too. */
   private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',');
 
+  /** A number such as 4.10 needs no quotes, so they say that it is text. */
+  private static final Pattern CODE = Pattern.compile("\\d{1,4}\\.\\d{1,3}");
+
+  private static final int LONGEST_CODE = 8;
   private static final char NO_QUOTE = '\uffff';
   private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
 
@@ -113,6 +119,7 @@ record CsvRows(ReadOptions options, RowSink sink) {
     private int count;
     private boolean anyBare;
     private boolean anyEmpty;
+    private final BitSet quotedCodes = new BitSet();
     private long line;
 
     Records(Tape tape, long skipped, boolean guarded) {
@@ -126,6 +133,7 @@ record CsvRows(ReadOptions options, RowSink sink) {
       count = 0;
       anyBare = false;
       anyEmpty = false;
+      quotedCodes.clear();
       line = skipped + startingLine;
       tape.keepFrom(line);
     }
@@ -147,6 +155,15 @@ record CsvRows(ReadOptions options, RowSink sink) {
       anyEmpty |= quoted && from == to;
       String field = from == to && !quoted ? null : new String(text, from, to - from);
       fields[count - 1] = guarded && field != null ? FormulaGuard.remove(field) : field;
+      if (quoted && field != null && mayBeCode(field)) {
+        quotedCodes.set(count - 1);
+      }
+    }
+
+    private static boolean mayBeCode(String field) {
+      return field.length() <= LONGEST_CODE
+          && field.indexOf('.') > 0
+          && CODE.matcher(field).matches();
     }
 
     @Override
@@ -155,11 +172,15 @@ record CsvRows(ReadOptions options, RowSink sink) {
         return null;
       }
       @Nullable String[] cells = Arrays.copyOf(fields, count);
-      // Where every field is quoted, the quotes around an empty one say nothing.
+      // Where every field is quoted, the quotes say nothing.
       Kind[] kinds =
-          anyBare && anyEmpty
-              ? Arrays.stream(cells)
-                  .map(cell -> "".equals(cell) ? Kind.EMPTY : Kind.WRITTEN)
+          anyBare && (anyEmpty || !quotedCodes.isEmpty())
+              ? IntStream.range(0, count)
+                  .mapToObj(
+                      at ->
+                          "".equals(cells[at])
+                              ? Kind.EMPTY
+                              : quotedCodes.get(at) ? Kind.STRING : Kind.WRITTEN)
                   .toArray(Kind[]::new)
               : null;
       return new Grid.Row(line, cells, kinds, () -> original(cells));

@@ -228,13 +228,15 @@ final class Grid {
 
   private void send(Row row) throws IOException {
     @Nullable String[] cells = row.cells();
-    // Programs that quote all text, the header too, also write "" for a missing number.
-    Kind[] kinds = quotesAllText ? null : row.kinds();
+    Kind[] kinds = row.kinds();
     int width = form.separated() ? Math.min(most, cells.length) : cells.length;
     for (int index = 0; index < width; index++) {
       boolean named = index < slots.length && slots[index] != UNNAMED;
       if (named || row.has(index)) {
-        sink.value(slotOf(index), cells[index], kinds == null ? Kind.WRITTEN : kinds[index]);
+        // Programs that quote all text, the header too, also write "" for a missing number.
+        Kind kind = kinds == null ? Kind.WRITTEN : kinds[index];
+        sink.value(
+            slotOf(index), cells[index], quotesAllText && kind == Kind.EMPTY ? Kind.WRITTEN : kind);
       }
     }
     if (form.separated()
