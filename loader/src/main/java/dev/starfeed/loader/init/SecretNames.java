@@ -35,7 +35,7 @@ final class SecretNames {
           Rule.of(
               Secret.PASSWORD,
               true,
-              "pass_?code|^(password|passwd|pwd)$|^pin$|pin_?(hash|digest|block)"
+              "pass_?code|^(password|passwd|pwd)$|^pin$|pin_?(hash|digest|block|number)"
                   + "|(card|atm|user|login|security|account|access|hashed)_?pin"
                   + "|(recovery|backup|verification|reset|activation|login|unlock|mfa|sms)_?code",
               "[th]?otp|2fa_code"),
