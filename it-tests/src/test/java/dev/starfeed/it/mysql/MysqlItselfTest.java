@@ -62,6 +62,36 @@ class MysqlItselfTest extends SourceContract<MariaFeed> {
     return mysql.rows("SELECT name FROM dim_item WHERE id = 1 ORDER BY valid_from");
   }
 
+  /** From 9.6 on the server logs the rows, which must then not be changed a second time. */
+  @Test
+  void cascadesReachTheHistoryOnceWithNoCopy() {
+    try (MariaProject mysql =
+        project(
+            """
+            CREATE TABLE kinds (name varchar(9) PRIMARY KEY);
+            CREATE TABLE items (id int PRIMARY KEY, name varchar(9),
+              FOREIGN KEY (name) REFERENCES kinds (name) ON DELETE SET NULL ON UPDATE CASCADE);
+            INSERT INTO kinds VALUES ('a'); INSERT INTO items VALUES (1, 'A')
+            """,
+            HISTORY)) {
+      mysql.load();
+      assertThat(
+              mysql.loadAfter(
+                  """
+                  UPDATE kinds SET name = 'b';
+                  SET foreign_key_checks = 0; REPLACE INTO kinds VALUES ('b'); SET foreign_key_checks = 1;
+                  UPDATE kinds SET name = 'c'; DELETE FROM kinds
+                  """))
+          .doesNotContain("new copy");
+      assertThat(names(mysql)).containsExactly("A", "b", "c", "NULL");
+
+      mysql.loadAfter(
+          "INSERT INTO kinds VALUES ('d'); UPDATE items SET name = 'd'; REPLACE INTO kinds VALUES"
+              + " ('d')");
+      assertThat(names(mysql)).endsWith(mysql.shop.value("SELECT name FROM items"));
+    }
+  }
+
   @Test
   void theScenariosThatAreForMysqlAlone() throws IOException {
     try (Stream<Path> files = Files.list(Scenario.CASES.resolve("mysql"))) {

@@ -113,6 +113,40 @@ class UnloggedChangesTest {
   }
 
   @Test
+  void cascadesAreFollowedThroughAnAlterOfTheirAncestors() {
+    try (MariaProject maria =
+        new MariaProject(
+            FAMILY.formatted("ON DELETE CASCADE", "ON DELETE CASCADE ON UPDATE CASCADE"), COPY)) {
+      maria.load();
+      assertThat(
+              maria.loadAfter(
+                  """
+                  ALTER TABLE shops ADD x int DEFAULT 2 FIRST; ALTER TABLE orders ADD y int FIRST;
+                  DELETE FROM shops WHERE id = 1; ALTER TABLE shops DROP name
+                  """))
+          .doesNotContain("new copy");
+      assertThat(maria.loadAfter("UPDATE orders SET id = 21")).doesNotContain("new copy");
+      assertThat(maria.rows("TABLE items")).containsExactly("200|21");
+      maria.loadAfter(
+          "ALTER TABLE shops RENAME COLUMN id TO code, RENAME COLUMN x TO id; DELETE FROM shops");
+      assertThat(maria.rows("TABLE items")).isEmpty();
+    }
+  }
+
+  @Test
+  void aColumnThatIsGeneratedFromAForeignKeyFollowsIt() {
+    try (MariaProject maria =
+        new MariaProject(
+            FAMILY.formatted("", "ON DELETE SET NULL")
+                + "ALTER TABLE items ADD ordered int AS (order_id IS NOT NULL) VIRTUAL",
+            "tables: {items: {select: 'SELECT id, ordered FROM items', key: [id]}}")) {
+      maria.load();
+      maria.loadAfter("DELETE FROM orders WHERE id = 10");
+      assertThat(maria.rows("TABLE items ORDER BY id")).containsExactly("100|0", "200|1");
+    }
+  }
+
+  @Test
   void whatCannotBeFollowedExactlyIsCopied() {
     try (MariaProject maria =
         new MariaProject(

@@ -25,6 +25,7 @@ import dev.starfeed.staging.mysql.value.Charsets;
 import dev.starfeed.staging.mysql.value.Mends;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -150,14 +151,21 @@ final class FollowedTables {
             (name, layout) -> {
               Set<String> names = read(name);
               names.add(layout.columns().get(0).name());
-              watches(name).forEach(watch -> names.addAll(watch.cascade().key()));
-              captures.stream()
-                  .flatMap(capture -> capture.actions().stream())
-                  .filter(action -> QualifiedName.of(action.parent()).equals(name))
-                  .forEach(action -> names.addAll(action.parentColumns()));
+              names.addAll(referenced(name));
               columns.put(name, names);
             });
     return columns;
+  }
+
+  /** The columns whose values cascades take from a table. */
+  private Set<String> referenced(QualifiedName ancestor) {
+    Set<String> names = new HashSet<>();
+    watches(ancestor).forEach(watch -> names.addAll(watch.cascade().key()));
+    captures.stream()
+        .flatMap(capture -> capture.actions().stream())
+        .filter(action -> QualifiedName.of(action.parent()).equals(ancestor))
+        .forEach(action -> names.addAll(action.parentColumns()));
+    return names;
   }
 
   private Set<String> read(QualifiedName table) {
@@ -305,9 +313,8 @@ final class FollowedTables {
   void alter(Effect.Altered altered, LayoutProofs proofs, BinlogPosition here) {
     QualifiedName name = altered.table();
     proven.remove(name);
-    if (!altered.edits().isEmpty() || altered.changesRows()) {
-      watches(name)
-          .forEach(watch -> forget(watch.child(), "its ancestor " + name + " was altered"));
+    if (!watches(name).isEmpty() && (!altered.edits().isEmpty() || altered.changesRows())) {
+      alterAncestor(altered, proofs, here);
     }
     Followed table = followed.get(name);
     if (table == null) {
@@ -327,6 +334,27 @@ final class FollowedTables {
               after -> adopt(name, after),
               () -> forget(name, "nothing proves what columns it had after an ALTER"));
     }
+  }
+
+  /** Its descendants go on if the keys that they refer to are proven to stay as they were. */
+  private void alterAncestor(Effect.Altered altered, LayoutProofs proofs, BinlogPosition here) {
+    QualifiedName name = altered.table();
+    Set<String> keys = referenced(name);
+    Optional<Layout> layout =
+        Optional.ofNullable(altered.changesRows() ? null : layouts().get(name))
+            .flatMap(old -> proofs.after(old, altered.edits(), keys, here))
+            .filter(after -> Collections.disjoint(keys, after.affected()))
+            .filter(
+                after ->
+                    keys.stream()
+                        .allMatch(key -> after.reshaping().nameOf(key).equals(Optional.of(key))))
+            .map(LayoutProofs.Altered::layout);
+    for (QualifiedName child : watches(name).stream().map(Watch::child).distinct().toList()) {
+      layout.ifPresentOrElse(
+          now -> note(requireNonNull(followed.get(child)).withAncestor(now)),
+          () -> forget(child, "its ancestor " + name + " was altered"));
+    }
+    reshape();
   }
 
   private void adopt(QualifiedName name, LayoutProofs.Altered altered) {

@@ -8,4 +8,18 @@ import java.util.List;
  * @param doubted whether its rows or its foreign keys may not be as the warehouse has them, so that
  *     no cascade is followed into it until its next copy
  */
-public record Followed(Layout layout, List<Cascade> cascades, boolean doubted) {}
+public record Followed(Layout layout, List<Cascade> cascades, boolean doubted) {
+  /** The same once an ancestor has this layout. */
+  public Followed withAncestor(Layout ancestor) {
+    return new Followed(
+        layout,
+        cascades.stream()
+            .map(
+                it ->
+                    it.ancestor().table().equals(ancestor.table())
+                        ? new Cascade(ancestor, it.key(), it.rule())
+                        : it)
+            .toList(),
+        doubted);
+  }
+}
