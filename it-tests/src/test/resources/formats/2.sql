@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict RanM0ck7X8VKSBAscXKHnwP0pEPlPala1yghFZkam44dw3ApADee9EnBItH3Jdj
+\restrict pGlhbE5rj3PwxAj1XxbcQuwY54Qxs9JhKHiLX4LnIRYFa5Gkz9T7MW7AevI2tcw
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -32,6 +32,20 @@ CREATE SCHEMA dw;
 CREATE SCHEMA dw_starfeed;
 
 
+--
+-- Name: sf$guard dim_member(); Type: FUNCTION; Schema: dw_starfeed; Owner: -
+--
+
+CREATE FUNCTION dw_starfeed."sf$guard dim_member"() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$BEGIN
+  IF NOT OLD.is_current AND (TG_OP = 'DELETE' OR ROW(OLD."tier", OLD."is_deleted")::record *<> ROW(NEW."tier", NEW."is_deleted")::record) THEN
+    RAISE USING ERRCODE = 'SF005', MESSAGE = TG_TABLE_NAME;
+  END IF;
+  RETURN NULL;
+END$$;
+
+
 SET default_tablespace = '';
 
 SET default_table_access_method = heap;
@@ -57,7 +71,7 @@ CREATE TABLE dw.dim_member (
 -- Name: CONSTRAINT "sf$pipeline" ON dim_member; Type: COMMENT; Schema: dw; Owner: -
 --
 
-COMMENT ON CONSTRAINT "sf$pipeline" ON dw.dim_member IS '{"pipeline":"trial","kind":"DIMENSION","columns":["id","tier"],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true}';
+COMMENT ON CONSTRAINT "sf$pipeline" ON dw.dim_member IS '{"pipeline":"trial","kind":"DIMENSION","columns":["id","tier"],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"renamedFrom":{}}';
 
 
 --
@@ -93,7 +107,7 @@ CREATE TABLE dw.fact_fee (
 -- Name: CONSTRAINT "sf$pipeline" ON fact_fee; Type: COMMENT; Schema: dw; Owner: -
 --
 
-COMMENT ON CONSTRAINT "sf$pipeline" ON dw.fact_fee IS '{"pipeline":"trial","kind":"FACT","columns":["id","member_id","share","paid_at"],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true}';
+COMMENT ON CONSTRAINT "sf$pipeline" ON dw.fact_fee IS '{"pipeline":"trial","kind":"FACT","columns":["id","member_id","share","paid_at"],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"renamedFrom":{}}';
 
 
 --
@@ -289,8 +303,8 @@ CREATE TABLE dw_starfeed.stale_mirrors (
 COPY dw.dim_member (member_key, id, tier, is_deleted, is_inferred, valid_from, valid_to, is_current) FROM stdin;
 -1	\N	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
 2	7	\N	f	t	1900-01-01 00:00:00+00	9999-12-31 00:00:00+00	t
-1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-04 13:42:20.200851+00	f
-3	1	2	f	f	2027-01-04 13:42:20.200851+00	9999-12-31 00:00:00+00	t
+1	1	1	f	f	1900-01-01 00:00:00+00	2027-01-04 14:56:44.693001+00	f
+3	1	2	f	f	2027-01-04 14:56:44.693001+00	9999-12-31 00:00:00+00	t
 \.
 
 
@@ -338,7 +352,7 @@ COPY dw_starfeed.graves (mirror, key, version) FROM stdin;
 --
 
 COPY dw_starfeed.home (identity, address, timeline, backup) FROM stdin;
-aaa19d07-9a6a-470e-afa8-79c16879944b 7726946716623795399 20967	127.0.0.1:43371	1	
+2beb8ef2-ebcb-4a21-9997-a5380c97903d 7726966565547434954 16385	127.0.0.1:35843	1	
 \.
 
 
@@ -372,7 +386,7 @@ COPY dw_starfeed.notes (source, key, note) FROM stdin;
 --
 
 COPY dw_starfeed.pipeline (name, id, writer, star) FROM stdin;
-trial	aaa19d07-9a6a-470e-afa8-79c16879944b	2	{"engine":"POSTGRES","schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":20973,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 20973":"","column 1":"2102","column 2":"2102","column 3":"2102","column 4":"2102","file 20973":"20973","listing 20973 starfeed_trial_shop_84d55f5656":"21085.2110"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":20968,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 20968":"","column 1":"2100","column 2":"2100","file 20968":"20968","listing 20968 starfeed_trial_shop_84d55f5656":"21086.2110"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[]}}]}
+trial	2beb8ef2-ebcb-4a21-9997-a5380c97903d	2	{"engine":"POSTGRES","schema":"dw","timezone":"UTC","mirrors":[{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"fee"},"id":16391,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16391":"","column 1":"729","column 2":"729","column 3":"729","column 4":"729","file 16391":"16391","listing 16391 starfeed_trial_shop_0654799f4c":"16503.737"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"member_id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":3,"name":"parts","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":4,"name":"paid_at","type":{"kind":"builtin","sql":"date"},"generated":null}],"everyVersion":true,"replaced":[]},"columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"retyped":[]},{"capture":{"table":{"name":{"source":"shop","schema":"public","name":"member"},"id":16386,"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"primaryKey":["id"],"identity":["id"],"inParts":false,"marks":{"attachment 16386":"","column 1":"727","column 2":"727","file 16386":"16386","listing 16386 starfeed_trial_shop_0654799f4c":"16504.737"}},"columns":[{"number":1,"name":"id","type":{"kind":"builtin","sql":"integer"},"generated":null},{"number":2,"name":"tier","type":{"kind":"builtin","sql":"integer"},"generated":null}],"everyVersion":true,"replaced":[]},"columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"retyped":[]}],"targets":[{"name":"dim_member","kind":"DIMENSION","query":"SELECT member.id,\\n            member.tier\\n           FROM \\"member@shop\\" member","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"origins":["",""],"key":["id"],"history":["tier"],"surrogate":"member_key","keepDeleted":true,"references":[],"reads":[{"input":"member@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}],"used":["id","tier"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[],"definitions":""}},{"name":"fact_fee","kind":"FACT","query":"SELECT fee.id,\\n            fee.member_id,\\n            (100 / fee.parts) AS share,\\n            fee.paid_at\\n           FROM \\"fee@shop\\" fee","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"share","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"origins":["","","",""],"key":["id"],"history":[],"surrogate":null,"keepDeleted":true,"references":[{"column":"member_key","dimension":"dim_member","by":["member_id"],"at":"paid_at"}],"reads":[{"input":"fee@shop","columns":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}],"used":["id","member_id","parts","paid_at"],"primaryKey":["id"]}],"functions":{"aggregates":[],"setReturning":[],"changing":[],"definitions":""}}],"texts":{"keys":{},"collations":[]},"bindings":{"dim_member":{"tables":{"member":{"source":"shop","schema":"public","name":"member"}},"columns":{"member@shop":[{"name":"id","type":"integer","collation":null},{"name":"tier","type":"integer","collation":null}]},"words":["from","id","member","member@shop","select","tier"]},"fact_fee":{"tables":{"fee":{"source":"shop","schema":"public","name":"fee"}},"columns":{"fee@shop":[{"name":"id","type":"integer","collation":null},{"name":"member_id","type":"integer","collation":null},{"name":"parts","type":"integer","collation":null},{"name":"paid_at","type":"date","collation":null}]},"words":["as","fee","fee@shop","from","id","member_id","paid_at","parts","select","share"]}}}
 \.
 
 
@@ -381,7 +395,7 @@ trial	aaa19d07-9a6a-470e-afa8-79c16879944b	2	{"engine":"POSTGRES","schema":"dw",
 --
 
 COPY dw_starfeed.positions (source, subscription, "position", transaction, source_time, loaded_at) FROM stdin;
-shop	starfeed_trial_shop_84d55f5656	0/BBB53A8 7726946716623795399 2027-01-04T13:42:20.444784Z 21084 0/BBB53D8 2027-01-04T13:42:20.444809Z	2	2027-01-04 13:42:20.444784+00	2027-01-04 13:42:21.079375+00
+shop	starfeed_trial_shop_0654799f4c	0/1DF4B88 7726966565547434954 2027-01-04T14:56:44.693001Z 16502 0/1DF4BB8 2027-01-04T14:56:45.402368Z; 1 0/1DEBFA0	2	2027-01-04 14:56:45.402317+00	2027-01-04 14:56:47.240012+00
 \.
 
 
@@ -390,7 +404,7 @@ shop	starfeed_trial_shop_84d55f5656	0/BBB53A8 7726946716623795399 2027-01-04T13:
 --
 
 COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at, source, content) FROM stdin;
-1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-04 13:42:20.061923+00	\N	\N
+1	fact_fee	{"id": 3}	{"id": 3}	division by zero	2027-01-04 14:56:43.756452+00	\N	\N
 \.
 
 
@@ -399,7 +413,7 @@ COPY dw_starfeed.rejects (id, target, key, scope, reason, listed_at, source, con
 --
 
 COPY dw_starfeed.reload_clock (schedule, last_at) FROM stdin;
-	2027-01-04 13:42:19.674484+00
+	2027-01-04 14:56:41.79525+00
 \.
 
 
@@ -580,8 +594,15 @@ CREATE INDEX rejects_scope_idx ON dw_starfeed.rejects USING hash (scope);
 
 
 --
+-- Name: dim_member sf$guard; Type: TRIGGER; Schema: dw; Owner: -
+--
+
+CREATE TRIGGER "sf$guard" AFTER DELETE OR UPDATE ON dw.dim_member FOR EACH ROW WHEN ((current_setting('starfeed.guard_history'::text, true) = 'on'::text)) EXECUTE FUNCTION dw_starfeed."sf$guard dim_member"();
+
+
+--
 -- PostgreSQL database dump complete
 --
 
-\unrestrict RanM0ck7X8VKSBAscXKHnwP0pEPlPala1yghFZkam44dw3ApADee9EnBItH3Jdj
+\unrestrict pGlhbE5rj3PwxAj1XxbcQuwY54Qxs9JhKHiLX4LnIRYFa5Gkz9T7MW7AevI2tcw
 
