@@ -1,6 +1,7 @@
 package dev.starfeed.staging.mysql.layout;
 
 import com.google.common.collect.Streams;
+import dev.starfeed.ddl.source.SourceType;
 import dev.starfeed.staging.mysql.binlog.BinlogPosition;
 import dev.starfeed.staging.mysql.binlog.BinlogStatus;
 import dev.starfeed.staging.mysql.binlog.Lookout;
@@ -126,6 +127,7 @@ public final class LayoutProofs {
                     () ->
                         matters
                             ? declared(column.name(), reshaping, future, today)
+                                .filter(it -> !isDetour(it, old, today))
                             : Optional.of(column));
         if (typed.isEmpty()) {
           return Optional.empty();
@@ -169,6 +171,13 @@ public final class LayoutProofs {
       }
     }
     return Optional.empty();
+  }
+
+  /** A type that was changed back leaves the warehouse unprepared for the values in between. */
+  private static boolean isDetour(MysqlColumn between, Layout old, Today today) {
+    Optional<SourceType> before = old.column(between.name()).map(MysqlColumn::warehouseType);
+    return before.equals(today.layout().column(between.name()).map(MysqlColumn::warehouseType))
+        && !before.equals(Optional.of(between.warehouseType()));
   }
 
   /** The server computes a generated column anew when one that it is made from is altered. */
