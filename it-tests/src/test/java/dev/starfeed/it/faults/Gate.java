@@ -6,7 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /** Holds a loader in the middle of its warehouse transaction, until it is closed. */
-final class Gate implements AutoCloseable {
+public final class Gate implements AutoCloseable {
   private final Database warehouse;
   private final Connection holder;
 
@@ -16,7 +16,7 @@ final class Gate implements AutoCloseable {
     Script.run(holder, script);
   }
 
-  static Gate beforeWriting(Database warehouse, String target) throws SQLException {
+  public static Gate beforeWriting(Database warehouse, String target) throws SQLException {
     return new Gate(warehouse, "BEGIN; LOCK " + target + " IN SHARE MODE");
   }
 
@@ -32,7 +32,7 @@ final class Gate implements AutoCloseable {
         """);
   }
 
-  void awaitArrival() {
+  public void awaitArrival() {
     warehouse.await(
         """
         SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'

@@ -2,7 +2,9 @@ package dev.starfeed.it.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.starfeed.it.faults.Gate;
 import dev.starfeed.it.rig.Running;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -58,6 +60,40 @@ class MariaDdlTest {
           UPDATE people SET city = 'Rome'
           """);
       assertThat(cities(maria)).containsExactly("Oslo", "Köln", "São José dos Campos", "Rome");
+    }
+  }
+
+  @Test
+  void aValueThatDoesNotFitMayShareABatchWithItsAlter() throws SQLException {
+    String tables =
+        """
+        CREATE TABLE item (id int PRIMARY KEY, size int); INSERT INTO item VALUES (1, 1);
+        CREATE TABLE last (id int PRIMARY KEY)
+        """;
+    String star =
+        """
+        tables: {last: {from: last}}
+        dimensions: {dim_item: {from: item, history: [size]}}
+        """;
+    try (MariaProject maria = new MariaProject(tables, star)) {
+      maria.load();
+      Running daemon = maria.project.start("run");
+      try (Gate gate = Gate.beforeWriting(maria.project.warehouse(), "dim_item")) {
+        maria.shop.run("UPDATE item SET size = 2");
+        gate.awaitArrival();
+        maria.shop.run(
+            """
+            ALTER TABLE item MODIFY size varchar(9);
+            UPDATE item SET size = 'large'; UPDATE item SET size = '3';
+            ALTER TABLE item MODIFY size int; ALTER TABLE last MODIFY id int
+            """);
+        daemon.awaitPrinted("last needs a new copy");
+      }
+      maria
+          .project
+          .warehouse()
+          .await("SELECT size FROM dim_item WHERE id = 1 ORDER BY valid_from", "1", "2", "3");
+      assertThat(daemon.stop().succeeds().err()).doesNotContain("invalid input");
     }
   }
 

@@ -17,12 +17,14 @@ import dev.starfeed.loader.warehouse.Checkpoint;
 import dev.starfeed.loader.warehouse.Remarks;
 import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.State;
+import dev.starfeed.loader.warehouse.WarehouseException;
 import dev.starfeed.loader.warehouse.Workspace;
 import dev.starfeed.loader.warehouse.Written;
 import dev.starfeed.staging.change.Chunk;
 import dev.starfeed.staging.change.Gap;
 import dev.starfeed.staging.change.Remark;
 import dev.starfeed.staging.landing.Landing;
+import dev.starfeed.staging.source.DescriptionChanged;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -72,22 +74,44 @@ public final class Batches {
     }
     Landing.Sink sink = workspace.sink();
     Batch batch = new Batch(feed, sink);
-    session.commit(
-        () -> {
-          try (sink) {
-            workspace.beginBatch(plan);
-            batch.land(first);
-            sink.finish();
-          }
-          batch.lap(Phase.LAND);
-          checkCatalog.run();
-          batch.merge();
-        });
+    try {
+      session.commit(
+          () -> {
+            try (sink) {
+              workspace.beginBatch(plan);
+              batch.land(first);
+              sink.finish();
+            }
+            batch.lap(Phase.LAND);
+            checkCatalog.run();
+            batch.merge();
+          });
+    } catch (WarehouseException e) {
+      if (e.blamesStatement() && markStale(batch.stale)) {
+        throw new DescriptionChanged();
+      }
+      throw e;
+    }
     batch.lap(Phase.COMMIT);
     feed.committed(batch.reached, batch.last, !batch.stale.isEmpty());
     return Optional.of(
         new BatchReport(
             batch.reached, batch.landing.tallies(), batch.outdated, batch.written, batch.phases));
+  }
+
+  /**
+   * A batch may bring both the news that a table was altered and a value that no longer fits. Once
+   * the table is known to be stale, nothing is assumed of its types.
+   *
+   * @return whether that is news of any of them
+   */
+  private boolean markStale(Set<TableName> tables) {
+    Set<String> mirrors = tables.stream().map(Mirror::nameOf).collect(toSet());
+    if (state.staleMirrors().containsAll(mirrors)) {
+      return false;
+    }
+    session.commit(() -> mirrors.forEach(state::markStale));
+    return true;
   }
 
   /** The targets that depend on the clock. */
@@ -136,6 +160,7 @@ public final class Batches {
 
     void land(Chunk first) {
       for (Chunk chunk = first; chunk != null; chunk = following(chunk)) {
+        stale.addAll(chunk.stale());
         landing.land(chunk);
         Chunk.Commit commit = chunk.lastCommit();
         if (commit != null) {
@@ -151,7 +176,6 @@ public final class Batches {
         new Remarks(state, reached.source()).apply(chunk.remarks());
         Iterables.filter(chunk.remarks(), Remark.Outdated.class)
             .forEach(change -> outdated.add(change.table()));
-        stale.addAll(chunk.stale());
         gaps = chunk.gaps();
         last = chunk.last();
       }

@@ -1,7 +1,7 @@
 package dev.starfeed.staging.source;
 
 /**
- * A source that learns its tables from their changes has learnt more, such as a new column. The
+ * The changes have shown something new of a table, such as a further column or another type. The
  * work under way is to be taken back and begun again, with the same source.
  */
 public final class DescriptionChanged extends RuntimeException {
