@@ -115,6 +115,27 @@ class OffsetsTest extends Loading {
     assertThat(load()).containsExactly("1|d", "3|c");
   }
 
+  @Test
+  void aLogThatEndsBeforeThePositionIsLost() {
+    Topic topic = new Topic(1).change("c", 10, 1, "a");
+    project.pipeline(topic.source() + COPY);
+    load();
+    topic.change("c", 20, 2, "b");
+    load();
+    // One broker cannot cut its log, as an unclean election does, so the position moves instead.
+    project
+        .warehouse()
+        .run(
+            "UPDATE dw_starfeed.positions SET position ="
+                + " replace(position, '\"next\":[2]', '\"next\":[5]')");
+    topic.change("u", 30, 1, "c");
+    assertThat(project.run("run", "--once").exits(1).err())
+        .contains("Offsets 3 to 4 of topic " + topic.name + ", partition 0", "cut");
+    project.pipeline(
+        topic.source().replace("type: kafka", "type: kafka, on_lost_log: reload") + COPY);
+    assertThat(load()).containsExactly("1|c", "2|b");
+  }
+
   private static void copied(Topic topic, String part, String row) {
     topic.send(
         0, null, Topic.event("r", 40, row).replace("'lsn'", "'snapshot':'" + part + "','lsn'"));

@@ -197,14 +197,14 @@ public final class KafkaSource implements Source {
     for (TopicTable table : settings.tables()) {
       Progress.Table its = read.tables().get(table.name().name());
       if (its != null && its.offsets().topic().equals(table.topic())) {
-        Retention.lost(its.offsets(), extents, table.where())
+        Retention.lostOrCut(its.offsets(), extents, table.where())
             .filter(loss -> context.memory().stored(table.name()).isPresent())
             .ifPresent(losses::add);
       }
     }
     Progress.Offsets ends = read.transactions();
     if (ends != null && ends.topic().equals(settings.transactions())) {
-      Retention.lost(ends, extents, context.where()).ifPresent(losses::add);
+      Retention.lostOrCut(ends, extents, context.where()).ifPresent(losses::add);
     }
     return losses.stream().findFirst();
   }

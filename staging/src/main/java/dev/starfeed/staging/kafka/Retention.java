@@ -34,6 +34,29 @@ final class Retention {
     return Optional.empty();
   }
 
+  /**
+   * Also finds a log that was cut below what has been read. So the extents must be newer than the
+   * offsets, which those of a barrier or a snapshot need not be.
+   */
+  static Optional<Problem> lostOrCut(Progress.Offsets read, Extents extents, String where) {
+    return lost(read, extents, where).or(() -> cut(read, extents.of(read.topic()), where));
+  }
+
+  private static Optional<Problem> cut(Progress.Offsets read, Extents.Topic topic, String where) {
+    for (int partition = 0; partition < topic.ends().size(); partition++) {
+      long next = read.of(partition);
+      long end = topic.ends().get(partition);
+      if (next > end) {
+        return Optional.of(
+            stop(
+                "Offsets %d to %d of topic %s, partition %d, were loaded, but the log has since been cut before them"
+                    .formatted(end, next - 1, read.topic(), partition),
+                where));
+      }
+    }
+    return Optional.empty();
+  }
+
   static Problem outOfRange(TopicPartition partition, long offset, String where) {
     return stop(
         "Offset %d of topic %s, partition %d, is no longer there: it was removed by retention, or the log was cut"
