@@ -55,7 +55,7 @@ record CollatedExpressions(
   }
 
   Operand operand(List<Token> tokens) {
-    return new Operand(scope + spell(unwrap(tokens)), write(tokens));
+    return new Operand(scope + spell(unwrap(tokens)), write(tokens), query.returnsSet(tokens));
   }
 
   /** One operand, or each of a row's. */

@@ -81,6 +81,18 @@ public final class CollatedQuery {
     return ExprReader.isAggregate(function, target.functions());
   }
 
+  boolean returnsSet(List<Token> value) {
+    for (int i = 0; i < value.size(); i++) {
+      Token token = value.get(i);
+      if ((Token.at(value, i + 1).is("(")
+              && target.functions().setReturning().contains(token.name()))
+          || (!QueryReader.isQuery(token) && returnsSet(token.inside()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   String write(List<Token> query, CollatedExpressions outer) {
     int start = Printed.bodyStart(query);
     CollatedExpressions names = outer.inner("");

@@ -20,7 +20,8 @@ record GroupSpelling(String row, List<Token> value, List<Token> type) {
    */
   static String sql(String values, int index, String type) {
     return "(CAST((min(ARRAY[%s] COLLATE \"C\"))[%d] AS %s) COLLATE \"default\")"
-        .formatted(values, index + 1, type);
+        // By itself, "character" means a length of one.
+        .formatted(values, index + 1, type.equals("character") ? "bpchar" : type);
   }
 
   /** Reads a bracketed group, if it is the printed form of that. */

@@ -1,5 +1,6 @@
 package dev.starfeed.ddl.query;
 
+import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.MysqlCollation;
 import dev.starfeed.ddl.sql.Sql;
 import java.util.HashMap;
@@ -28,8 +29,16 @@ public final class Operands {
    */
   public record Found(String type, @Nullable MysqlCollation collation, boolean overruled) {}
 
-  /** A value's SQL, and what it is known by in both writings. */
-  record Operand(String id, String sql) {}
+  /**
+   * A value's SQL, and what it is known by in both writings.
+   *
+   * @param returnsSet whether it is several values, which no CASE and no aggregate may take
+   */
+  record Operand(String id, String sql, boolean returnsSet) {
+    Operand(String id, String sql) {
+      this(id, sql, false);
+    }
+  }
 
   /** What a comparison needs of its operands. */
   enum Use {
@@ -113,7 +122,8 @@ public final class Operands {
   private Optional<MysqlCollation> collation(Use use, List<Operand> operands) {
     List<Found> all = operands.stream().flatMap(operand -> found(operand.id()).stream()).toList();
     if (all.isEmpty()
-        || !all.get(0).type().matches("text|character varying")
+        || !Column.isText(all.get(0).type())
+        || operands.stream().anyMatch(Operand::returnsSet)
         || all.stream().anyMatch(Found::overruled)) {
       return Optional.empty();
     }
