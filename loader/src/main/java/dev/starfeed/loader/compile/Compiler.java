@@ -5,10 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.SetMultimap;
 import dev.starfeed.ddl.model.Column;
-import dev.starfeed.ddl.model.Engine;
 import dev.starfeed.ddl.model.Mirror;
 import dev.starfeed.ddl.model.MysqlCollation;
 import dev.starfeed.ddl.model.Read;
@@ -17,18 +14,12 @@ import dev.starfeed.ddl.model.Star;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
-import dev.starfeed.ddl.plan.Upkeep;
 import dev.starfeed.ddl.problem.Problem;
 import dev.starfeed.ddl.problem.ProblemException;
 import dev.starfeed.ddl.query.Select;
 import dev.starfeed.ddl.query.TableNames;
-import dev.starfeed.ddl.source.Capture;
-import dev.starfeed.ddl.source.ReferentialAction;
 import dev.starfeed.ddl.source.RowOrder;
-import dev.starfeed.ddl.source.SourceColumn;
 import dev.starfeed.ddl.source.SourceTable;
-import dev.starfeed.ddl.source.TableName;
-import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.ddl.sql.Lexer;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.UnreadableSql;
@@ -39,16 +30,12 @@ import dev.starfeed.loader.warehouse.Session;
 import dev.starfeed.loader.warehouse.Types;
 import dev.starfeed.staging.source.Source;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,10 +51,10 @@ public final class Compiler {
   private final Meanings meanings;
   private final Types types;
   private final SourceExtensions extensions;
+  private final OfferedTables offered;
+  private final Map<String, SourceTable> tables;
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
-  private final Map<String, SourceTable> tables = new TreeMap<>();
-  private final Map<String, List<Column>> tableColumns = new HashMap<>();
   private final Map<String, Target> targets = new LinkedHashMap<>();
 
   private Compiler(
@@ -76,13 +63,11 @@ public final class Compiler {
     this.sources = sources;
     this.session = session;
     this.layout = session.layout();
-    // Child tables may share a key.
-    this.describer =
-        new PruningDescriber(
-            session.describer(),
-            input -> tables.containsKey(input) && !tables.get(input).inParts());
+    this.describer = new PruningDescriber(session.describer(), this::hasUniqueKey);
     this.types =
         session.types(file.targets().stream().map(TargetSpec::name).collect(toSet()), true);
+    this.offered = new OfferedTables(sources, describer, types, layout);
+    this.tables = offered.byInput();
     this.extensions =
         new SourceExtensions(
             sources.values().stream().flatMap(source -> source.extensions().stream()).toList(),
@@ -124,7 +109,9 @@ public final class Compiler {
       }
     }
     MysqlTexts texts = followMysqlCollations();
-    List<Mirror> mirrors = mirrors();
+    List<Mirror> mirrors =
+        new MirrorCompiler(file, sources, offered, extensions, this::respelled, problems)
+            .mirrors(targets.values(), meanings.earlier().stored());
     mirrors.stream()
         .flatMap(mirror -> mirror.capture().actions().stream())
         .flatMap(action -> action.collations().values().stream())
@@ -158,15 +145,13 @@ public final class Compiler {
     return new Compiled(star, meanings.notes(resolver));
   }
 
+  /** Child tables may share a key. */
+  private boolean hasUniqueKey(String input) {
+    return tables.containsKey(input) && !tables.get(input).inParts();
+  }
+
   private void collecting(Runnable step) {
-    try {
-      step.run();
-    } catch (ProblemException e) {
-      if (e.kind() != Problem.Kind.SETUP) {
-        throw e;
-      }
-      problems.addAll(e.problems());
-    }
+    ProblemException.collect(problems, step);
   }
 
   private TargetRules rules(String target) {
@@ -213,7 +198,7 @@ public final class Compiler {
   }
 
   private void offerTables(TableResolver resolver) {
-    offerTables(resolver.tablesFound().values());
+    offered.offerAll(resolver.tablesFound().values());
     for (SourceTable table : tables.values()) {
       String only = resolver.readWithOnly().get(table.name());
       if (only != null && table.inParts()) {
@@ -224,43 +209,6 @@ public final class Compiler {
                 "Read the whole table, with a filter"));
       }
     }
-  }
-
-  private void offerTables(Collection<TableName> names) {
-    sources.forEach(
-        (name, source) -> {
-          List<TableName> wanted =
-              names.stream().filter(table -> table.source().equals(name)).toList();
-          (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted))
-              .forEach(this::offer);
-        });
-    if (!names.stream().map(Mirror::nameOf).allMatch(tables::containsKey)) {
-      throw Problem.outage(
-              "A table was dropped or renamed while Starfeed was reading the catalog",
-              "sources",
-              "Run again")
-          .exception();
-    }
-  }
-
-  private void offer(SourceTable table) {
-    String input = Mirror.nameOf(table.name());
-    tables.put(input, table);
-    List<Column> columns =
-        RowOrder.without(table.columns()).stream()
-            .filter(column -> !column.equals(Versions.COLUMN))
-            .map(column -> types.column(table.name(), column))
-            .toList();
-    List<Column> offered = new ArrayList<>(describer.offer(input, columns, table.primaryKey()));
-    offered.replaceAll(layout.dialect()::stored);
-    if (table.columns().contains(Versions.COLUMN)) {
-      offered.add(
-          table.columns().indexOf(Versions.COLUMN), Column.of(Versions.COLUMN.name(), "text"));
-    }
-    if (RowOrder.in(table.columns())) {
-      offered.add(RowsInOrder.PLACE);
-    }
-    tableColumns.put(input, offered);
   }
 
   private void add(Target target, Set<String> read) {
@@ -443,149 +391,5 @@ public final class Compiler {
         reference.dimension(),
         reference.by(),
         !versioned ? null : reference.at() != null ? reference.at() : owner.at());
-  }
-
-  private List<Mirror> mirrors() {
-    Set<String> everyVersion = new HashSet<>();
-    Map<String, Set<String>> used = new TreeMap<>();
-    for (Target target : targets.values()) {
-      boolean perTransaction =
-          !target.calendar()
-              && Upkeep.of(target, layout.dialect(), input -> !tables.containsKey(input))
-                  .perTransaction();
-      for (Read read : target.reads()) {
-        if (tables.containsKey(read.input())) {
-          used.computeIfAbsent(read.input(), input -> new HashSet<>()).addAll(read.used());
-        }
-        if (perTransaction) {
-          everyVersion.add(read.input());
-        }
-      }
-    }
-    keepOnlyCopies(used);
-    CascadeNeeds cascades = cascades(used);
-    SetMultimap<TableName, String> needed = cascades.columns();
-    offerTables(
-        needed.keySet().stream()
-            .filter(table -> !tables.containsKey(Mirror.nameOf(table)))
-            .toList());
-    needed.forEach(
-        (table, column) ->
-            used.computeIfAbsent(Mirror.nameOf(table), input -> new HashSet<>()).add(column));
-    return used.entrySet().stream()
-        .map(
-            entry ->
-                mirror(
-                    entry.getKey(),
-                    entry.getValue(),
-                    everyVersion.contains(entry.getKey()),
-                    cascades))
-        .toList();
-  }
-
-  /**
-   * A mirror may have the only copy of its rows. Though no select reads it any more, it stays as
-   * long as its source lists the table.
-   */
-  private void keepOnlyCopies(Map<String, Set<String>> used) {
-    Star stored = meanings.earlier().stored();
-    for (Mirror mirror : stored == null || file.fullMode() ? List.<Mirror>of() : stored.mirrors()) {
-      Capture capture = mirror.capture();
-      Source source = sources.get(capture.name().source());
-      if (capture.table().fleeting() && source != null && !used.containsKey(mirror.name())) {
-        for (SourceTable table : source.describe(List.of(capture.name()))) {
-          if (table.fleeting()) {
-            offer(table);
-            used.put(mirror.name(), new HashSet<>(Column.names(mirror.columns())));
-          }
-        }
-      }
-    }
-  }
-
-  private CascadeNeeds cascades(Map<String, Set<String>> used) {
-    Map<TableName, List<ReferentialAction>> actions = new HashMap<>();
-    if (!file.fullMode() && layout.dialect().procedural()) {
-      Map<TableName, Set<String>> read = new HashMap<>();
-      used.forEach((input, columns) -> read.put(requireNonNull(tables.get(input)).name(), columns));
-      sources.forEach(
-          (name, source) ->
-              actions.putAll(
-                  source.unloggedActions(
-                      Maps.filterKeys(read, table -> table.source().equals(name)))));
-    }
-    return new CascadeNeeds(actions);
-  }
-
-  private SourceColumn inWarehouseTypes(SourceColumn column) {
-    SourceColumn.Generated generated = column.generated();
-    return generated == null
-        ? column
-        : new SourceColumn(
-            column.number(),
-            column.name(),
-            column.type(),
-            new SourceColumn.Generated(
-                respelled(generated.expression()).text(), generated.inputs()));
-  }
-
-  private Mirror mirror(
-      String input, Set<String> used, boolean everyVersion, CascadeNeeds cascades) {
-    SourceTable table = requireNonNull(tables.get(input));
-    Set<String> captured = new HashSet<>(used);
-    captured.addAll(table.identity());
-    captured.addAll(
-        requireNonNull(sources.get(table.name().source())).alwaysCaptured(table.name()));
-    List<SourceColumn> columns = table.columns().stream().map(this::inWarehouseTypes).toList();
-    for (SourceColumn column : columns) {
-      SourceColumn.Generated generated = column.generated();
-      String where = "column " + column.name() + " of " + table.name();
-      if (generated != null && used.contains(column.name()) && layout.engine() != Engine.POSTGRES) {
-        problems.add(
-            Problem.setup(
-                "Changes do not carry a generated column, and only PostgreSQL can compute it as the"
-                    + " source does",
-                where,
-                "Leave it out, and write its expression in the select: " + generated.expression()));
-      } else if (generated != null && used.contains(column.name())) {
-        captured.addAll(generated.inputs());
-        collecting(
-            () ->
-                extensions.describe(
-                    Sql.of(
-                        "SELECT (${value}) AS value FROM ${table}",
-                        new Sql(generated.expression()),
-                        Sql.name(input)),
-                    "the generated " + where));
-      }
-      if (captured.contains(column.name())
-          && column.name().startsWith(Layout.PREFIX)
-          && !column.equals(Versions.COLUMN)
-          && !RowOrder.is(column)) {
-        problems.add(
-            Problem.setup(
-                "Names that begin with " + Layout.PREFIX + " are Starfeed's own",
-                where,
-                "Rename the column, or do not read it"));
-      } else if (captured.contains(column.name())
-          && layout.dialect().systemColumns().contains(column.name())) {
-        problems.add(
-            Problem.setup(
-                "The warehouse keeps the name " + column.name() + " for itself",
-                where,
-                "Rename the column, or do not read it"));
-      }
-    }
-    return new Mirror(
-        new Capture(
-            table,
-            columns.stream().filter(column -> captured.contains(column.name())).toList(),
-            everyVersion,
-            List.of(),
-            cascades.of(table.name())),
-        requireNonNull(tableColumns.get(input)).stream()
-            .filter(column -> captured.contains(column.name()))
-            .toList(),
-        List.of());
   }
 }

@@ -93,6 +93,23 @@ final class ColumnMapping {
     return standIns;
   }
 
+  /**
+   * Whether a {@code *} that gave a column no longer does. A table that was made anew numbers its
+   * columns afresh, so that only their names are left.
+   */
+  boolean goneFromSource(String name) {
+    return stored.mark.origin(name).stream()
+        .anyMatch(
+            origin ->
+                wanted.mark.columns().stream()
+                    .flatMap(column -> wanted.mark.origin(column).stream())
+                    .anyMatch(
+                        other ->
+                            origin.tableId().equals(other.tableId())
+                                || (origin.isOfSameTableName(other)
+                                    && !wanted.mark.columns().contains(name))));
+  }
+
   /** With no past to keep, a copy has its table's columns, in their order. */
   private boolean isPlainlyCopied(String name) {
     return !stored.mark.keepDeleted() && wanted.mark.origin(name).isPresent();

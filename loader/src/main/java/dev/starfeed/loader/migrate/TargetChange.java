@@ -11,7 +11,6 @@ import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.plan.Layout;
 import dev.starfeed.ddl.problem.Problem;
-import dev.starfeed.ddl.problem.Spelling;
 import dev.starfeed.ddl.query.Lineage;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.statement.Alter;
@@ -86,8 +85,12 @@ final class TargetChange {
             new ColumnMapping.Side(Mark.of(target), lineage),
             Map.copyOf(present),
             declared);
-    checkDeclaredRenames();
-    checkHistoryReplaced(mapping);
+    RenameRules rules =
+        new RenameRules(target, mark, Set.copyOf(present.keySet()), declared, refusals);
+    rules.checkDeclaredRenames();
+    if (!discard) {
+      rules.checkHistoryReplaced(mapping);
+    }
     follow(mapping);
     checkKey();
     dropBookkeeping();
@@ -113,69 +116,13 @@ final class TargetChange {
     }
   }
 
-  private void checkDeclaredRenames() {
-    declared.forEach(
-        (name, old) -> {
-          if (!old.equals(TargetSpec.NO_COLUMN)
-              && !present.containsKey(old)
-              && !present.containsKey(name)) {
-            refusals.add(
-                Problem.setup(
-                    "Column "
-                        + name
-                        + " is said to be renamed from "
-                        + old
-                        + ", and the table has no such column",
-                    target.name(),
-                    Spelling.suggest(old, mark.columns())));
-          }
-        });
-  }
-
-  /** Left to itself, what may be a rename would give every past version today's value. */
-  private void checkHistoryReplaced(ColumnMapping mapping) {
-    Map<String, String> predecessors = mapping.predecessors();
-    boolean ofAll = target.history().size() == target.columns().size();
-    List<String> dropped =
-        mark.columns().stream()
-            .filter(column -> mark.history().contains(column) && present.containsKey(column))
-            .filter(column -> !predecessors.containsValue(column))
-            // Under history: all, it is the source that changes the columns, and no edit.
-            .filter(column -> !(ofAll && goneFromSource(column)))
-            .toList();
-    List<String> gained =
-        target.history().stream()
-            .filter(column -> !mark.history().contains(predecessors.getOrDefault(column, "")))
-            .filter(
-                column -> !mapping.copies().containsKey(column) && !declared.containsKey(column))
-            .toList();
-    if (!dropped.isEmpty() && !gained.isEmpty() && !discard) {
-      refusals.add(
-          Problem.setup(
-              "This edit of "
-                  + target.name()
-                  + " drops the history column "
-                  + String.join(", ", dropped)
-                  + " and adds "
-                  + String.join(", ", gained)
-                  + ", and it is not plain whether that is a rename",
-              target.name(),
-              "To keep the past, add columns: {"
-                  + gained.get(0)
-                  + ": {renamed_from: "
-                  + dropped.get(0)
-                  + "}}. For a new column, whose past versions all get today's value, write"
-                  + " renamed_from: null"));
-    }
-  }
-
   /** Gives each column the stored values that are its own, under its name. */
   private void follow(ColumnMapping mapping) {
     mapping.predecessors().forEach((name, old) -> renames.put(old, name));
     for (String name : mark.columns()) {
       if (!renames.containsKey(name)
           && !mark.keepDeleted()
-          && goneFromSource(name)
+          && mapping.goneFromSource(name)
           && present.remove(name) != null) {
         columnStep(name, "drop column " + name + ", as the source has", alter.drop(name));
       }
@@ -271,24 +218,6 @@ final class TargetChange {
             column ->
                 target.versioned() && !emptied && Column.named(target.columns(), column).isEmpty())
         .toList();
-  }
-
-  /**
-   * Whether a {@code *} that gave a column no longer does. A table that was made anew numbers its
-   * columns afresh, so that only their names are left.
-   */
-  private boolean goneFromSource(String name) {
-    Mark wanted = Mark.of(target);
-    return mark.origin(name).stream()
-        .anyMatch(
-            origin ->
-                wanted.columns().stream()
-                    .flatMap(column -> wanted.origin(column).stream())
-                    .anyMatch(
-                        other ->
-                            origin.tableId().equals(other.tableId())
-                                || (origin.isOfSameTableName(other)
-                                    && !wanted.columns().contains(name))));
   }
 
   private String renamed(String name) {

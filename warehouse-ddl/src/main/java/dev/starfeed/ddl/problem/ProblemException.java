@@ -29,4 +29,16 @@ public final class ProblemException extends RuntimeException {
   public Problem.Kind kind() {
     return problems.get(0).kind();
   }
+
+  /** Runs a step, and adds its mistakes of set-up to a list, so that all are reported at once. */
+  public static void collect(List<Problem> mistakes, Runnable step) {
+    try {
+      step.run();
+    } catch (ProblemException e) {
+      if (e.kind() != Problem.Kind.SETUP) {
+        throw e;
+      }
+      mistakes.addAll(e.problems());
+    }
+  }
 }

@@ -1,0 +1,209 @@
+package dev.starfeed.loader.compile;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
+import dev.starfeed.ddl.model.Column;
+import dev.starfeed.ddl.model.Engine;
+import dev.starfeed.ddl.model.Mirror;
+import dev.starfeed.ddl.model.Read;
+import dev.starfeed.ddl.model.Star;
+import dev.starfeed.ddl.model.Target;
+import dev.starfeed.ddl.plan.Layout;
+import dev.starfeed.ddl.plan.Upkeep;
+import dev.starfeed.ddl.problem.Problem;
+import dev.starfeed.ddl.problem.ProblemException;
+import dev.starfeed.ddl.source.Capture;
+import dev.starfeed.ddl.source.ReferentialAction;
+import dev.starfeed.ddl.source.RowOrder;
+import dev.starfeed.ddl.source.SourceColumn;
+import dev.starfeed.ddl.source.SourceTable;
+import dev.starfeed.ddl.source.TableName;
+import dev.starfeed.ddl.source.Versions;
+import dev.starfeed.ddl.sql.Sql;
+import dev.starfeed.loader.config.PipelineFile;
+import dev.starfeed.staging.source.Source;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which source tables need a mirror, and which of their columns it must capture. */
+final class MirrorCompiler {
+  private final PipelineFile file;
+  private final Map<String, Source> sources;
+  private final Layout layout;
+  private final OfferedTables offered;
+  private final Map<String, SourceTable> tables;
+  private final SourceExtensions extensions;
+  private final Function<String, Sql> respelled;
+  private final List<Problem> problems;
+
+  /**
+   * Takes a function that gives the source's SQL the warehouse's names, and adds to the problems.
+   */
+  MirrorCompiler(
+      PipelineFile file,
+      Map<String, Source> sources,
+      OfferedTables offered,
+      SourceExtensions extensions,
+      Function<String, Sql> respelled,
+      List<Problem> problems) {
+    this.file = file;
+    this.sources = sources;
+    this.layout = offered.layout();
+    this.offered = offered;
+    this.tables = offered.byInput();
+    this.extensions = extensions;
+    this.respelled = respelled;
+    this.problems = problems;
+  }
+
+  List<Mirror> mirrors(Collection<Target> targets, @Nullable Star stored) {
+    Set<String> everyVersion = new HashSet<>();
+    Map<String, Set<String>> used = new TreeMap<>();
+    for (Target target : targets) {
+      boolean perTransaction =
+          !target.calendar()
+              && Upkeep.of(target, layout.dialect(), input -> !tables.containsKey(input))
+                  .perTransaction();
+      for (Read read : target.reads()) {
+        if (tables.containsKey(read.input())) {
+          used.computeIfAbsent(read.input(), input -> new HashSet<>()).addAll(read.used());
+        }
+        if (perTransaction) {
+          everyVersion.add(read.input());
+        }
+      }
+    }
+    keepOnlyCopies(stored, used);
+    CascadeNeeds cascades = cascades(used);
+    SetMultimap<TableName, String> needed = cascades.columns();
+    offered.offerAll(
+        needed.keySet().stream()
+            .filter(table -> !tables.containsKey(Mirror.nameOf(table)))
+            .toList());
+    needed.forEach(
+        (table, column) ->
+            used.computeIfAbsent(Mirror.nameOf(table), input -> new HashSet<>()).add(column));
+    return used.entrySet().stream()
+        .map(
+            entry ->
+                mirror(
+                    entry.getKey(),
+                    entry.getValue(),
+                    everyVersion.contains(entry.getKey()),
+                    cascades))
+        .toList();
+  }
+
+  /**
+   * A mirror may have the only copy of its rows. Though no select reads it any more, it stays as
+   * long as its source lists the table.
+   */
+  private void keepOnlyCopies(@Nullable Star stored, Map<String, Set<String>> used) {
+    for (Mirror mirror : stored == null || file.fullMode() ? List.<Mirror>of() : stored.mirrors()) {
+      Capture capture = mirror.capture();
+      Source source = sources.get(capture.name().source());
+      if (capture.table().fleeting() && source != null && !used.containsKey(mirror.name())) {
+        for (SourceTable table : source.describe(List.of(capture.name()))) {
+          if (table.fleeting()) {
+            offered.offer(table);
+            used.put(mirror.name(), new HashSet<>(Column.names(mirror.columns())));
+          }
+        }
+      }
+    }
+  }
+
+  private CascadeNeeds cascades(Map<String, Set<String>> used) {
+    Map<TableName, List<ReferentialAction>> actions = new HashMap<>();
+    if (!file.fullMode() && layout.dialect().procedural()) {
+      Map<TableName, Set<String>> read = new HashMap<>();
+      used.forEach((input, columns) -> read.put(requireNonNull(tables.get(input)).name(), columns));
+      sources.forEach(
+          (name, source) ->
+              actions.putAll(
+                  source.unloggedActions(
+                      Maps.filterKeys(read, table -> table.source().equals(name)))));
+    }
+    return new CascadeNeeds(actions);
+  }
+
+  private SourceColumn inWarehouseTypes(SourceColumn column) {
+    SourceColumn.Generated generated = column.generated();
+    return generated == null
+        ? column
+        : new SourceColumn(
+            column.number(),
+            column.name(),
+            column.type(),
+            new SourceColumn.Generated(
+                respelled.apply(generated.expression()).text(), generated.inputs()));
+  }
+
+  private Mirror mirror(
+      String input, Set<String> used, boolean everyVersion, CascadeNeeds cascades) {
+    SourceTable table = requireNonNull(tables.get(input));
+    Set<String> captured = new HashSet<>(used);
+    captured.addAll(table.identity());
+    captured.addAll(
+        requireNonNull(sources.get(table.name().source())).alwaysCaptured(table.name()));
+    List<SourceColumn> columns = table.columns().stream().map(this::inWarehouseTypes).toList();
+    for (SourceColumn column : columns) {
+      SourceColumn.Generated generated = column.generated();
+      String where = "column " + column.name() + " of " + table.name();
+      if (generated != null && used.contains(column.name()) && layout.engine() != Engine.POSTGRES) {
+        problems.add(
+            Problem.setup(
+                "Changes do not carry a generated column, and only PostgreSQL can compute it as the"
+                    + " source does",
+                where,
+                "Leave it out, and write its expression in the select: " + generated.expression()));
+      } else if (generated != null && used.contains(column.name())) {
+        captured.addAll(generated.inputs());
+        ProblemException.collect(
+            problems,
+            () ->
+                extensions.describe(
+                    Sql.of(
+                        "SELECT (${value}) AS value FROM ${table}",
+                        new Sql(generated.expression()),
+                        Sql.name(input)),
+                    "the generated " + where));
+      }
+      if (captured.contains(column.name())
+          && column.name().startsWith(Layout.PREFIX)
+          && !column.equals(Versions.COLUMN)
+          && !RowOrder.is(column)) {
+        problems.add(
+            Problem.setup(
+                "Names that begin with " + Layout.PREFIX + " are Starfeed's own",
+                where,
+                "Rename the column, or do not read it"));
+      } else if (captured.contains(column.name())
+          && layout.dialect().systemColumns().contains(column.name())) {
+        problems.add(
+            Problem.setup(
+                "The warehouse keeps the name " + column.name() + " for itself",
+                where,
+                "Rename the column, or do not read it"));
+      }
+    }
+    return new Mirror(
+        new Capture(
+            table,
+            columns.stream().filter(column -> captured.contains(column.name())).toList(),
+            everyVersion,
+            List.of(),
+            cascades.of(table.name())),
+        offered.columns(input).stream().filter(column -> captured.contains(column.name())).toList(),
+        List.of());
+  }
+}
