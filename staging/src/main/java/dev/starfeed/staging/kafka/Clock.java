@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.starfeed.ddl.source.Versions;
 import dev.starfeed.staging.kafka.event.Event;
 import dev.starfeed.staging.kafka.event.Gtid;
+import dev.starfeed.staging.kafka.event.Place;
 import dev.starfeed.staging.kafka.event.Provenance;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,14 +32,16 @@ final class Clock {
    * @param time the latest commit, in microseconds
    * @param truncated the version of the last truncate
    * @param gtids the highest number of each series
+   * @param stretch of the newest GTID
    */
   record Reading(
       String newest,
       long time,
       long server,
       String truncated,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> gtids) {
-    static final Reading NONE = new Reading("", 0, 0, "", Map.of());
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> gtids,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Stretch stretch) {
+    static final Reading NONE = new Reading("", 0, 0, "", Map.of(), null);
 
     Reading {
       gtids = gtids == null ? Map.of() : gtids;
@@ -47,9 +50,21 @@ final class Clock {
     private Reading with(String series, long gtid) {
       Map<String, Long> highest = new HashMap<>(gtids);
       highest.put(series, gtid);
-      return new Reading(newest, time, server, truncated, highest);
+      return new Reading(newest, time, server, truncated, highest, stretch);
+    }
+
+    private Reading with(Stretch other) {
+      return new Reading(newest, time, server, truncated, gtids, other);
     }
   }
+
+  /**
+   * The events of one transaction that came from one replica's binlog.
+   *
+   * @param number how often the connector had moved within that transaction
+   * @param first the position of the first of them
+   */
+  record Stretch(long number, long file, long first) {}
 
   private final Logs logs;
   private Reading now;
@@ -74,7 +89,9 @@ final class Clock {
   String stampTombstone(long count) {
     String version = byArrival(count);
     if (!now.newest().isEmpty()) {
-      now = new Reading(version, now.time(), now.server(), now.truncated(), now.gtids());
+      now =
+          new Reading(
+              version, now.time(), now.server(), now.truncated(), now.gtids(), now.stretch());
     }
     return version;
   }
@@ -100,7 +117,8 @@ final class Clock {
             Math.max(now.time(), from.committed()),
             doubted || from.server() == 0 ? now.server() : from.server(),
             now.truncated(),
-            now.gtids());
+            now.gtids(),
+            now.stretch());
     version = unplaced ? byArrival(count) : version;
     return unlessVoid(event, version, doubted);
   }
@@ -124,7 +142,7 @@ final class Clock {
   private @Nullable String late(Event event, String version) {
     if (version.compareTo(now.newest()) > 0) {
       long time = Math.max(now.time(), event.provenance().committed());
-      now = new Reading(version, time, now.server(), now.truncated(), now.gtids());
+      now = new Reading(version, time, now.server(), now.truncated(), now.gtids(), now.stretch());
     }
     return unlessVoid(event, version, true);
   }
@@ -134,7 +152,8 @@ final class Clock {
       return null;
     }
     if (event.operation() == Event.Operation.TRUNCATE) {
-      now = new Reading(now.newest(), now.time(), now.server(), version, now.gtids());
+      now =
+          new Reading(now.newest(), now.time(), now.server(), version, now.gtids(), now.stretch());
     }
     return doubted ? version + Versions.DOUBTED : version;
   }
@@ -179,7 +198,27 @@ final class Clock {
     if (restarted || (gtid > highest && log == logs.last())) {
       now = now.with(series, gtid);
     }
-    return version(log, from);
+    return version(log, from, logs.get(log).byGtid() ? stretch(log, from) : 0);
+  }
+
+  /**
+   * A repeated event of the newest transaction lies among those that came before. One that lies in
+   * another file, or before them all, is of another replica, where the transaction goes on.
+   */
+  private long stretch(int log, Provenance from) {
+    String transaction = transaction(log, from);
+    boolean newest = now.newest().startsWith(transaction);
+    if (!newest && isBelowNewest(transaction)) {
+      return 0;
+    }
+    Place place = from.place();
+    Stretch stretch = newest ? now.stretch() : null;
+    if (stretch == null || stretch.file() != place.major() || place.minor() < stretch.first()) {
+      stretch =
+          new Stretch(stretch == null ? 0 : stretch.number() + 1, place.major(), place.minor());
+      now = now.with(stretch);
+    }
+    return stretch.number();
   }
 
   /** Whether a table's first event with a GTID comes after those that went by their places. */
@@ -225,18 +264,26 @@ final class Clock {
             digits(digits(new StringBuilder(), logs.last()), from.place().major()).toString());
   }
 
-  /**
-   * The events of one GTID share their version and so apply in order of arrival, since their places
-   * differ from one replica to the next.
-   */
+  private static String transaction(int log, Provenance from) {
+    return digits(digits(new StringBuilder(), log), requireNonNull(from.gtid()).number())
+        .toString();
+  }
+
   private String version(int log, Provenance from) {
-    StringBuilder text = digits(new StringBuilder(32), log);
-    if (logs.get(log).byGtid()) {
-      return digits(text, requireNonNull(from.gtid()).number()).toString();
+    return version(log, from, 0);
+  }
+
+  /** Under a GTID, the place orders only the events of one transaction and one stretch. */
+  private String version(int log, Provenance from, long stretch) {
+    boolean byGtid = logs.get(log).byGtid();
+    if (!from.place().known()) {
+      return byGtid ? transaction(log, from) : "";
     }
-    return from.place().known()
-        ? digits(digits(text, from.place().major()), from.place().minor()).toString()
-        : "";
+    StringBuilder text =
+        byGtid
+            ? digits(new StringBuilder(transaction(log, from)), stretch)
+            : digits(new StringBuilder(32), log);
+    return digits(digits(text, from.place().major()), from.place().minor()).toString();
   }
 
   /** With its length first, so that the texts are in the order of the numbers. */

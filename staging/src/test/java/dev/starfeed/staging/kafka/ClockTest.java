@@ -85,6 +85,23 @@ class ClockTest {
   }
 
   @Test
+  void itMayDoSoInAFileOfTheSameName() {
+    Event moved = binlog(0, 1, A + 8, 3, 100);
+    assertThat(apply(binlog(0, 1, A + 8, 3, 900), moved, binlog(0, 1, A + 8, 3, 200), moved))
+        .containsExactly(true, true, true, false);
+  }
+
+  @Test
+  void aRepeatedTransactionDoesNotTakeItsRowBack() {
+    Event first = binlog(0, 1, A + 8, 3, 100);
+    Event second = binlog(0, 1, A + 8, 3, 200);
+    assertThat(apply(first, second, first)).containsExactly(true, true, false);
+    // The same once other rows' transactions have followed.
+    stamp(binlog(1, 1, A + 9, 3, 300));
+    assertThat(apply(first)).containsExactly(false);
+  }
+
+  @Test
   void aNewPrimaryAndTheReturnOfTheOldOneEachBeginALog() {
     Event first = binlog(10, 1, A + 500, 900, 100);
     Event second = binlog(9, 2, B + 1, 3, 100);
