@@ -52,13 +52,16 @@ final class OfferedTables {
   }
 
   void offerAll(Collection<TableName> names) {
+    Map<String, SourceTable> described = new TreeMap<>();
     sources.forEach(
         (name, source) -> {
           List<TableName> wanted =
               names.stream().filter(table -> table.source().equals(name)).toList();
           (wanted.isEmpty() ? List.<SourceTable>of() : source.describe(wanted))
-              .forEach(this::offer);
+              .forEach(table -> described.put(Mirror.nameOf(table.name()), table));
         });
+    // In the order of the star's mirrors, in which two types of one name get their names for good.
+    described.values().forEach(this::offer);
     if (!names.stream().map(Mirror::nameOf).allMatch(tables::containsKey)) {
       throw Problem.outage(
               "A table was dropped or renamed while Starfeed was reading the catalog",
