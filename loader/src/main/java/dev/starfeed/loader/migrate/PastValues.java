@@ -1,7 +1,6 @@
 package dev.starfeed.loader.migrate;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
@@ -17,10 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * Checksums of a dimension's closed versions from before a migration's steps, which no trigger can
- * watch. It knows nothing of those steps: it only looks for the same values afterwards.
+ * watch. It takes nothing of those steps on trust, and looks for the same values afterwards.
  */
 final class PastValues {
   private final Session session;
@@ -32,8 +32,18 @@ final class PastValues {
   /** For each history column, the checksums of its values in each type that they may take. */
   private final SetMultimap<String, String> before = HashMultimap.create();
 
-  /** Takes the names to which the user has given another column's past. */
-  PastValues(Session session, Target target, Mark mark, Set<String> displaced) {
+  /**
+   * Takes the checksums.
+   *
+   * @param displaced the names to which the user has given another column's past
+   * @param renamed serves only to find the type that each column is to take
+   */
+  PastValues(
+      Session session,
+      Target target,
+      Mark mark,
+      Set<String> displaced,
+      UnaryOperator<String> renamed) {
     this.session = session;
     this.target = target;
     this.mark = mark;
@@ -46,20 +56,12 @@ final class PastValues {
     List<Column> history =
         present.stream().filter(column -> mark.history().contains(column.name())).toList();
     List<String> plain = checksums(surrogate(), Column.names(history));
-    List<Column> wanted = Lists.transform(target.columns(), session.catalog()::listed);
-    Set<String> newTypes =
-        target.columns().stream()
-            .filter(column -> !present.contains(session.catalog().listed(column)))
-            .map(Column::type)
-            .collect(toSet());
     for (int i = 0; i < plain.size(); i++) {
       Column column = history.get(i);
       before.put(column.name(), plain.get(i));
-      if (!wanted.contains(column)) {
-        newTypes.stream()
-            .filter(type -> !type.equals(column.type()))
-            .forEach(type -> before.putAll(column.name(), converted(column, type)));
-      }
+      Column.named(target.columns(), renamed.apply(column.name()))
+          .filter(wanted -> !session.catalog().listed(wanted).type().equals(column.type()))
+          .ifPresent(wanted -> before.putAll(column.name(), converted(column, wanted.type())));
     }
   }
 

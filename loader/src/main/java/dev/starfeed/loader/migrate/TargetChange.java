@@ -192,7 +192,7 @@ final class TargetChange {
     if (steps.isEmpty() || discard || mark.history().isEmpty()) {
       return () -> {};
     }
-    PastValues past = new PastValues(session, target, mark, declared.keySet());
+    PastValues past = new PastValues(session, target, mark, declared.keySet(), this::renamed);
     List<String> holders =
         Stream.concat(
                 target.history().stream(),
