@@ -81,7 +81,7 @@ class SparkDescriberTest {
         "WITH s AS (SELECT * FROM orders), r AS (SELECT id, status FROM s) SELECT * FROM r",
         "SELECT id FROM (SELECT * FROM orders ORDER BY status, id LIMIT 2) q",
         "SELECT id, status, n FROM (SELECT o.*, count(*) AS n FROM orders o GROUP BY o.id) q",
-        "SELECT a FROM (SELECT DISTINCT id, status FROM orders UNION ALL SELECT id, CAST(day AS"
+        "SELECT a FROM (SELECT DISTINCT -id, status FROM orders UNION ALL SELECT id, CAST(day AS"
             + " string) FROM orders) q (a, b)",
         "SELECT id, l.status FROM (SELECT id FROM orders) o, LATERAL (SELECT * EXCEPT (id) FROM"
             + " orders p WHERE p.id = o.id) l"
