@@ -1,6 +1,5 @@
 package dev.starfeed.loader.migrate;
 
-
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.model.TargetSpec;
 import dev.starfeed.ddl.problem.Problem;

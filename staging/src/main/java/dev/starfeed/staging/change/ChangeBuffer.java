@@ -61,7 +61,7 @@ public final class ChangeBuffer {
   private @Nullable Instant changedAt;
 
   private final BitSet touched = new BitSet();
-  private final Map<ReferentialAction, BitSet> reached = new IdentityHashMap<>();
+  private final IdentityHashMap<ReferentialAction, BitSet> reached = new IdentityHashMap<>();
   private final List<Remark> openRemarks = new ArrayList<>();
   private long committed;
   private boolean split;

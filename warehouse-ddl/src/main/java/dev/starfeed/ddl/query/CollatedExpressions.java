@@ -10,7 +10,6 @@ import static dev.starfeed.ddl.query.Printed.unwrap;
 
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.query.Operands.Operand;
-import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,7 +58,7 @@ record CollatedExpressions(
   }
 
   /** One operand, or each of a row's. */
-  String compared(Use use, List<Token> tokens) {
+  String compared(Operands.Use use, List<Token> tokens) {
     List<List<Token>> fields = fields(tokens);
     String written = list(fields, field -> operands().compared(use, operand(field)));
     return fields.size() == 1 ? written : "ROW(" + written + ")";
@@ -128,18 +127,18 @@ record CollatedExpressions(
         group,
         QueryReader.isQuery(group)
             ? query.write(group.inside(), this)
-            : sorted(group.inside(), Use.ORDER));
+            : sorted(group.inside(), Operands.Use.ORDER));
   }
 
   /** A window or a call's arguments, with any PARTITION BY and ORDER BY. */
-  private String sorted(List<Token> tokens, Use order) {
+  private String sorted(List<Token> tokens, Operands.Use order) {
     int clause = Token.find(tokens, "PARTITION", "ORDER", "ROWS", "RANGE", "GROUPS");
     if (clause == tokens.size() || !Token.at(tokens, clause + 1).is("BY")) {
       return write(tokens);
     }
     List<Token> rest = from(tokens, clause + 2);
     int end = Token.find(rest, "ORDER", "ROWS", "RANGE", "GROUPS");
-    Use use = tokens.get(clause).is("ORDER") ? order : Use.EQUALITY;
+    Operands.Use use = tokens.get(clause).is("ORDER") ? order : Operands.Use.EQUALITY;
     return String.join(
         " ",
         write(tokens.subList(0, clause)),
@@ -148,7 +147,7 @@ record CollatedExpressions(
         sorted(from(rest, end), order));
   }
 
-  String sortKeys(List<Token> keys, Use use) {
+  String sortKeys(List<Token> keys, Operands.Use use) {
     return list(
         items(keys),
         key -> {
@@ -176,10 +175,14 @@ record CollatedExpressions(
     if (name.matches("min|max|greatest|least")) {
       List<Operand> all = Lists.transform(items(values), this::operand);
       return uncollated(
-          name + "(" + String.join(", ", operands().compared(Use.EXTREME_VALUE, all)) + ")" + rest,
-          operands().differs(Use.EXTREME_VALUE, all));
+          name
+              + "("
+              + String.join(", ", operands().compared(Operands.Use.EXTREME_VALUE, all))
+              + ")"
+              + rest,
+          operands().differs(Operands.Use.EXTREME_VALUE, all));
     } else if (distinct) {
-      Use use = name.equals("count") ? Use.EQUALITY : Use.DISTINCT_VALUE;
+      Operands.Use use = name.equals("count") ? Operands.Use.EQUALITY : Operands.Use.DISTINCT_VALUE;
       List<Token> first = values.subList(0, Token.find(values, ",", "ORDER"));
       return uncollated(
           "%s(DISTINCT %s %s)%s"
@@ -193,11 +196,13 @@ record CollatedExpressions(
       return "GROUPING(" + list(items(values), this::groupedBy) + ")";
     } else if (call.get(0).is("POSITION")) {
       List<Operand> both = Lists.transform(Token.split(values, "IN"), this::operand);
-      return "POSITION(" + String.join(" IN ", operands().compared(Use.PATTERN, both)) + ")";
+      return "POSITION("
+          + String.join(" IN ", operands().compared(Operands.Use.PATTERN, both))
+          + ")";
     } else if (call.get(0).is("NULLIF")) {
       List<Operand> both = Lists.transform(items(values), this::operand);
-      List<String> compared = operands().compared(Use.EQUALITY, both);
-      return operands().differs(Use.EQUALITY, both)
+      List<String> compared = operands().compared(Operands.Use.EQUALITY, both);
+      return operands().differs(Operands.Use.EQUALITY, both)
           ? "CASE WHEN %s = %s THEN NULL ELSE %s END"
               .formatted(compared.get(0), compared.get(1), both.get(0).sql())
           : "NULLIF(" + String.join(", ", compared) + ")";
@@ -207,7 +212,7 @@ record CollatedExpressions(
 
   private String groupedBy(List<Token> value) {
     return grouped.containsKey(unwrap(value))
-        ? grouping(Map.of()).compared(Use.EQUALITY, value)
+        ? grouping(Map.of()).compared(Operands.Use.EQUALITY, value)
         : grouping(Map.of()).write(value);
   }
 
@@ -234,7 +239,7 @@ record CollatedExpressions(
           .add(before.get(i).text())
           .add(
               simple && before.get(i).is("CASE", "WHEN")
-                  ? operands().compared(Use.EQUALITY, tested, operand(parts.get(i)))
+                  ? operands().compared(Operands.Use.EQUALITY, tested, operand(parts.get(i)))
                   : write(parts.get(i)));
     }
     return written.toString();
@@ -244,10 +249,10 @@ record CollatedExpressions(
     int end = at + (tokens.get(at).is("IS") ? 3 : 1);
     boolean quantified = tokens.get(end).is("ANY", "ALL");
     String operator = " " + spell(tokens.subList(at, quantified ? end + 1 : end)) + " ";
-    Use use =
+    Operands.Use use =
         operator.contains("~~")
-            ? Use.PATTERN
-            : tokens.get(at).is("<", "<=", ">", ">=") ? Use.ORDER : Use.EQUALITY;
+            ? Operands.Use.PATTERN
+            : tokens.get(at).is("<", "<=", ">", ">=") ? Operands.Use.ORDER : Operands.Use.EQUALITY;
     List<Operand> left = fields(tokens.subList(0, at)).stream().map(this::operand).toList();
     List<Token> right = from(tokens, quantified ? end + 1 : end);
     Token first = right.get(0);
@@ -265,7 +270,8 @@ record CollatedExpressions(
   }
 
   /** One side of a comparison of two rows, field by field. */
-  private List<String> side(Use use, List<Operand> left, List<Operand> right, List<Operand> side) {
+  private List<String> side(
+      Operands.Use use, List<Operand> left, List<Operand> right, List<Operand> side) {
     List<String> fields = new ArrayList<>();
     for (int i = 0; i < side.size(); i++) {
       fields.add(operands().compared(use, List.of(left.get(i), right.get(i)), side.get(i)));
@@ -277,7 +283,8 @@ record CollatedExpressions(
     return fields.size() == 1 ? fields.get(0) : "ROW(" + String.join(", ", fields) + ")";
   }
 
-  private String withSubquery(Use use, List<Operand> left, String operator, Token subquery) {
+  private String withSubquery(
+      Operands.Use use, List<Operand> left, String operator, Token subquery) {
     List<Operand> columns = new ArrayList<>();
     for (int i = 0; i < left.size(); i++) {
       columns.add(new Operand(spell(List.of(subquery)) + i, "compared.c" + i));
@@ -294,7 +301,8 @@ record CollatedExpressions(
                     numbered(left.size(), i -> "c" + i)));
   }
 
-  private String withArray(Use use, List<Operand> left, String operator, List<Token> array) {
+  private String withArray(
+      Operands.Use use, List<Operand> left, String operator, List<Token> array) {
     Operand whole = operand(array);
     List<Operand> both = List.of(left.get(0), whole);
     if (left.size() > 1 || !(operands().probing() || operands().differs(use, both))) {

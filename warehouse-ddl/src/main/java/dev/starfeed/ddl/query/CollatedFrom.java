@@ -9,7 +9,6 @@ import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.query.Operands.Operand;
-import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
@@ -77,7 +76,8 @@ final class CollatedFrom {
       List<Operand> operands =
           both.stream().map(one -> new Operand(expressions.scope() + one, one)).toList();
       equalities.add(
-          String.join(" = ", expressions.query().operands().compared(Use.EQUALITY, operands)));
+          String.join(
+              " = ", expressions.query().operands().compared(Operands.Use.EQUALITY, operands)));
       int first = tokens.get(kind).is("RIGHT") ? 1 : 0;
       String merged = "COALESCE(" + both.get(first) + ", " + both.get(1 - first) + ")";
       expressions.replaced().put(name, merged);

@@ -14,7 +14,6 @@ import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.query.Operands.Operand;
-import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
@@ -274,7 +273,7 @@ public final class CollatedQuery {
       return groups.stream()
           .distinct()
           .filter(value -> !from.isDetermined(value, groups))
-          .filter(value -> operands.differs(Use.EQUALITY, List.of(perRow.operand(value))))
+          .filter(value -> operands.differs(Operands.Use.EQUALITY, List.of(perRow.operand(value))))
           .toList();
     }
 
@@ -311,7 +310,7 @@ public final class CollatedQuery {
             value,
             clauses.hasGroupingSets()
                 ? "CASE WHEN GROUPING(%s) = 0 THEN %s END"
-                    .formatted(perRow.compared(Use.EQUALITY, value), spelling)
+                    .formatted(perRow.compared(Operands.Use.EQUALITY, value), spelling)
                 : spelling);
       }
       return spellings;
@@ -330,7 +329,7 @@ public final class CollatedQuery {
                   case "FROM" -> from.sql();
                   case "WHERE" -> perRow.write(clause);
                   case "GROUP" -> "BY " + groupBy(clause, perGroup);
-                  case "ORDER" -> "BY " + perGroup.sortKeys(clause, Use.ORDER);
+                  case "ORDER" -> "BY " + perGroup.sortKeys(clause, Operands.Use.ORDER);
                   default -> perGroup.write(clause);
                 });
       }
@@ -344,7 +343,7 @@ public final class CollatedQuery {
               clause,
               value ->
                   perGroup.grouped().containsKey(value)
-                      ? perRow.compared(Use.EQUALITY, value)
+                      ? perRow.compared(Operands.Use.EQUALITY, value)
                       : perRow.write(value)));
       if (operands.probing()) {
         groups.forEach(value -> written.add(operands.probe(perRow.operand(value))));
@@ -356,7 +355,7 @@ public final class CollatedQuery {
       // What DISTINCT ON names must be written as the ORDER BY has it.
       String quantifier =
           !clauses.distinctOn().isEmpty()
-              ? "DISTINCT ON (" + perGroup.sortKeys(clauses.distinctOn(), Use.ORDER) + ")"
+              ? "DISTINCT ON (" + perGroup.sortKeys(clauses.distinctOn(), Operands.Use.ORDER) + ")"
               : clauses.distinct() ? "DISTINCT" : "";
       return quantifier
           + " "
