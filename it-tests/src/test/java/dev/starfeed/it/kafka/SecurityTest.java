@@ -9,6 +9,7 @@ import dev.starfeed.it.daemon.Client;
 import dev.starfeed.it.rig.LocalBroker;
 import dev.starfeed.it.rig.Running;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -103,7 +104,8 @@ class SecurityTest extends Loading {
 
   @Test
   void oauthTakesItsTokenFromTheEndpointInProperties() throws IOException {
-    HttpServer endpoint = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer endpoint =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     endpoint.createContext("/token", SecurityTest::issueToken);
     endpoint.start();
     LocalBroker.Listener secure = LocalBroker.Listener.of("SASL_PLAINTEXT");

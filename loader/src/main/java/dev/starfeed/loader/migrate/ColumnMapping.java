@@ -60,7 +60,8 @@ final class ColumnMapping {
       String old = from.apply(name);
       if (isAddedAgain(old, name)) {
         continue;
-      } else if (present.containsKey(old) && !predecessors.containsValue(old)) {
+      }
+      if (present.containsKey(old) && !predecessors.containsValue(old)) {
         predecessors.put(name, old);
       } else if (wanted.mark.history().contains(name) && stored.mark.history().contains(old)) {
         copies.put(name, old);

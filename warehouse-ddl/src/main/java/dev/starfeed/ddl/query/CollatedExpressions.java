@@ -1,7 +1,6 @@
 package dev.starfeed.ddl.query;
 
 import static dev.starfeed.ddl.query.Printed.around;
-import static dev.starfeed.ddl.query.Printed.from;
 import static dev.starfeed.ddl.query.Printed.items;
 import static dev.starfeed.ddl.query.Printed.list;
 import static dev.starfeed.ddl.query.Printed.numbered;
@@ -10,6 +9,7 @@ import static dev.starfeed.ddl.query.Printed.unwrap;
 
 import com.google.common.collect.Lists;
 import dev.starfeed.ddl.query.Operands.Operand;
+import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,7 +58,7 @@ record CollatedExpressions(
   }
 
   /** One operand, or each of a row's. */
-  String compared(Operands.Use use, List<Token> tokens) {
+  String compared(Use use, List<Token> tokens) {
     List<List<Token>> fields = fields(tokens);
     String written = list(fields, field -> operands().compared(use, operand(field)));
     return fields.size() == 1 ? written : "ROW(" + written + ")";
@@ -127,34 +127,36 @@ record CollatedExpressions(
         group,
         QueryReader.isQuery(group)
             ? query.write(group.inside(), this)
-            : sorted(group.inside(), Operands.Use.ORDER));
+            : sorted(group.inside(), Use.ORDER));
   }
 
   /** A window or a call's arguments, with any PARTITION BY and ORDER BY. */
-  private String sorted(List<Token> tokens, Operands.Use order) {
+  private String sorted(List<Token> tokens, Use order) {
     int clause = Token.find(tokens, "PARTITION", "ORDER", "ROWS", "RANGE", "GROUPS");
     if (clause == tokens.size() || !Token.at(tokens, clause + 1).is("BY")) {
       return write(tokens);
     }
-    List<Token> rest = from(tokens, clause + 2);
+    List<Token> rest = Printed.from(tokens, clause + 2);
     int end = Token.find(rest, "ORDER", "ROWS", "RANGE", "GROUPS");
-    Operands.Use use = tokens.get(clause).is("ORDER") ? order : Operands.Use.EQUALITY;
+    Use use = tokens.get(clause).is("ORDER") ? order : Use.EQUALITY;
     return String.join(
         " ",
         write(tokens.subList(0, clause)),
         tokens.get(clause).text() + " BY",
         sortKeys(rest.subList(0, end), use),
-        sorted(from(rest, end), order));
+        sorted(Printed.from(rest, end), order));
   }
 
-  String sortKeys(List<Token> keys, Operands.Use use) {
+  String sortKeys(List<Token> keys, Use use) {
     return list(
         items(keys),
         key -> {
           int direction = Token.find(key, "DESC", "NULLS", "USING");
           return key.get(0).text().matches("\\d+") && direction == 1
               ? spell(key)
-              : compared(use, key.subList(0, direction)) + " " + spell(from(key, direction));
+              : compared(use, key.subList(0, direction))
+                  + " "
+                  + spell(Printed.from(key, direction));
         });
   }
 
@@ -166,43 +168,37 @@ record CollatedExpressions(
       return grouping(Map.of()).call(call);
     }
     boolean distinct = Token.at(arguments, 0).is("DISTINCT");
-    List<Token> values = from(arguments, distinct ? 1 : 0);
+    List<Token> values = Printed.from(arguments, distinct ? 1 : 0);
     // The ORDER BY of WITHIN GROUP gives the values themselves.
     String rest =
         Token.at(call, 2).is("WITHIN")
-            ? " WITHIN GROUP (" + write(call.get(4).inside()) + ") " + write(from(call, 5))
-            : " " + write(from(call, 2));
+            ? " WITHIN GROUP (" + write(call.get(4).inside()) + ") " + write(Printed.from(call, 5))
+            : " " + write(Printed.from(call, 2));
     if (name.matches("min|max|greatest|least")) {
       List<Operand> all = Lists.transform(items(values), this::operand);
       return uncollated(
-          name
-              + "("
-              + String.join(", ", operands().compared(Operands.Use.EXTREME_VALUE, all))
-              + ")"
-              + rest,
-          operands().differs(Operands.Use.EXTREME_VALUE, all));
+          name + "(" + String.join(", ", operands().compared(Use.EXTREME_VALUE, all)) + ")" + rest,
+          operands().differs(Use.EXTREME_VALUE, all));
     } else if (distinct) {
-      Operands.Use use = name.equals("count") ? Operands.Use.EQUALITY : Operands.Use.DISTINCT_VALUE;
+      Use use = name.equals("count") ? Use.EQUALITY : Use.DISTINCT_VALUE;
       List<Token> first = values.subList(0, Token.find(values, ",", "ORDER"));
       return uncollated(
           "%s(DISTINCT %s %s)%s"
               .formatted(
                   call.get(0).text(),
                   compared(use, first),
-                  sorted(from(values, first.size()), use),
+                  sorted(Printed.from(values, first.size()), use),
                   rest),
           RETURN_TEXTS.contains(name) && operands().differs(use, List.of(operand(first))));
     } else if (call.get(0).is("GROUPING")) {
       return "GROUPING(" + list(items(values), this::groupedBy) + ")";
     } else if (call.get(0).is("POSITION")) {
       List<Operand> both = Lists.transform(Token.split(values, "IN"), this::operand);
-      return "POSITION("
-          + String.join(" IN ", operands().compared(Operands.Use.PATTERN, both))
-          + ")";
+      return "POSITION(" + String.join(" IN ", operands().compared(Use.PATTERN, both)) + ")";
     } else if (call.get(0).is("NULLIF")) {
       List<Operand> both = Lists.transform(items(values), this::operand);
-      List<String> compared = operands().compared(Operands.Use.EQUALITY, both);
-      return operands().differs(Operands.Use.EQUALITY, both)
+      List<String> compared = operands().compared(Use.EQUALITY, both);
+      return operands().differs(Use.EQUALITY, both)
           ? "CASE WHEN %s = %s THEN NULL ELSE %s END"
               .formatted(compared.get(0), compared.get(1), both.get(0).sql())
           : "NULLIF(" + String.join(", ", compared) + ")";
@@ -212,7 +208,7 @@ record CollatedExpressions(
 
   private String groupedBy(List<Token> value) {
     return grouped.containsKey(unwrap(value))
-        ? grouping(Map.of()).compared(Operands.Use.EQUALITY, value)
+        ? grouping(Map.of()).compared(Use.EQUALITY, value)
         : grouping(Map.of()).write(value);
   }
 
@@ -226,7 +222,7 @@ record CollatedExpressions(
     List<Token> keywords =
         tokens.stream().filter(token -> token.is("CASE", "WHEN", "THEN", "ELSE")).toList();
     boolean simple = parts.size() == keywords.size();
-    List<Token> before = from(keywords, simple ? 0 : 1);
+    List<Token> before = Printed.from(keywords, simple ? 0 : 1);
     List<Operand> tested = new ArrayList<>();
     for (int i = 0; simple && i < parts.size(); i++) {
       if (before.get(i).is("CASE", "WHEN")) {
@@ -239,7 +235,7 @@ record CollatedExpressions(
           .add(before.get(i).text())
           .add(
               simple && before.get(i).is("CASE", "WHEN")
-                  ? operands().compared(Operands.Use.EQUALITY, tested, operand(parts.get(i)))
+                  ? operands().compared(Use.EQUALITY, tested, operand(parts.get(i)))
                   : write(parts.get(i)));
     }
     return written.toString();
@@ -249,12 +245,12 @@ record CollatedExpressions(
     int end = at + (tokens.get(at).is("IS") ? 3 : 1);
     boolean quantified = tokens.get(end).is("ANY", "ALL");
     String operator = " " + spell(tokens.subList(at, quantified ? end + 1 : end)) + " ";
-    Operands.Use use =
+    Use use =
         operator.contains("~~")
-            ? Operands.Use.PATTERN
-            : tokens.get(at).is("<", "<=", ">", ">=") ? Operands.Use.ORDER : Operands.Use.EQUALITY;
+            ? Use.PATTERN
+            : tokens.get(at).is("<", "<=", ">", ">=") ? Use.ORDER : Use.EQUALITY;
     List<Operand> left = fields(tokens.subList(0, at)).stream().map(this::operand).toList();
-    List<Token> right = from(tokens, quantified ? end + 1 : end);
+    List<Token> right = Printed.from(tokens, quantified ? end + 1 : end);
     Token first = right.get(0);
     if (right.size() == 1
         && QueryReader.isQuery(first)
@@ -270,8 +266,7 @@ record CollatedExpressions(
   }
 
   /** One side of a comparison of two rows, field by field. */
-  private List<String> side(
-      Operands.Use use, List<Operand> left, List<Operand> right, List<Operand> side) {
+  private List<String> side(Use use, List<Operand> left, List<Operand> right, List<Operand> side) {
     List<String> fields = new ArrayList<>();
     for (int i = 0; i < side.size(); i++) {
       fields.add(operands().compared(use, List.of(left.get(i), right.get(i)), side.get(i)));
@@ -283,8 +278,7 @@ record CollatedExpressions(
     return fields.size() == 1 ? fields.get(0) : "ROW(" + String.join(", ", fields) + ")";
   }
 
-  private String withSubquery(
-      Operands.Use use, List<Operand> left, String operator, Token subquery) {
+  private String withSubquery(Use use, List<Operand> left, String operator, Token subquery) {
     List<Operand> columns = new ArrayList<>();
     for (int i = 0; i < left.size(); i++) {
       columns.add(new Operand(spell(List.of(subquery)) + i, "compared.c" + i));
@@ -301,8 +295,7 @@ record CollatedExpressions(
                     numbered(left.size(), i -> "c" + i)));
   }
 
-  private String withArray(
-      Operands.Use use, List<Operand> left, String operator, List<Token> array) {
+  private String withArray(Use use, List<Operand> left, String operator, List<Token> array) {
     Operand whole = operand(array);
     List<Operand> both = List.of(left.get(0), whole);
     if (left.size() > 1 || !(operands().probing() || operands().differs(use, both))) {
@@ -310,7 +303,7 @@ record CollatedExpressions(
     }
     String tested = operands().compared(use, both, left.get(0)) + operator;
     List<Token> bare =
-        spell(from(array, 1)).equals(":: text []") ? unwrap(array.subList(0, 1)) : array;
+        spell(Printed.from(array, 1)).equals(":: text []") ? unwrap(array.subList(0, 1)) : array;
     if (operands().probing()) {
       return tested + "(" + operands().probe(whole) + ")";
     } else if (bare.size() == 2

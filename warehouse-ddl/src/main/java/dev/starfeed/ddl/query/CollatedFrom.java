@@ -1,6 +1,5 @@
 package dev.starfeed.ddl.query;
 
-import static dev.starfeed.ddl.query.Printed.from;
 import static dev.starfeed.ddl.query.Printed.items;
 import static dev.starfeed.ddl.query.Printed.list;
 import static dev.starfeed.ddl.query.Printed.spell;
@@ -9,6 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.starfeed.ddl.model.Column;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.query.Operands.Operand;
+import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class CollatedFrom {
     String joined =
         String.join(" ", left.sql(), spell(tokens.subList(kind, join + 1)), right.sql());
     if (!Token.at(tokens, condition).is("USING")) {
-      return new Item(joined + " " + expressions.write(from(tokens, condition)), columns);
+      return new Item(joined + " " + expressions.write(Printed.from(tokens, condition)), columns);
     } else if (tokens.size() > condition + 2) {
       throw namedJoin();
     }
@@ -76,8 +76,7 @@ final class CollatedFrom {
       List<Operand> operands =
           both.stream().map(one -> new Operand(expressions.scope() + one, one)).toList();
       equalities.add(
-          String.join(
-              " = ", expressions.query().operands().compared(Operands.Use.EQUALITY, operands)));
+          String.join(" = ", expressions.query().operands().compared(Use.EQUALITY, operands)));
       int first = tokens.get(kind).is("RIGHT") ? 1 : 0;
       String merged = "COALESCE(" + both.get(first) + ", " + both.get(1 - first) + ")";
       expressions.replaced().put(name, merged);
@@ -101,7 +100,7 @@ final class CollatedFrom {
 
   private Item item(List<Token> all) {
     String lateral = all.get(0).is("LATERAL") ? "LATERAL " : "";
-    List<Token> tokens = from(all, lateral.isEmpty() ? 0 : 1);
+    List<Token> tokens = Printed.from(all, lateral.isEmpty() ? 0 : 1);
     Token first = tokens.get(0);
     if (first.is("(") && !QueryReader.isQuery(first)) {
       int before = merges;
@@ -109,7 +108,7 @@ final class CollatedFrom {
       if (tokens.size() > 1 && merges > before) {
         throw namedJoin();
       }
-      return new Item("(" + join.sql() + ") " + spell(from(tokens, 1)), join.columns());
+      return new Item("(" + join.sql() + ") " + spell(Printed.from(tokens, 1)), join.columns());
     }
     boolean renames = tokens.size() > 2 && Iterables.getLast(tokens).is("(");
     int aliasAt = tokens.size() - (renames ? 2 : 1);
@@ -134,7 +133,7 @@ final class CollatedFrom {
         lateral
             + (relation.size() == 1 && first.isName() ? first.text() : expressions.write(relation))
             + " "
-            + spell(from(tokens, aliasAt)),
+            + spell(Printed.from(tokens, aliasAt)),
         columns);
   }
 }

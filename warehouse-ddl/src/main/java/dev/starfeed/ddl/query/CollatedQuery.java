@@ -1,7 +1,6 @@
 package dev.starfeed.ddl.query;
 
 import static dev.starfeed.ddl.query.Printed.SET_OPERATORS;
-import static dev.starfeed.ddl.query.Printed.from;
 import static dev.starfeed.ddl.query.Printed.items;
 import static dev.starfeed.ddl.query.Printed.list;
 import static dev.starfeed.ddl.query.Printed.numbered;
@@ -14,6 +13,7 @@ import com.google.common.collect.Maps;
 import dev.starfeed.ddl.model.Read;
 import dev.starfeed.ddl.model.Target;
 import dev.starfeed.ddl.query.Operands.Operand;
+import dev.starfeed.ddl.query.Operands.Use;
 import dev.starfeed.ddl.sql.Sql;
 import dev.starfeed.ddl.sql.Token;
 import java.util.ArrayList;
@@ -119,7 +119,7 @@ public final class CollatedQuery {
         written.add(spell(List.of(token)));
       }
     }
-    return written.add(body(from(query, start), names)).toString();
+    return written.add(body(Printed.from(query, start), names)).toString();
   }
 
   private String body(List<Token> tokens, CollatedExpressions outer) {
@@ -127,7 +127,7 @@ public final class CollatedQuery {
     if (Token.find(tokens, SET_OPERATORS) < tokens.size()) {
       return setOperation(tokens, outer);
     } else if (first.is("(")) {
-      return "(" + write(first.inside(), outer) + ") " + spell(from(tokens, 1));
+      return "(" + write(first.inside(), outer) + ") " + spell(Printed.from(tokens, 1));
     } else if (first.is("VALUES")) {
       return outer.write(tokens);
     }
@@ -154,7 +154,7 @@ public final class CollatedQuery {
         Printed.columns(block),
         true,
         "",
-        from(block, tail),
+        Printed.from(block, tail),
         values);
   }
 
@@ -186,7 +186,7 @@ public final class CollatedQuery {
                   spell(value).matches("\\d+")
                       ? Integer.parseInt(spell(value)) - 1
                       : values.indexOf(value);
-              return "candidates.c" + index + " " + spell(from(key, direction));
+              return "candidates.c" + index + " " + spell(Printed.from(key, direction));
             });
     return "SELECT %s FROM (%s) candidates (%s) %s %s %s %s"
         .formatted(
@@ -196,7 +196,7 @@ public final class CollatedQuery {
             distinct ? "GROUP BY " + numbered(columns.size(), i -> "candidates.c" + i) : "",
             having,
             order.isEmpty() ? "" : "ORDER BY " + order,
-            spell(from(tail, limit)));
+            spell(Printed.from(tail, limit)));
   }
 
   /** PostgreSQL prints brackets wherever the operator changes, so all here are the same. */
@@ -204,7 +204,7 @@ public final class CollatedQuery {
     int at = Token.find(tokens, SET_OPERATORS);
     Token operator = tokens.get(at);
     boolean all = tokens.get(at + 1).is("ALL");
-    List<Token> tail = from(tokens, tailOf(tokens));
+    List<Token> tail = Printed.from(tokens, tailOf(tokens));
     List<Token> operation = tokens.subList(0, tailOf(tokens));
     List<String> columns = Printed.columns(tokens);
     List<List<Token>> branches = branchesOf(operation);
@@ -239,7 +239,8 @@ public final class CollatedQuery {
 
   private static List<List<Token>> branchesOf(List<Token> operation) {
     return Lists.transform(
-        Token.split(operation, SET_OPERATORS), part -> from(part, part.get(0).is("ALL") ? 1 : 0));
+        Token.split(operation, SET_OPERATORS),
+        part -> Printed.from(part, part.get(0).is("ALL") ? 1 : 0));
   }
 
   private String branches(List<Token> operation, CollatedExpressions outer) {
@@ -273,13 +274,13 @@ public final class CollatedQuery {
       return groups.stream()
           .distinct()
           .filter(value -> !from.isDetermined(value, groups))
-          .filter(value -> operands.differs(Operands.Use.EQUALITY, List.of(perRow.operand(value))))
+          .filter(value -> operands.differs(Use.EQUALITY, List.of(perRow.operand(value))))
           .toList();
     }
 
     private String groupingSets(List<Token> sets, Function<List<Token>, String> value) {
       if (Token.at(sets, 0).is("DISTINCT")) {
-        return "DISTINCT " + groupingSets(from(sets, 1), value);
+        return "DISTINCT " + groupingSets(Printed.from(sets, 1), value);
       }
       return list(
           items(sets),
@@ -310,7 +311,7 @@ public final class CollatedQuery {
             value,
             clauses.hasGroupingSets()
                 ? "CASE WHEN GROUPING(%s) = 0 THEN %s END"
-                    .formatted(perRow.compared(Operands.Use.EQUALITY, value), spelling)
+                    .formatted(perRow.compared(Use.EQUALITY, value), spelling)
                 : spelling);
       }
       return spellings;
@@ -329,7 +330,7 @@ public final class CollatedQuery {
                   case "FROM" -> from.sql();
                   case "WHERE" -> perRow.write(clause);
                   case "GROUP" -> "BY " + groupBy(clause, perGroup);
-                  case "ORDER" -> "BY " + perGroup.sortKeys(clause, Operands.Use.ORDER);
+                  case "ORDER" -> "BY " + perGroup.sortKeys(clause, Use.ORDER);
                   default -> perGroup.write(clause);
                 });
       }
@@ -343,7 +344,7 @@ public final class CollatedQuery {
               clause,
               value ->
                   perGroup.grouped().containsKey(value)
-                      ? perRow.compared(Operands.Use.EQUALITY, value)
+                      ? perRow.compared(Use.EQUALITY, value)
                       : perRow.write(value)));
       if (operands.probing()) {
         groups.forEach(value -> written.add(operands.probe(perRow.operand(value))));
@@ -355,7 +356,7 @@ public final class CollatedQuery {
       // What DISTINCT ON names must be written as the ORDER BY has it.
       String quantifier =
           !clauses.distinctOn().isEmpty()
-              ? "DISTINCT ON (" + perGroup.sortKeys(clauses.distinctOn(), Operands.Use.ORDER) + ")"
+              ? "DISTINCT ON (" + perGroup.sortKeys(clauses.distinctOn(), Use.ORDER) + ")"
               : clauses.distinct() ? "DISTINCT" : "";
       return quantifier
           + " "
