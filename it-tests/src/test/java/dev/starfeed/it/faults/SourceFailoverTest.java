@@ -67,9 +67,9 @@ class SourceFailoverTest {
     project.environment().put("READER", reader);
     standby.cutOff();
     project.source().run(NOISE);
-    Running daemon = project.start("run");
     String end = project.source().value("SELECT pg_current_wal_lsn()");
-    project.run("run", "--once").succeeds();
+    // Its first heartbeat takes the position past the noise.
+    Running daemon = project.start("run");
     project
         .warehouse()
         .await(
