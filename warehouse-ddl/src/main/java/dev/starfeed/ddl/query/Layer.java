@@ -22,7 +22,7 @@ abstract class Layer {
     if (Token.at(tokens, 0).is("WITH")) {
       WithClause with = new WithClause(tokens, scope);
       return of(with.body(), with.scope());
-    } else if (Token.find(tokens, SetLayer.OPERATORS) < tokens.size()) {
+    } else if (Token.find(tokens, Printed.SET_OPERATORS) < tokens.size()) {
       return SetLayer.read(tokens, scope);
     } else if (tokens.size() == 1 && tokens.get(0).is("(")) {
       return of(tokens.get(0).inside(), scope);

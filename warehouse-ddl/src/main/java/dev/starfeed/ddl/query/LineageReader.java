@@ -93,7 +93,7 @@ final class LineageReader {
 
   private List<Output> query(List<Token> all) {
     List<Token> tokens = afterWith(all);
-    List<List<Token>> branches = Token.split(tokens, SetLayer.OPERATORS);
+    List<List<Token>> branches = Token.split(tokens, Printed.SET_OPERATORS);
     if (branches.size() > 1) {
       return setOperation(branches);
     } else if (Token.at(tokens, 0).is("(")) {
@@ -104,11 +104,7 @@ final class LineageReader {
     Clauses clauses = new Clauses(tokens);
     bindFrom(clauses);
     return clauses.outputs().stream()
-        .map(
-            item ->
-                new Output(
-                    Iterables.getLast(item).name(),
-                    expression(item.subList(0, Token.find(item, "AS")))))
+        .map(item -> new Output(Iterables.getLast(item).name(), expression(Printed.value(item))))
         .toList();
   }
 
@@ -117,19 +113,17 @@ final class LineageReader {
     if (!Token.at(tokens, 0).is("WITH")) {
       return tokens;
     }
-    int body = 0;
-    int select = Token.find(tokens, "SELECT", "VALUES");
-    for (int at = 1; at < select; at++) {
+    int body = Printed.bodyStart(tokens);
+    for (int at = 1; at < body; at++) {
       if (tokens.get(at).is("AS")) {
         Token columns = tokens.get(at - 1);
-        body = at + Token.find(tokens.subList(at, select), "(");
+        Token definition = tokens.get(at + Token.find(tokens.subList(at, body), "("));
         ctes.put(
             tokens.get(columns.is("(") ? at - 2 : at - 1).name(),
-            renamed(nested().query(tokens.get(body).inside()), FromReader.columnList(columns)));
+            renamed(nested().query(definition.inside()), FromReader.columnList(columns)));
       }
     }
-    List<Token> rest = tokens.subList(body + 1, tokens.size());
-    return rest.subList(Token.find(rest, "SELECT", "VALUES", "("), rest.size());
+    return Printed.from(tokens, body);
   }
 
   private List<Output> setOperation(List<List<Token>> parts) {

@@ -72,7 +72,7 @@ final class Moments {
   private void query(List<Token> tokens, @Nullable Sql outer) {
     List<List<Token>> branches = Token.split(tokens, "UNION", "INTERSECT", "EXCEPT", "ALL");
     if (tokens.get(0).is("SELECT")) {
-      if (require(Token.find(tokens, "UNION", "INTERSECT", "EXCEPT") == tokens.size())) {
+      if (require(Token.find(tokens, Printed.SET_OPERATORS) == tokens.size())) {
         block(tokens, outer);
       }
     } else if (require(

@@ -66,7 +66,7 @@ public final class OpenAnswers {
   }
 
   private void readQuery(List<Token> query) {
-    for (List<Token> block : Token.split(query, "UNION", "INTERSECT", "EXCEPT")) {
+    for (List<Token> block : Token.split(query, Printed.SET_OPERATORS)) {
       readCalls(block, block);
     }
     int select = Token.find(query, "SELECT");

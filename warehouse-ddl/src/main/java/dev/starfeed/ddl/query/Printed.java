@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** The parts of a query as PostgreSQL prints it, for those who write it anew. */
+/** The parts of a query as PostgreSQL prints it, for those who read it or write it anew. */
 final class Printed {
   static final String[] SET_OPERATORS = {"UNION", "INTERSECT", "EXCEPT"};
 

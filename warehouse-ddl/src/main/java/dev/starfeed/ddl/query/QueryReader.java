@@ -66,7 +66,7 @@ final class QueryReader {
     Token first = Token.at(token.inside(), 0);
     return token.is("(")
         && (first.is("SELECT", "WITH", "VALUES")
-            || (first.is("(") && Token.at(token.inside(), 1).is("UNION", "INTERSECT", "EXCEPT")));
+            || (first.is("(") && Token.at(token.inside(), 1).is(Printed.SET_OPERATORS)));
   }
 
   Result whole(List<Token> tokens) {
@@ -118,7 +118,7 @@ final class QueryReader {
   }
 
   private Result body(List<Token> tokens, Names names) {
-    if (Token.find(tokens, "UNION", "INTERSECT", "EXCEPT") < tokens.size()) {
+    if (Token.find(tokens, Printed.SET_OPERATORS) < tokens.size()) {
       return setOperation(tokens, names);
     } else if (tokens.size() == 1 && tokens.get(0).is("(")) {
       return query(tokens.get(0).inside(), names);
@@ -134,7 +134,7 @@ final class QueryReader {
     }
     List<Token> tokens = all.subList(0, Token.find(all, "ORDER"));
     List<Result> branches = new ArrayList<>();
-    for (List<Token> part : Token.split(tokens, "UNION", "INTERSECT", "EXCEPT")) {
+    for (List<Token> part : Token.split(tokens, Printed.SET_OPERATORS)) {
       branches.add(
           fenced(query(part.get(0).is("ALL") ? part.subList(1, part.size()) : part, names), true));
     }
@@ -257,7 +257,7 @@ final class QueryReader {
       List<List<Token>> spans = new ArrayList<>();
       Map<String, Names.Offer> offers = new LinkedHashMap<>();
       for (List<Token> item : clauses.outputs()) {
-        spans.add(item.subList(0, Token.find(item, "AS")));
+        spans.add(Printed.value(item));
         String name = Iterables.getLast(item).name();
         // The columns of a subquery in an expression need not have names of their own.
         offers.put(

@@ -7,8 +7,6 @@ import java.util.stream.IntStream;
 
 /** A set operation. All but {@code UNION ALL} compare whole rows, and so need every column. */
 final class SetLayer extends Layer {
-  static final String[] OPERATORS = {"UNION", "INTERSECT", "EXCEPT"};
-
   private record Branch(List<Token> tokens, Layer layer) {}
 
   private final List<Branch> branches;
@@ -28,14 +26,14 @@ final class SetLayer extends Layer {
   static SetLayer read(List<Token> all, LayerScope scope) {
     List<Token> tokens = all.subList(0, Token.find(all, "ORDER", "LIMIT", "OFFSET", "FETCH"));
     return new SetLayer(
-        Token.split(tokens, OPERATORS).stream()
+        Token.split(tokens, Printed.SET_OPERATORS).stream()
             .map(part -> part.get(0).is("ALL") ? part.subList(1, part.size()) : part)
             .map(part -> new Branch(part, Layer.of(part, scope)))
             .toList(),
         IntStream.range(0, tokens.size())
             .anyMatch(
                 i ->
-                    tokens.get(i).is(OPERATORS)
+                    tokens.get(i).is(Printed.SET_OPERATORS)
                         && !(tokens.get(i).is("UNION") && Token.at(tokens, i + 1).is("ALL"))),
         all.subList(tokens.size(), all.size()),
         scope);
