@@ -152,14 +152,7 @@ public final class MysqlCatalog {
   /** The expressions of the generated columns, by their names. */
   public static Map<String, String> generated(Connection session, QualifiedName name)
       throws SQLException {
-    return ImmutableMap.copyOf(
-        Queries.list(
-            session,
-            "SELECT column_name, generation_expression FROM information_schema.columns"
-                + OF_TABLE
-                + " AND generation_expression <> ''",
-            row -> Map.entry(row.getString(1), row.getString(2)),
-            parameters(name)));
+    return byColumn(session, name, "generation_expression", "<> ''");
   }
 
   private static Object[] parameters(QualifiedName name) {
@@ -169,12 +162,24 @@ public final class MysqlCatalog {
   /** The names of the text columns' collations, by column. */
   public static Map<String, String> collations(Connection session, QualifiedName name)
       throws SQLException {
+    return byColumn(session, name, "collation_name", "IS NOT NULL");
+  }
+
+  /** One field of the catalog, for each column in which it passes a test. */
+  private static Map<String, String> byColumn(
+      Connection session, QualifiedName name, String field, String test) throws SQLException {
     return ImmutableMap.copyOf(
         Queries.list(
             session,
-            "SELECT column_name, collation_name FROM information_schema.columns"
+            "SELECT column_name, "
+                + field
+                + " FROM information_schema.columns"
                 + OF_TABLE
-                + " AND collation_name IS NOT NULL ORDER BY ordinal_position",
+                + " AND "
+                + field
+                + " "
+                + test
+                + " ORDER BY ordinal_position",
             row -> Map.entry(row.getString(1), row.getString(2)),
             parameters(name)));
   }
